@@ -1,0 +1,1 @@
+"""Bounds on a given matrix or sample, from the catalog's formulas."""

@@ -1,0 +1,1 @@
+"""The claim format, the bundled statements and the families' terms."""

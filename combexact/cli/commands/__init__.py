@@ -1,0 +1,1 @@
+"""One module for each command, which it defines as the function `command`."""

@@ -1,0 +1,1 @@
+"""Ways to count the law, and the one place that picks among them."""

@@ -1,0 +1,1 @@
+"""Exact numbers: rationals, binomials, hypergeometric counts and rigorous reals."""

@@ -1,0 +1,236 @@
+"""Reading and printing rationals exactly, at any size."""
+
+import math
+import numbers
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from gmpy2 import mpq, mpz
+
+from combexact import limits
+from combexact.errors import InputError, TooLarge
+
+# Inside the package a rational is an int, mpz or mpq; users get a `Rational`.
+Exact: TypeAlias = Any
+NumberLike: TypeAlias = str | int | float | Fraction | Decimal
+
+_DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)\.?(\d*)(?:[eE]([+-]?\d+))?", re.ASCII)
+_FLOAT_TOLERANCE = mpq(1, 10**12)
+_SHOWN_DIGITS = 24
+
+
+class Rational(Fraction):
+    """A `Fraction` that prints at any size, as do the results of arithmetic on it.
+
+    >>> Rational(1, 3) + 1
+    4/3
+    >>> len(str(Rational(10) ** 5000))
+    5001
+    """
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return str(exact(self))
+
+    __repr__ = __str__
+
+    def __format__(self, spec: str, /) -> str:
+        if spec[-1:] in tuple("eEfFgG%"):
+            return format(Decimal(decimal(self, 60)), spec)
+        return format(str(self), spec)
+
+    def _repr_latex_(self) -> str:
+        return f"${latex_with_decimal(self)}$"
+
+
+def _closed(name: str) -> Callable[..., object]:
+    operation = getattr(Fraction, name)
+
+    def method(*operands: object) -> object:
+        value = operation(*operands)
+        return result(value) if type(value) is Fraction else value
+
+    return method
+
+
+for _name in ("add", "sub", "mul", "truediv", "mod", "pow"):
+    for _method in (f"__{_name}__", f"__r{_name}__"):
+        setattr(Rational, _method, _closed(_method))
+for _method in ("__neg__", "__pos__", "__abs__"):
+    setattr(Rational, _method, _closed(_method))
+
+
+def result(value: Exact) -> Rational:
+    """An internal number as users get it."""
+    # The value is in lowest terms already, and Python's gcd is slow on a million digits.
+    made: Any = object.__new__(Rational)
+    made._numerator, made._denominator = int(value.numerator), int(value.denominator)
+    return made  # type: ignore[no-any-return]
+
+
+def exact(value: object) -> Exact:
+    """Read text, a float or any rational type as an `mpq`. See `rational` for the rules."""
+    if isinstance(value, mpq):
+        return value
+    if isinstance(value, numbers.Rational):
+        return mpq(int(value.numerator), int(value.denominator))
+    if isinstance(value, str | Decimal):
+        return _read_text(str(value))
+    if isinstance(value, float):
+        return _read_float(value)
+    if isinstance(value, numbers.Real):
+        # A narrower or wider float, such as NumPy's float32, means the digits that it prints.
+        return _read_float(float(str(value)))
+    raise InputError(f"expected a number such as 0.05 or 1/20, got {value!r}")
+
+
+def rational(value: NumberLike) -> Rational:
+    """Read a number exactly. A float means the simplest fraction within a relative 1e-12.
+
+    >>> rational("5%"), rational("5e-2"), rational(1 - 0.95), rational(5 / 6)
+    (1/20, 1/20, 1/20, 5/6)
+    """
+    return result(exact(value))
+
+
+def integer(value: object, name: str) -> int:
+    """Read a whole number, naming it in the error."""
+    try:
+        number = exact(value)
+    except InputError:
+        number = None
+    if number is None or number.denominator != 1 or isinstance(value, bool):
+        raise InputError(f"{name} must be a whole number; got {value}")
+    if number.numerator.bit_length() > 1000:
+        raise TooLarge(f"{name} is far too large: {short(number)}")
+    return int(number)
+
+
+def _read_text(text: str) -> Exact:
+    body = text.strip().replace("−", "-")
+    scale = 100 if body.endswith("%") else 1
+    top, slash, bottom = body.removesuffix("%").partition("/")
+    denominator = _read_decimal(bottom, text) if slash else 1
+    if denominator == 0:
+        raise InputError(f"{text!r} divides by zero")
+    return _read_decimal(top, text) / denominator / scale
+
+
+def _read_decimal(part: str, text: str) -> Exact:
+    match = _DECIMAL.fullmatch(part.strip())
+    if not match:
+        raise InputError(f"cannot read {text!r} as a number; write it as 0.05, 1/20, 5% or 5e-2")
+    sign, whole, fraction, exponent = match.groups()
+    power = mpz((exponent or "0").lstrip("+")) - len(fraction)
+    if abs(power) * 10 > limits.NUMBER_BITS * 3:
+        raise TooLarge(f"{text[:40]!r} exceeds the limit of {limits.NUMBER_BITS:,} bits")
+    value = mpz(whole + fraction) * mpq(10) ** power
+    return -value if sign == "-" else value
+
+
+def _read_float(value: float) -> Exact:
+    if not math.isfinite(value):
+        raise InputError(f"expected a finite number, got {value}")
+    size = abs(mpq(value))
+    if size.denominator > 1:
+        size = simplest_between(size * (1 - _FLOAT_TOLERANCE), size * (1 + _FLOAT_TOLERANCE))
+    return -size if value < 0 else size
+
+
+def simplest_between(low: Exact, high: Exact) -> Exact:
+    """The fraction with the smallest denominator strictly between `low` and `high`.
+
+    >>> print(simplest_between(mpq(1, 1000), mpq(1, 999)))
+    2/1999
+    """
+    # Both ends share these terms of their continued fractions. None stands for infinity.
+    terms = []
+    low, high = mpq(low), mpq(high)
+    while high is not None and math.floor(low) + 1 >= high:
+        whole = math.floor(low)
+        terms.append(whole)
+        low, high = 1 / (high - whole), (1 / (low - whole) if low > whole else None)
+    value = mpq(math.floor(low) + 1)
+    for whole in reversed(terms):
+        value = whole + 1 / value
+    return value
+
+
+def decimal(value: Exact, digits: int = 16) -> str:
+    """The value rounded to significant digits, also far outside the range of floats.
+
+    >>> decimal(Fraction(1, 3), 4), decimal(Fraction(1, 10**400)), decimal(250)
+    ('0.3333', '1e-400', '250')
+    """
+    top, bottom = mpz(abs(value.numerator)), mpz(value.denominator)
+    if top == 0:
+        return "0"
+
+    def scaled(power: int) -> tuple[Exact, Exact]:
+        return top * mpz(10) ** max(-power, 0), bottom * mpz(10) ** max(power, 0)
+
+    # num_digits may be one too many, so start above the leading digit's place and descend.
+    place = top.num_digits() - bottom.num_digits() + 1
+    while (pair := scaled(place))[0] < pair[1]:
+        place -= 1
+    up, down = scaled(place - digits + 1)
+    figures = str((2 * up + down) // (2 * down))
+    place += len(figures) - digits
+    figures = figures.rstrip("0")
+    number = Decimal((value < 0, tuple(map(int, figures)), place - len(figures) + 1))
+    return format(number, "f" if -5 < place < max(digits, 7) else "e")
+
+
+def short(value: Exact) -> str:
+    """The exact value if it is short, or else with the middle of its digits left out."""
+    return "/".join(_elided(part, "{}…{} ({:,} digits)") for part in str(exact(value)).split("/"))
+
+
+def with_decimal(value: Exact, digits: int = 6) -> str:
+    """The value with its decimal beside it.
+
+    >>> with_decimal(Fraction(7, 20)), with_decimal(Fraction(1, 3)), with_decimal(2)
+    ('7/20 = 0.35', '1/3 ≈ 0.333333', '2')
+    """
+    text, rounded = short(value), decimal(value, digits)
+    if value.denominator == 1:
+        return text
+    return f"{text} {'=' if exact(rounded) == exact(value) else '≈'} {rounded}"
+
+
+def latex(value: Exact) -> str:
+    """All the digits of the value, as LaTeX."""
+    return _latex_fraction(value, lambda digits: digits)
+
+
+def latex_decimal(value: Exact, digits: int = 6) -> str:
+    """The rounded value as LaTeX, with a power of ten where it needs one."""
+    mantissa, _, exponent = decimal(value, digits).partition("e")
+    return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def latex_with_decimal(value: Exact, digits: int = 6) -> str:
+    """The value as LaTeX for reading: shortened if it is huge, with its decimal beside it."""
+    pattern = r"{}\ldots{}\;\text{{({:,} digits)}}"
+    fraction = _latex_fraction(value, lambda part: _elided(part, pattern))
+    if value.denominator == 1:
+        return fraction
+    relation = "=" if exact(decimal(value, digits)) == exact(value) else r"\approx"
+    return f"{fraction} {relation} {latex_decimal(value, digits)}"
+
+
+def _latex_fraction(value: Exact, show: Callable[[str], str]) -> str:
+    top = show(str(mpz(abs(value.numerator))))
+    if value.denominator != 1:
+        top = rf"\frac{{{top}}}{{{show(str(mpz(value.denominator)))}}}"
+    return f"-{top}" if value < 0 else top
+
+
+def _elided(digits: str, pattern: str) -> str:
+    if len(digits) <= _SHOWN_DIGITS:
+        return digits
+    return pattern.format(digits[:6], digits[-4:], len(digits.lstrip("-")))

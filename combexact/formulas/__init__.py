@@ -1,0 +1,1 @@
+"""The formula language: parse, evaluate, convert to SymPy, typeset."""

@@ -1,0 +1,68 @@
+"""The formula that users hold: written once, then evaluated, converted and typeset."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from combexact.errors import InputError, unknown
+from combexact.exact.rational import NumberLike, exact
+from combexact.exact.real import public
+from combexact.formulas.abbreviations import Abbreviations, define, expand, read
+from combexact.formulas.evaluate import evaluate
+from combexact.formulas.syntax import FOLDS, FUNCTIONS, Call, Node, free_uses, is_condition
+from combexact.formulas.text import to_text
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A tree as it was written, with the abbreviations that it may use."""
+
+    tree: Node
+    abbreviations: Abbreviations = field(default_factory=dict, hash=False)
+
+    @cached_property
+    def expanded(self) -> Node:
+        return expand(self.tree, self.abbreviations)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The symbols and functions that need a value."""
+        return frozenset(use.name for use in free_uses(self.expanded))
+
+    def evaluate(self, /, **values: NumberLike) -> Any:
+        """The exact value: a `Rational`, a `Real` if it is irrational, or a condition's truth.
+
+        `k` is `L - l` unless it is given.
+        """
+        scope = {name: exact(value) for name, value in values.items()}
+        scope = {name: int(x) if x.denominator == 1 else x for name, x in scope.items()}
+        if "L" in scope and "l" in scope:
+            scope.setdefault("k", scope["L"] - scope["l"])
+        for use in free_uses(self.expanded):
+            if isinstance(use, Call):
+                raise unknown("function", use.name, [*FUNCTIONS, *FOLDS, *self.abbreviations])
+        if missing := sorted(self.names - scope.keys()):
+            raise InputError(f"no value for {', '.join(missing)}; give one as {missing[0]}=1")
+        value = evaluate(self.expanded, scope)
+        return bool(value) if is_condition(self.tree) else public(value)
+
+    def __str__(self) -> str:
+        return to_text(self.tree)
+
+    def __repr__(self) -> str:
+        return f"formula({str(self)!r})"
+
+
+def formula(text: str, where: Mapping[str, str] | None = None) -> Formula:
+    """Parse a formula. `where` defines abbreviations.
+
+    >>> formula("C(L-1, l-1)/C(L, l)").evaluate(L=10, l=4)
+    2/5
+    >>> formula("Sum(P_d, (d, 0, k))", {"P_d": "C(L-d-1, l-1)/C(L, l)"}).evaluate(L=10, l=4)
+    1
+    """
+    if not isinstance(text, str):
+        raise InputError(f"a formula is text, such as 'C(n, 2)'; got {type(text).__name__}")
+    abbreviations = define(where or {})
+    return Formula(read(text, abbreviations), abbreviations)

@@ -1,0 +1,253 @@
+"""The tree of a formula. It keeps terms and factors in the order written."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import TypeAlias
+
+from combexact.exact.rational import Exact
+
+# How many arguments each built-in function takes; None means two or more.
+FUNCTIONS: Mapping[str, int | None] = {
+    "C": 2,
+    "H": 4,
+    "h": 4,
+    "min": None,
+    "max": None,
+    **dict.fromkeys(("factorial", "floor", "ceil", "abs", "exp", "log", "sqrt"), 1),
+}
+FOLDS = ("Sum", "Product", "Max", "Min")
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """An int or mpq. `text` is how a decimal such as 1.5 was written."""
+
+    value: Exact
+    text: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A built-in function, an abbreviation, a quantity such as P(a), or a vector's entry."""
+
+    name: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Add:
+    """`a - b` is Add((a, Neg(b)))."""
+
+    terms: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Neg:
+    operand: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Mul:
+    factors: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Div:
+    """`a*b/c*d` is Mul((Div(Mul((a, b)), c), d))."""
+
+    numerator: Node
+    denominator: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Pow:
+    base: Node
+    exponent: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Bracket:
+    """1 if the condition holds, or else 0."""
+
+    condition: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """`Sum(term, (index, low, high))`, or another of `FOLDS`."""
+
+    kind: str
+    term: Node
+    index: str
+    low: Node
+    high: Node
+
+
+@dataclass(frozen=True, slots=True)
+class VectorSum:
+    """`Sum(term, (vector(index), low, high), (index, first, last))`.
+
+    The sum over all vectors whose entry number `index`, for first <= index <= last, runs from
+    `low` to `high`. Those limits may use `index`; the term reads entries as `vector(j)`.
+    """
+
+    term: Node
+    vector: str
+    low: Node
+    high: Node
+    index: str
+    first: Node
+    last: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Compare:
+    """A chain such as `1 <= l < L`, with one of == != < <= > >= between neighbors."""
+
+    operands: tuple[Node, ...]
+    operators: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Logic:
+    """Conditions joined by "and" or by "or"."""
+
+    operator: str
+    operands: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    operand: Node
+
+
+Node: TypeAlias = (
+    Number | Name | Call | Add | Neg | Mul | Div | Pow | Bracket | Fold | VectorSum
+    | Compare | Logic | Not
+)  # fmt: skip
+
+
+def is_condition(node: Node) -> bool:
+    return isinstance(node, Compare | Logic | Not)
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Number() | Name():
+            return ()
+        case Add(parts) | Mul(parts) | Call(_, parts) | Compare(parts) | Logic(_, parts):
+            return parts
+        case Neg(only) | Not(only) | Bracket(only):
+            return (only,)
+        case Div(left, right) | Pow(left, right):
+            return left, right
+        case Fold():
+            return node.term, node.low, node.high
+        case VectorSum():
+            return node.term, node.low, node.high, node.first, node.last
+
+
+def with_children(node: Node, parts: tuple[Node, ...]) -> Node:
+    """The same kind of node over other children, given in the order of `children`."""
+    match node:
+        case Number() | Name():
+            return node
+        case Add() | Mul():
+            return type(node)(parts)
+        case Call():
+            return Call(node.name, parts)
+        case Compare():
+            return Compare(parts, node.operators)
+        case Logic():
+            return Logic(node.operator, parts)
+        case Fold():
+            return Fold(node.kind, parts[0], node.index, parts[1], parts[2])
+        case VectorSum():
+            term, low, high, first, last = parts
+            return VectorSum(term, node.vector, low, high, node.index, first, last)
+    return type(node)(*parts)
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    return with_children(node, tuple(map(change, children(node))))
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and everything below it, parents first."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(children(current)))
+
+
+def bound_names(node: Node) -> tuple[str | None, ...]:
+    """For each child, the name that this node binds in it."""
+    if isinstance(node, Fold):
+        return node.index, None, None
+    if isinstance(node, VectorSum):
+        return node.vector, node.index, node.index, None, None
+    return (None,) * len(children(node))
+
+
+def free_uses(node: Node) -> Iterator[Name | Call]:
+    """Each use of a symbol or function that is neither built in nor bound by a sum."""
+    if isinstance(node, Name) or (isinstance(node, Call) and node.name not in FUNCTIONS):
+        yield node
+    for child, bound in zip(children(node), bound_names(node), strict=True):
+        yield from (use for use in free_uses(child) if use.name != bound)
+
+
+def free_names(node: Node) -> frozenset[str]:
+    return frozenset(use.name for use in free_uses(node))
+
+
+def substitute(node: Node, values: Mapping[str, Node]) -> Node:
+    """Replace free symbols, renaming a summation index where it would capture a name."""
+    if isinstance(node, Name):
+        return values.get(node.name, node)
+    if isinstance(node, Fold | VectorSum):
+        used = [values[name] for name in free_names(node) & values.keys()]
+        node = avoiding(node, frozenset().union(*map(free_names, used)))
+    parts = (
+        substitute(child, {name: value for name, value in values.items() if name != bound})
+        for child, bound in zip(children(node), bound_names(node), strict=True)
+    )
+    return with_children(node, tuple(parts))
+
+
+def avoiding(node: Fold | VectorSum, names: frozenset[str]) -> Fold | VectorSum:
+    """The same sum, with fresh names for whichever of `names` it binds."""
+    for attribute in ("index", "vector"):
+        old = getattr(node, attribute, None)
+        if old in names:
+            taken = names | {name for part in walk(node) for name in _spelled(part)}
+            new = next(f"{old}{i}" for i in count(1) if f"{old}{i}" not in taken)
+            parts = tuple(
+                _renamed(child, old, new, attribute == "vector") if bound == old else child
+                for child, bound in zip(children(node), bound_names(node), strict=True)
+            )
+            node = replace(with_children(node, parts), **{attribute: new})  # type: ignore[assignment,arg-type]
+    return node
+
+
+def _spelled(node: Node) -> tuple[str | None, ...]:
+    return (node.name,) if isinstance(node, Name | Call) else bound_names(node)
+
+
+def _renamed(node: Node, old: str, new: str, calls: bool) -> Node:
+    if isinstance(node, Name | Call) and node.name == old and isinstance(node, Call) == calls:
+        node = replace(node, name=new)
+    parts = (
+        child if bound == old else _renamed(child, old, new, calls)
+        for child, bound in zip(children(node), bound_names(node), strict=True)
+    )
+    return with_children(node, tuple(parts))

@@ -1,0 +1,1 @@
+"""Users' files, data frames and scikit-learn models, turned into the model."""

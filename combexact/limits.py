@@ -1,0 +1,9 @@
+"""Sizes beyond which input is refused at once. docs/limits.md lists them for users."""
+
+FORMULA_CHARACTERS = 100_000
+FORMULA_DEPTH = 100
+NUMBER_BITS = 50_000_000
+SUM_TERMS = 10_000_000
+FAMILY_OBJECTS = 10_000_000
+LISTED_ALGORITHMS = 1_000_000
+MATRIX_CELLS = 50_000_000

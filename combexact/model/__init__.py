@@ -1,0 +1,1 @@
+"""Error matrices, methods, families, ordered samples, and the law with its functionals."""

@@ -1,0 +1,1 @@
+"""An untrusted search for certificates and a small trusted checker."""

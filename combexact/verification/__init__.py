@@ -1,0 +1,1 @@
+"""Claims against enumeration: cases, thresholds, counterexamples."""
