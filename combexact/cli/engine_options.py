@@ -1,0 +1,58 @@
+"""The options that choose and limit an engine, for every command that counts a law."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from combexact.engines.budget import Budget
+
+# These repeat the library's defaults, which `--help` cannot afford to import.
+MAX_SECONDS = "600"
+MAX_MEMORY = "4GiB"
+SAMPLES = 1_000_000
+SEED = 0
+
+Engine = Annotated[
+    str,
+    Option(
+        "--engine",
+        metavar="ENGINE",
+        help="auto, reference, enumerate, formula, blocks or chain; or sample, for an estimate.",
+    ),
+]
+MaxSeconds = Annotated[
+    str, Option("--max-seconds", metavar="SECONDS", help="Refuse work that would take longer.")
+]
+MaxMemory = Annotated[
+    str, Option("--max-memory", metavar="SIZE", help="Refuse work that would need more memory.")
+]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Run the work on this Dask scheduler's cluster."),
+]
+Samples = Annotated[
+    int, Option("--samples", metavar="N", help="How many splits the sample engine draws.")
+]
+Seed = Annotated[int, Option("--seed", metavar="N", help="The sample engine's random seed.")]
+
+
+def budget(max_seconds: str, max_memory: str) -> "Budget":
+    from combexact.engines.budget import Budget
+
+    return Budget(max_seconds, max_memory)
+
+
+@contextmanager
+def executor(scheduler: str | None) -> Iterator[Executor | None]:
+    """The cluster at this address. Without one, each engine uses the local cores in its own way."""
+    if scheduler is None:
+        yield None
+        return
+    from combexact.engines.parallel import pool
+
+    with pool(scheduler) as cluster:
+        yield cluster

@@ -1,0 +1,83 @@
+"""How much time and memory an exact count may take."""
+
+import re
+from dataclasses import dataclass, field
+from time import monotonic
+
+from combexact.errors import InputError, TooLarge
+from combexact.exact.rational import NumberLike, decimal, exact
+
+_UNITS = {
+    letter + suffix: base**power
+    for power, letter in enumerate("kmgt", start=1)
+    for suffix, base in (("", 1024), ("ib", 1024), ("b", 1000))
+}
+_LARGEST = 2**62
+
+
+class OutOfReach(TooLarge):
+    """No exact count fits the budget, although an estimate would. `reason` says why."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.reason}; raise the budget, or ask the sample engine for an estimate"
+
+
+@dataclass(frozen=True, init=False)
+class Budget:
+    """Seconds on the clock, and memory as a number of bytes or as text with a unit.
+
+    >>> print(Budget(seconds=30, memory="500 MiB"))
+    30 s and 500 MiB
+    """
+
+    seconds: float
+    memory: int
+
+    def __init__(self, seconds: NumberLike = 600, memory: NumberLike = "4 GiB") -> None:
+        time, size = exact(seconds), _bytes(memory)
+        if time <= 0 or size <= 0:
+            raise InputError(f"a budget must be positive; got {seconds} seconds, memory {memory}")
+        object.__setattr__(self, "seconds", float(min(time, _LARGEST)))
+        object.__setattr__(self, "memory", min(size, _LARGEST))
+
+    def __str__(self) -> str:
+        return f"{self.seconds:g} s and {size_text(self.memory)}"
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A budget that is being spent, from the moment when the clock is made."""
+
+    budget: Budget
+    started: float = field(default_factory=monotonic)
+
+    @property
+    def remaining(self) -> float:
+        return self.budget.seconds - (monotonic() - self.started)
+
+    def check(self) -> None:
+        if self.remaining < 0:
+            raise OutOfReach(f"the count did not finish within {self.budget.seconds:g} s")
+
+
+def size_text(size: int) -> str:
+    """A number of bytes, rounded for reading.
+
+    >>> size_text(3 << 29)
+    '1.5 GiB'
+    """
+    power = min(max(size.bit_length() - 1, 0) // 10, 4)
+    return f"{decimal(exact(size) / 1024**power, 4)} {('bytes', 'KiB', 'MiB', 'GiB', 'TiB')[power]}"
+
+
+def _bytes(memory: NumberLike) -> int:
+    if not isinstance(memory, str):
+        return int(exact(memory))
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([a-z]+)", memory.strip().lower())
+    if not match or match[2] not in _UNITS:
+        raise InputError(f"cannot read {memory!r} as memory; give a unit, as in 500MiB or 8GiB")
+    return int(exact(match[1]) * _UNITS[match[2]])

@@ -1,0 +1,116 @@
+"""Running pieces of work on all cores or on a cluster, through `concurrent.futures`."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from itertools import islice
+from typing import TypeVar
+
+from combexact.errors import InputError, TooLarge
+from combexact.extras import require
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CONNECT_SECONDS = 5
+
+
+@cache
+def cores() -> int:
+    """How many cores this process may use, given its affinity and its container's quota."""
+    from loky import cpu_count  # type: ignore[import-untyped,unused-ignore]
+
+    return int(cpu_count())
+
+
+def pool(scheduler: str | None = None) -> AbstractContextManager[Executor]:
+    """An executor for picklable work: a process on each core, or the Dask cluster at an address.
+
+    Leaving the block stops the work at once, and no local worker outlives it.
+    """
+    return _processes() if scheduler is None else _cluster(scheduler)
+
+
+@contextmanager
+def threads() -> Iterator[Executor]:
+    """An executor for short calls of compiled kernels, which release the interpreter's lock."""
+    executor = ThreadPoolExecutor(cores())
+    try:
+        yield executor
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def ordered_map(
+    executor: Executor,
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    ahead: int | None = None,
+) -> Generator[Result, None, None]:
+    """`map`, with at most `ahead` items submitted and unread. Closing it cancels those.
+
+    >>> with threads() as executor:
+    ...     list(ordered_map(executor, abs, range(-2, 2)))
+    [2, 1, 0, 1]
+    """
+    waiting = iter(items)
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in islice(waiting, ahead or 4 * cores()):
+            running.append(executor.submit(function, item))
+        while running:
+            result = running[0].result()
+            running.popleft()
+            running.extend(executor.submit(function, item) for item in islice(waiting, 1))
+            yield result
+    except BrokenExecutor:
+        raise TooLarge("a worker process was killed, perhaps for lack of memory") from None
+    finally:
+        for future in running:
+            future.cancel()
+
+
+@contextmanager
+def _processes() -> Iterator[Executor]:
+    # Unlike the standard pool, loky neither forks threads nor runs the user's script again.
+    from loky import ProcessPoolExecutor
+
+    executor = ProcessPoolExecutor(cores(), initializer=_follow, initargs=(os.getpid(),))
+    try:
+        yield executor
+    finally:
+        executor.shutdown(kill_workers=True)
+
+
+def _follow(parent: int) -> None:
+    """Make a worker leave Ctrl-C to its parent, and end if the parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    distributed = require("distributed", "dask")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address!r}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(f"the Dask scheduler at {address} has no workers") from None
+        yield client.get_executor(pure=False)
