@@ -8,9 +8,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
+from weakref import ref
 
 from combexact.errors import InputError, TooLarge
 from combexact.extras import require
@@ -24,7 +25,7 @@ _CONNECT_SECONDS = 5
 @cache
 def cores() -> int:
     """How many cores this process may use, given its affinity and its container's quota."""
-    from loky import cpu_count  # type: ignore[import-untyped,unused-ignore]
+    from loky import cpu_count
 
     return int(cpu_count())
 
@@ -81,11 +82,23 @@ def _processes() -> Iterator[Executor]:
     # Unlike the standard pool, loky neither forks threads nor runs the user's script again.
     from loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(cores(), initializer=_follow, initargs=(os.getpid(),))
+    class Processes(ProcessPoolExecutor):  # type: ignore[misc]
+        def submit(self, *call: Any, **keywords: Any) -> Any:
+            # At shutdown loky 3.7 fails every unfinished future, and a cancelled one would raise.
+            future = super().submit(*call, **keywords)
+            future.set_exception = partial(_fail_unless_cancelled, ref(future))
+            return future
+
+    executor = Processes(cores(), initializer=_follow, initargs=(os.getpid(),))
     try:
         yield executor
     finally:
         executor.shutdown(kill_workers=True)
+
+
+def _fail_unless_cancelled(future: Callable[[], Any], error: BaseException) -> None:
+    if not future().cancelled():
+        Future.set_exception(future(), error)
 
 
 def _follow(parent: int) -> None:
