@@ -1,0 +1,64 @@
+"""The compactness profile, which gives the exact CCV of the nearest-neighbor rule."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from gmpy2 import mpq
+
+from combexact import progress
+from combexact.errors import InputError, NotApplicable
+from combexact.exact.rational import Exact, Rational, exact, result
+from combexact.model.sample import Predictor, Sample
+
+
+def compactness_profile(sample: Sample, metric: str = "euclidean") -> list[Rational]:
+    """K(1), …, K(L-1): the share of objects whose j-th nearest neighbor has another label.
+
+    Of two equally near objects, the one with the lower index is nearer. If `metric` is
+    "precomputed", row i of the sample's X holds the distances from object i.
+
+    >>> compactness_profile(Sample([0, 1, 2, 4], ["a", "a", "b", "b"]))
+    [1/4, 1, 3/4]
+    """
+    import numpy as np
+
+    from combexact.model.neighbors import neighbor_orders
+
+    _check_classes(sample)
+    classes: dict[Any, int] = {}
+    labels = np.array([classes.setdefault(label, len(classes)) for label in sample.labels])
+    orders = progress.track(neighbor_orders(sample.X, metric), "sorting neighbors", len(labels))
+    others = np.zeros(len(labels) - 1, np.int64)
+    for order, label in zip(orders, labels, strict=True):
+        others += labels[order] != label
+    return [result(mpq(count, len(labels))) for count in others.tolist()]
+
+
+def nearest_neighbor_rule(X: Any, y: Sequence[Any]) -> Predictor:
+    """The rule as a learner for `law`: by Euclidean distance, and the first among equals.
+
+    It shares no code with the profile, so each checks the other.
+
+    >>> nearest_neighbor_rule([0.1, 0.3], ["a", "b"])(0.2)
+    'a'
+    """
+    points, labels = [_point(x) for x in getattr(X, "values", X)], list(y)
+
+    def predict(x: Any) -> Any:
+        own = _point(x)
+        squares = [sum((a - b) ** 2 for a, b in zip(own, p, strict=True)) for p in points]
+        return labels[squares.index(min(squares))]
+
+    return predict
+
+
+def _point(x: Any) -> list[Exact]:
+    is_row = isinstance(x, Iterable) and not isinstance(x, str)
+    return [exact(value) for value in (getattr(x, "values", x) if is_row else [x])]
+
+
+def _check_classes(sample: Sample) -> None:
+    if not isinstance(sample, Sample):
+        raise InputError(f"expected a Sample(X, y); got {type(sample).__name__}")
+    if sample.tolerance is not None:
+        raise NotApplicable("the compactness profile needs class labels, not a tolerance")
