@@ -47,7 +47,9 @@ class Abbreviation:
 Abbreviations = Mapping[str, Abbreviation]
 
 
-def define(definitions: Mapping[str, str], fixed: Collection[str] = ()) -> Abbreviations:
+def define(
+    definitions: Mapping[str, str], fixed: Collection[str] = (), functions: Collection[str] = ()
+) -> Abbreviations:
     """Read definitions such as {"s_d(eps)": "l/L*(m + d - eps*k)"}; each may use earlier ones.
 
     A subscript is a parameter unless it is a number or one of the `fixed` names, so that P_d is
@@ -72,7 +74,7 @@ def define(definitions: Mapping[str, str], fixed: Collection[str] = ()) -> Abbre
     return known
 
 
-def read(text: str, abbreviations: Abbreviations) -> Node:
+def read(text: str, abbreviations: Abbreviations, functions: Collection[str] = ()) -> Node:
     """Parse text in which s_0(eps) and s_d(eps) are uses of one abbreviation."""
 
     def attach(node: Node) -> Node:

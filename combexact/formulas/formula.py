@@ -9,7 +9,9 @@ from combexact.errors import InputError, unknown
 from combexact.exact.rational import NumberLike, exact
 from combexact.exact.real import public
 from combexact.formulas.abbreviations import Abbreviations, define, expand, read
+from combexact.formulas.breaking import WIDTH, to_broken_latex
 from combexact.formulas.evaluate import evaluate
+from combexact.formulas.latex import to_latex
 from combexact.formulas.syntax import FOLDS, FUNCTIONS, Call, Node, free_uses, is_condition
 from combexact.formulas.text import to_text
 
@@ -46,6 +48,30 @@ class Formula:
             raise InputError(f"no value for {', '.join(missing)}; give one as {missing[0]}=1")
         value = evaluate(self.expanded, scope)
         return bool(value) if is_condition(self.tree) else public(value)
+
+    def latex(self, binomials: str = "C", width: float | None = WIDTH) -> str:
+        r"""LaTeX for math mode, broken into lines of `width` em unless that is None.
+
+        >>> print(formula("C(L-1, l-1)/C(L, l)").latex(binomials="binom"))
+        \frac{\binom{L - 1}{\ell - 1}}{\binom{L}{\ell}}
+        """
+        if width is None:
+            return to_latex(self.tree, binomials, defined=self.abbreviations)
+        return to_broken_latex(self.tree, binomials, width=width, defined=self.abbreviations)
+
+    def sympy(self) -> Any:
+        """A SymPy expression whose `subs` and `doit` give the exact value.
+
+        >>> tail = formula("H(L, l, m, l/L*(m - eps*k))").sympy()
+        >>> tail.subs({"L": 6, "l": 3, "m": 3, "eps": 1/3})
+        1/2
+        """
+        from combexact.formulas.symbolic import to_sympy
+
+        return to_sympy(self.expanded)
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex()}$"
 
     def __str__(self) -> str:
         return to_text(self.tree)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from combexact.exact.rational import Exact
 
@@ -133,6 +133,7 @@ Node: TypeAlias = (
     Number | Name | Call | Add | Neg | Mul | Div | Pow | Bracket | Fold | VectorSum
     | Compare | Logic | Not
 )  # fmt: skip
+Binder = TypeVar("Binder", bound=Fold | VectorSum)
 
 
 def is_condition(node: Node) -> bool:
@@ -224,19 +225,30 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     return with_children(node, tuple(parts))
 
 
-def avoiding(node: Fold | VectorSum, names: frozenset[str]) -> Fold | VectorSum:
+def avoiding(node: Binder, names: frozenset[str]) -> Binder:
     """The same sum, with fresh names for whichever of `names` it binds."""
     for attribute in ("index", "vector"):
         old = getattr(node, attribute, None)
         if old in names:
-            taken = names | {name for part in walk(node) for name in _spelled(part)}
+            taken = names | spelled_names(node)
             new = next(f"{old}{i}" for i in count(1) if f"{old}{i}" not in taken)
-            parts = tuple(
-                _renamed(child, old, new, attribute == "vector") if bound == old else child
-                for child, bound in zip(children(node), bound_names(node), strict=True)
-            )
-            node = replace(with_children(node, parts), **{attribute: new})  # type: ignore[assignment,arg-type]
+            node = rebound(node, attribute, new)
     return node
+
+
+def rebound(node: Binder, attribute: str, new: str) -> Binder:
+    """The same sum, with its "index" or its "vector" under a name that it does not use yet."""
+    old = getattr(node, attribute)
+    parts = tuple(
+        _renamed(child, old, new, attribute == "vector") if bound == old else child
+        for child, bound in zip(children(node), bound_names(node), strict=True)
+    )
+    return replace(with_children(node, parts), **{attribute: new})  # type: ignore[return-value,arg-type]
+
+
+def spelled_names(node: Node) -> frozenset[str]:
+    """Every name in the tree, free or bound."""
+    return frozenset(name for part in walk(node) for name in _spelled(part) if name)
 
 
 def _spelled(node: Node) -> tuple[str | None, ...]:

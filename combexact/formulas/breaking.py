@@ -1,0 +1,108 @@
+"""Long formulas broken across lines, so that they fit the text of a standard article."""
+
+import math
+from collections.abc import Collection
+
+from combexact.errors import InputError
+from combexact.formulas.latex import to_latex, to_pieces
+from combexact.formulas.pieces import Break, Piece, Row, flat
+from combexact.formulas.syntax import Node
+from combexact.formulas.widths import width_of
+
+# In em. The text of an article is 34.5 em wide at 10pt, and about 33 em at 11pt and 12pt.
+WIDTH = 32.0
+_NARROWEST = 16
+_SHORT_LEFT_SIDE = 4.5
+_INDENT = 2.0
+# Room for a piece's surroundings: the left side, the indent and an operator.
+_MARGIN = _SHORT_LEFT_SIDE + _INDENT + 1.5
+_LINE_COST, _DEPTH_COST, _SLACK_COST, _OVERFULL_COST = 12, 7, 6, 10_000
+
+
+def break_lines(
+    node: Node, binomials: str = "C", *, width: float = WIDTH, defined: Collection[str] = ()
+) -> list[str]:
+    """One line if the formula fits in `width` em, or else rows that each hold one `&`."""
+    if not width >= _NARROWEST:
+        raise InputError(f"the width of a formula is at least {_NARROWEST} em; got {width}")
+    line = to_latex(node, binomials, defined=defined)
+    if width_of(line) <= width:
+        return [line]
+    left, row = _split_left_side(to_pieces(node, binomials, defined, width - _MARGIN))
+    starts = _line_starts(row, width - width_of(left))
+    lines = [_line(row, *ends) for ends in zip(starts, [*starts[1:], len(row)], strict=True)]
+    # An environment would take a leading [ for its option.
+    guard = "{}" * left.startswith("[")
+    return [f"{guard}{left} &{lines[0]}".lstrip(), *(f"&{line}" for line in lines[1:])]
+
+
+def to_broken_latex(
+    node: Node, binomials: str = "C", *, width: float = WIDTH, defined: Collection[str] = ()
+) -> str:
+    r"""LaTeX for math mode: one line, or an `aligned` block.
+
+    >>> from combexact.formulas.parse import parse
+    >>> print(to_broken_latex(parse("Q == 2*(a + b + c + d + f + g) + x*y*z*(u + v)"), width=18))
+    \begin{aligned}
+    Q_\varepsilon &= 2(a + b + c + d + f + g) \\
+    &\quad + x y z(u + v)
+    \end{aligned}
+    """
+    lines = break_lines(node, binomials, width=width, defined=defined)
+    return _environment("aligned", lines) if "&" in lines[0] else lines[0]
+
+
+def to_display(
+    node: Node, binomials: str = "C", *, width: float = WIDTH, defined: Collection[str] = ()
+) -> str:
+    r"""A whole display. Under \allowdisplaybreaks a long one continues on the next page."""
+    lines = break_lines(node, binomials, width=width, defined=defined)
+    return _environment("align*" if "&" in lines[0] else "equation*", lines)
+
+
+def _environment(name: str, lines: list[str]) -> str:
+    body = " \\\\\n".join(lines)
+    return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
+
+
+def _split_left_side(row: Row) -> tuple[str, Row]:
+    """A short left side stands in front, and every line is aligned at its relation sign."""
+    for i, piece in enumerate(row):
+        if piece.place == Break.RELATION and piece.depth == 0:
+            if width_of(flat(row[:i])) <= _SHORT_LEFT_SIDE:
+                return flat(row[:i]), row[i:]
+            break
+    return "", row
+
+
+def _opening(piece: Piece, first: bool) -> str:
+    if first or (piece.place <= Break.RELATION and piece.depth == 0):
+        return piece.lead
+    return (r"\qquad " if piece.depth else r"\quad ") + piece.lead
+
+
+def _line(row: Row, start: int, end: int) -> str:
+    continued = end < len(row) and row[end].place == Break.DIGITS
+    return _opening(row[start], start == 0) + flat(row[start:end]) + r"\backslash" * continued
+
+
+def _line_starts(row: Row, width: float) -> list[int]:
+    """The cheapest breaks: few lines, outside brackets, at weak operators, and evenly filled."""
+    own = [width_of(piece.latex) for piece in row]
+    joints = [width_of(piece.joint) for piece in row]
+    costs, following = [math.inf] * len(row) + [0.0], [len(row)] * len(row)
+    for start in reversed(range(len(row))):
+        piece = row[start]
+        used = width_of(_opening(piece, start == 0)) - joints[start] + width_of("0")
+        for end in range(start + 1, len(row) + 1):
+            used += joints[end - 1] + own[end - 1]
+            if used > width and end > start + 1:
+                break
+            slack = _OVERFULL_COST if used > width else _SLACK_COST * (1 - used / width) ** 2
+            cost = _LINE_COST + piece.place + _DEPTH_COST * piece.depth + slack + costs[end]
+            if cost <= costs[start]:
+                costs[start], following[start] = cost, end
+    starts = [0]
+    while following[starts[-1]] < len(row):
+        starts.append(following[starts[-1]])
+    return starts

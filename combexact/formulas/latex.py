@@ -1,0 +1,293 @@
+"""From a tree to LaTeX that reads like the papers and parses back to the same value."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from combexact.errors import unknown
+from combexact.exact import rational
+from combexact.formulas.escaping import escape
+from combexact.formulas.latex_names import SIZES, script, stem, symbol, tail
+from combexact.formulas.pieces import (
+    Break,
+    Piece,
+    Row,
+    after,
+    digits,
+    fenced,
+    fits,
+    flat,
+    listed,
+    prefixed,
+    suffixed,
+)
+from combexact.formulas.regrouping import regroup
+from combexact.formulas.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
+from combexact.formulas.syntax import (
+    FUNCTIONS,
+    Add,
+    Bracket,
+    Call,
+    Compare,
+    Div,
+    Fold,
+    Logic,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Not,
+    Number,
+    Pow,
+    VectorSum,
+    spelled_names,
+    walk,
+)
+
+__all__ = ["BINOMIALS", "escape", "to_latex", "to_pieces"]
+
+BINOMIALS = ("C", "binom")
+_RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+_FOLDS = {"Sum": r"\sum", "Product": r"\prod", "Max": r"\max", "Min": r"\min"}
+_FENCES = {
+    "floor": (r"\lfloor", r"\rfloor"),
+    "ceil": (r"\lceil", r"\rceil"),
+    "abs": (r"\lvert", r"\rvert"),
+}
+_OPERATORS = ("exp", "log", "min", "max")
+
+
+def to_latex(node: Node, binomials: str = "C", *, defined: Collection[str] = ()) -> str:
+    r"""The formula on one line, without dollar signs. `defined` names its abbreviations.
+
+    >>> from combexact.formulas.parse import parse
+    >>> print(to_latex(parse("Q == C(L-1, l)/C(L, l) * H(L, l, m0, eps*k)")))
+    Q_\varepsilon = \frac{C_{L-1}^{\ell}}{C_{L}^{\ell}} H_{L}^{\ell,m_0}(\varepsilon k)
+    >>> print(to_latex(parse("Sum(C(n, j)**2, (j, 0, n))"), binomials="binom"))
+    \sum_{j=0}^{n} \binom{n}{j}^2
+    """
+    return flat(to_pieces(node, binomials, defined, room=None))
+
+
+def to_pieces(node: Node, binomials: str, defined: Collection[str], room: float | None) -> Row:
+    """The formula in pieces, none of them wider than `room` em if that can be helped."""
+    if binomials not in BINOMIALS:
+        raise unknown("style of binomials", str(binomials), BINOMIALS)
+    node = regroup(node)
+    called = frozenset(part.name for part in walk(node) if isinstance(part, Call))
+    callable_ = (called - FUNCTIONS.keys()).union(defined)
+    return _Printer(binomials, room, spelled_names(node).union(defined), callable_).row(node)
+
+
+@dataclass(frozen=True)
+class _Printer:
+    binomials: str
+    room: float | None
+    names: frozenset[str]
+    functions: frozenset[str]
+    indices: frozenset[str] = frozenset()
+    vectors: frozenset[str] = frozenset()
+    in_script: bool = False
+
+    def row(self, node: Node) -> Row:
+        match node:
+            case Number(value, text):
+                number = digits(text.rstrip("%") or rational.latex(value))
+                return suffixed(number, r"\%" * text.endswith("%"))
+            case Name(name):
+                return [Piece(self.name(name))]
+            case Call():
+                return self.call(node)
+            case Add(terms):
+                return self.addition(terms)
+            case Neg(operand):
+                return prefixed("-", self.term(operand))
+            case Mul(factors):
+                return self.product(factors)
+            case Div():
+                return self.quotient(node)
+            case Pow():
+                return self.power(node)
+            case Bracket(condition):
+                return self.fence(self.row(condition), "[", "]")
+            case Fold() | VectorSum():
+                return self.fold(node)
+            case Compare(operands, operators):
+                row = self.row(operands[0])
+                for operator, operand in zip(operators, operands[1:], strict=True):
+                    row += after(Break.RELATION, f" {_RELATIONS[operator]} ", self.row(operand))
+                return row
+            case Logic(operator, operands):
+                row, *others = (self.grouped(x, isinstance(x, Logic)) for x in operands)
+                for other in others:
+                    row += after(Break.LOGIC, rf" \text{{ {operator} }} ", other)
+                return row
+            case Not(operand):
+                return prefixed(r"\text{not }", self.grouped(operand))
+
+    def whole(self, node: Node) -> str:
+        return flat(replace(self, room=None).row(node))
+
+    def small(self, node: Node) -> str:
+        return replace(self, in_script=True).whole(node)
+
+    def fence(self, row: Row, opening: str = "(", closing: str = ")") -> Row:
+        # Brackets that take up most of a line are better broken than moved whole.
+        return fenced(opening, row, closing, self.room and 0.75 * self.room)
+
+    def grouped(self, node: Node, needed: bool = True) -> Row:
+        return self.fence(self.row(node)) if needed else self.row(node)
+
+    def term(self, node: Node) -> Row:
+        return self.grouped(node, isinstance(node, Add | Neg))
+
+    def name(self, name: str) -> str:
+        if name in self.indices:
+            return symbol(name)
+        if name == SIZED["Delta"]:
+            return symbol("Delta") + SIZES
+        return ("eps" not in self.indices and tail(name, symbol("eps"))) or symbol(name)
+
+    def addition(self, terms: tuple[Node, ...]) -> Row:
+        row = self.row(terms[0] if terms else Number(0))
+        for term in terms[1:]:
+            sign, operand = ("-", term.operand) if isinstance(term, Neg) else ("+", term)
+            row += after(Break.TERM, sign if self.in_script else f" {sign} ", self.term(operand))
+        return row
+
+    def product(self, factors: tuple[Node, ...], closed: bool = False) -> Row:
+        """A sum among the factors is bracketed unless it is the last and may stay open."""
+        row: Row = []
+        for i, factor in enumerate(factors):
+            encloses = isinstance(factor, Fold | VectorSum) and (closed or i < len(factors) - 1)
+            written = self.grouped(factor) if encloses else self.term(factor)
+            if i:
+                joint = self.joint(factors[i - 1], factor, row[-1].latex, written[0].latex)
+                written = after(Break.FACTOR, joint, written, lead=r"\times ")
+            row += written
+        return row
+
+    def joint(self, left: Node, right: Node, before: str, following: str) -> str:
+        """What stands between two factors: a dot wherever nothing would be misread."""
+        bracketed = following.startswith(("(", r"\left(", r"\bigl(", r"\biggl("))
+        base = right.base if isinstance(right, Pow) else right
+        if following[0].isdigit() or (bracketed and not isinstance(base, Add)):
+            return r" \cdot "
+        if isinstance(right, Div) and isinstance(left, Number | Div):
+            return r" \cdot "
+        if bracketed and isinstance(left, Name):
+            spellings = {left.name, split_subscript(left.name)[0] + "_"}
+            if spellings & self.functions:
+                return r" \cdot "
+        if following.startswith(r"\mathrm") or before.startswith(r"\mathrm"):
+            return r" \, "
+        return "" if isinstance(left, Number) or bracketed else " "
+
+    def quotient(self, node: Div) -> Row:
+        top, bottom = node.numerator, node.denominator
+        fraction = rf"\frac{{{self.whole(top)}}}{{{self.whole(bottom)}}}"
+        if fits(fraction, self.room):
+            return [Piece(fraction)]
+        if top != Number(1) and fits(self.whole(bottom), self.room and self.room / 2):
+            factors = top.factors if isinstance(top, Mul) else (top,)
+            return self.product((Div(Number(1), bottom), *factors), closed=True)
+        over, under = (self.grouped(x, not isinstance(x, Number)) for x in (top, bottom))
+        return self.fence(over + after(Break.TERM, " / ", under))
+
+    def power(self, node: Pow) -> Row:
+        base, exponent = node.base, node.exponent
+        upper = self.small(exponent)
+        if isinstance(exponent, Div) and _is_atom(exponent.numerator, exponent.denominator):
+            upper = f"{self.small(exponent.numerator)}/{self.small(exponent.denominator)}"
+        if not fits(upper, self.room and self.room / 2):
+            return self.applied(r"\mathrm{pow}", (base, exponent))
+        return suffixed(self.grouped(base, not self.takes_scripts(base)), script("^", upper))
+
+    def takes_scripts(self, node: Node) -> bool:
+        """Whether an exponent may follow without brackets."""
+        match node:
+            case Number(_, text):
+                return not text.endswith("%")
+            case Name(name):
+                letter, subscript = split_subscript(name)
+                special = bool(subscript) and letter in (*COUNTS, *TAILS, *SIZED)
+                return not (special or name in ("e", *TAILS) or {"^", "'"} & {*self.name(name)})
+            case Call("C"):
+                return self.binomials == "binom"
+            case Call(name):
+                if name.endswith("_") or name in self.vectors:
+                    return name[:-1] not in (*COUNTS, *TAILS, *SIZED) and "prime" not in name
+                return name in _FENCES or not (name in FUNCTIONS or tail(name, ""))
+        return isinstance(node, Bracket)
+
+    def applied(self, head: str, arguments: tuple[Node, ...]) -> Row:
+        return prefixed(head, self.fence(listed(map(self.row, arguments))))
+
+    def call(self, node: Call) -> Row:
+        name, arguments = node.name, node.arguments
+        if name in _FENCES:
+            return self.fence(self.row(arguments[0]), *_FENCES[name])
+        if name == "factorial":
+            return suffixed(self.grouped(arguments[0], not _is_atom(arguments[0])), "!")
+        head, rest = self.head(name, arguments)
+        if fits(head, self.room and self.room - 1):
+            return self.applied(head, rest) if rest else [Piece(head)]
+        return self.applied(f"\\{name}" if name == "exp" else symbol(name), arguments)
+
+    def head(self, name: str, arguments: tuple[Node, ...]) -> tuple[str, tuple[Node, ...]]:
+        """A function's sign with its scripts, and the arguments that follow in brackets."""
+        match name, arguments:
+            case "C", (n, j) if self.binomials == "binom":
+                return rf"\binom{{{self.whole(n)}}}{{{self.whole(j)}}}", ()
+            case "C", (n, j):
+                return f"C_{{{self.small(n)}}}^{{{self.small(j)}}}", ()
+            case "H" | "h", (L, l, m, s):
+                return f"{name}_{{{self.small(L)}}}^{{{self.small(l)},{self.small(m)}}}", (s,)
+            case "sqrt", (x,):
+                return rf"\sqrt{{{self.whole(x)}}}", ()
+            case "exp", (x,) if "e" not in self.names and r"\frac" not in (small := self.small(x)):
+                return f"e^{{{small}}}", ()
+            case "Gamma", (_, _):
+                return symbol(name) + SIZES, arguments
+            case _ if name in _OPERATORS:
+                return f"\\{name}", arguments
+            case _, (first, *rest) if name.endswith("_") or name in self.vectors:
+                letter, lower = name.removesuffix("_"), self.small(first)
+                spelled = first.name if isinstance(first, Name) else lower
+                # P_{(0)} is P_d at d = 0, where P_0 has a meaning of its own.
+                if subscripted(letter, spelled) in self.names:
+                    lower = f"({lower})"
+                return stem(letter) + script("_", lower), tuple(rest)
+            case _, (x,) if tail(name, ""):
+                lower = self.small(x)
+                return str(tail(name, f"({lower})" if lower == "c" else lower)), ()
+            case _, (x,) if not _is_atom(x) and fits(self.whole(x), self.room and self.room / 2):
+                # The braces tell a call from a product, whichever functions the reader knows.
+                return f"{symbol(name)}{{{flat(replace(self, room=None).grouped(x))}}}", ()
+        return symbol(name), arguments
+
+    def fold(self, node: Fold | VectorSum) -> Row:
+        indexed = replace(self, indices=self.indices | {node.index})
+        index = symbol(node.index)
+        if isinstance(node, VectorSum):
+            inner = replace(self, vectors=self.vectors | {node.vector})
+            entry = stem(node.vector) + script("_", index)
+            entries = rf"{indexed.small(node.low)} \le {entry} \le {indexed.small(node.high)}"
+            positions = rf"{index}={self.small(node.first)},\dots,{self.small(node.last)}"
+            sign = rf"\sum_{{\substack{{{entries} \\ {positions}}}}}"
+        else:
+            inner, low, high = indexed, self.small(node.low), self.small(node.high)
+            limits = (
+                f"{low}}}^{{{high}" if node.kind in ("Sum", "Product") else rf"{low},\dots,{high}"
+            )
+            sign = f"{_FOLDS[node.kind]}_{{{index}={limits}}}"
+        if isinstance(node, Fold) and node.kind != "Sum" and isinstance(node.term, Mul):
+            term = inner.product(node.term.factors, closed=True)
+        else:
+            term = inner.term(node.term)
+        return [Piece(sign), *after(Break.LAST_RESORT, " ", term)]
+
+
+def _is_atom(*nodes: Node) -> bool:
+    return all(isinstance(node, Name | Number) for node in nodes)

@@ -1,0 +1,88 @@
+"""Typeset mathematics as a row of pieces, between which a line may break."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from combexact.formulas.widths import width_of
+
+_DIGITS_PER_PIECE = 10
+_TALL = re.compile(r"\\(frac|binom|sum|prod|max_|min_)")
+_SCRIPT = re.compile(r"[_^]\{(?:[^{}]|\{[^{}]*\})*\}")
+
+
+class Break(IntEnum):
+    """The places where a line may start, by how much a reader minds it."""
+
+    LOGIC = 0
+    RELATION = 1
+    TERM = 4
+    ARGUMENT = 9
+    FACTOR = 10
+    DIGITS = 11
+    LAST_RESORT = 60
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`joint` precedes the piece within a line, and `lead` when it starts one."""
+
+    latex: str
+    place: Break = Break.LAST_RESORT
+    joint: str = ""
+    lead: str = ""
+    depth: int = 0
+
+
+Row = list[Piece]
+
+
+def flat(row: Row) -> str:
+    return row[0].latex + "".join(piece.joint + piece.latex for piece in row[1:])
+
+
+def after(place: Break, joint: str, row: Row, lead: str | None = None) -> Row:
+    """The row as it continues another one."""
+    first = replace(row[0], place=place, joint=joint, lead=joint.lstrip() if lead is None else lead)
+    return [first, *row[1:]]
+
+
+def prefixed(latex: str, row: Row) -> Row:
+    return [replace(row[0], latex=latex + row[0].latex), *row[1:]]
+
+
+def suffixed(row: Row, latex: str) -> Row:
+    return [*row[:-1], replace(row[-1], latex=row[-1].latex + latex)]
+
+
+def listed(rows: Iterable[Row]) -> Row:
+    first, *others = rows
+    for row in others:
+        first = suffixed(first, ",") + after(Break.ARGUMENT, " ", row)
+    return first
+
+
+def digits(text: str) -> Row:
+    first, *others = (
+        text[i : i + _DIGITS_PER_PIECE] for i in range(0, len(text), _DIGITS_PER_PIECE)
+    )
+    return [Piece(first), *(Piece(run, Break.DIGITS) for run in others)]
+
+
+def fits(latex: str, room: float | None) -> bool:
+    return room is None or width_of(latex) <= room
+
+
+def fenced(opening: str, row: Row, closing: str, room: float | None) -> Row:
+    r"""The row in brackets. Beyond `room` they get a fixed size, as \left cannot span lines."""
+    inner = flat(row)
+    tall = _TALL.search(_SCRIPT.sub(lambda script: script[0][0], inner))
+    opening += " " * opening[-1].isalpha()
+    space = " " * closing[-1].isalpha()
+    if fits(inner, room):
+        left, right = (r"\left", r"\right") if tall else ("", "")
+        return [Piece(f"{left}{opening}{inner}{space}{right}{closing}")]
+    left, right = (r"\biggl", r"\biggr") if tall else (r"\bigl", r"\bigr")
+    inside = [replace(p, depth=p.depth + 1) for p in after(Break.LAST_RESORT, "", row)]
+    return [Piece(left + opening), *inside, Piece(right + closing, joint=space, depth=1)]
