@@ -38,7 +38,7 @@ class Undecided(CombexactError):
     exit_status = 3
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+def unknown(kind: str, name: str, known: Iterable[str], otherwise: str = "") -> InputError:
     """The error for a name that is not among the known ones, suggesting the nearest.
 
     >>> print(unknown("method", "frist", ["first", "randomized"]))
@@ -47,5 +47,6 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     choices = sorted(known)
     nearest = [choice for choice in choices if choice.lower() == name.lower()]
     nearest = nearest or get_close_matches(name, choices, n=1)
-    advice = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(choices)}"
+    otherwise = otherwise or f"choose from {', '.join(choices)}"
+    advice = f"did you mean {nearest[0]!r}?" if nearest else otherwise
     return InputError(f"unknown {kind} {name!r}; {advice}")

@@ -1,0 +1,180 @@
+"""Reading claim files. docs/claims.md describes the format."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from combexact.catalog.claims import Claim, Part, Thresholds
+from combexact.catalog.families import family_definition, family_names
+from combexact.catalog.family_format import USER_KEYS, read_family
+from combexact.catalog.fields import Fields, as_text, read_toml, within
+from combexact.catalog.quantities import (
+    ANY_METHOD,
+    NON_MINIMIZERS,
+    RESERVED,
+    UNIVERSES,
+    Universe,
+    quantities_of,
+)
+from combexact.catalog.vocabulary import Vocabulary, symbols
+from combexact.errors import InputError, unknown
+from combexact.exact.rational import exact
+from combexact.files import PathLike
+from combexact.formulas.abbreviations import Abbreviation, Abbreviations, define
+from combexact.formulas.syntax import free_names
+from combexact.model.family import FamilyDefinition
+from combexact.model.methods import METHODS
+
+FORMAT = 1
+OWN_FAMILY = "own family"
+
+_PART_KEYS = ("claim", "given", "each", "family", "method", "eps", "max_size")
+_TEXT_KEYS = ("source", "place", "notes", "correction")
+_KEYS = (*_PART_KEYS, *_TEXT_KEYS, "title", "define", "expect", "position", "format")
+_INTERVAL = re.compile(r"\s*([(\[])([^,]+),([^,]+)([)\]])\s*")
+
+
+def read_claim(path: PathLike) -> Claim:
+    """The claim in a TOML file, whose name without the extension is its id."""
+    table = read_toml(path)
+    with within(path):
+        return replace(from_table(Path(path).stem, table), path=Path(path))
+
+
+def claim(claim: str | list[Any], /, **keys: Any) -> Claim:
+    """A claim made in Python, from its relations and the other keys of a claim file.
+
+    >>> claim("CCV == m/L", family="single", title="No choice, no bias")
+    <Claim claim: No choice, no bias>
+    """
+    return from_table("claim", {"claim": claim, **keys})
+
+
+def from_table(id: str, table: Mapping[str, Any]) -> Claim:
+    if type(version := table.get("format", FORMAT)) is int and version != FORMAT:
+        raise InputError(f"this combexact reads claim format {FORMAT}, not {version}")
+    fields = Fields(table, _KEYS)
+    fields.number("format", FORMAT)
+    for section in ("family", "define"):
+        if "claim" not in fields and isinstance(own := table.get(section), dict) and "claim" in own:
+            raise InputError(f"the key 'claim' stands inside [{section}]; move it above that line")
+    fields.required("claim")
+    relations = [_with_shared(item, fields) for item in fields.items("claim")]
+    if not relations:
+        raise InputError("claim holds no relation")
+    families = [_family(relation) for relation in relations]
+    abbreviations = _abbreviations(fields, families)
+    parts = tuple(_part(*pair, abbreviations) for pair in zip(relations, families, strict=True))
+    expect = fields.text("expect", "holds")
+    if expect not in ("holds", "refuted"):
+        raise unknown("expected verdict", expect, ("holds", "refuted"))
+    texts: dict[str, Any] = {key: " ".join(fields.text(key, "").split()) for key in _TEXT_KEYS}
+    shown = _needed(abbreviations, parts, len(fields.mapping("define")))
+    position = fields.number("position", 0)
+    return Claim(id, fields.text("title", id), parts, shown, expect, position=position, **texts)
+
+
+def _with_shared(item: object, shared: Fields) -> Fields:
+    """One relation's keys. Its `given` and `each` add to the file's; its other keys replace."""
+    own = Fields(item if isinstance(item, Mapping) else {"claim": item}, _PART_KEYS)
+    own.required("claim")
+    inherited = {key: value for key, value in shared.table.items() if key in _PART_KEYS}
+    joined = {key: shared.items(key) + own.items(key) for key in ("given", "each")}
+    return Fields({**inherited, **own.table, **joined}, _PART_KEYS)
+
+
+def _family(fields: Fields) -> FamilyDefinition | Universe:
+    if isinstance(declared := fields.required("family"), Mapping):
+        with within("[family]"):
+            return read_family(OWN_FAMILY, Fields(declared, USER_KEYS), RESERVED)
+    name = as_text(declared, "family")
+    if name not in (*UNIVERSES, *family_names()):
+        raise unknown("family", name, (*UNIVERSES, *family_names()))
+    return UNIVERSES[name] if name in UNIVERSES else family_definition(name)
+
+
+def _parameters(family: FamilyDefinition | Universe) -> tuple[str, ...]:
+    return (*family.parameters, *(family.defaults if isinstance(family, FamilyDefinition) else ()))
+
+
+@cache
+def common_abbreviations() -> Abbreviations:
+    """The abbreviations that every claim may use."""
+    return define(read_toml(Path(__file__).with_name("common.toml")))
+
+
+def _abbreviations(fields: Fields, families: list[FamilyDefinition | Universe]) -> Abbreviations:
+    """The common abbreviations, then the file's own."""
+    fixed = {*RESERVED, *(name for family in families for name in _parameters(family))}
+    offered = {name: n for f in families for name, n in quantities_of(f.name).items()}
+    functions = Vocabulary({**offered, **symbols(fixed - {*RESERVED})}).functions
+    with within("[define]"):
+        own = define(fields.text_mapping("define"), fixed, {*functions, *common_abbreviations()})
+    each = [name for item in [fields.table, *fields.items("claim")] for name in _each_of(item)]
+    if clash := own.keys() & {*each}:
+        raise InputError(f"{min(clash)!r} is both in each and in [define]")
+    # A file's own names hide the common ones, and with them those that build on them.
+    hidden, common = {*own, *fixed, *each} - {*RESERVED, "m"}, {}
+    for name, short in common_abbreviations().items():
+        if hidden & ({name} | _uses(short)):
+            hidden.add(name)
+        else:
+            common[name] = short
+    return {**common, **own}
+
+
+def _each_of(item: object) -> tuple[str, ...]:
+    return Fields(item, _KEYS).names("each", ()) if isinstance(item, Mapping) else ()
+
+
+def _uses(short: Abbreviation) -> frozenset[str]:
+    return free_names(short.body) - {*short.parameters}
+
+
+def _needed(abbreviations: Abbreviations, parts: tuple[Part, ...], own: int) -> Abbreviations:
+    """The last `own` abbreviations, and those of the others that the claim uses."""
+    formulas = (formula for part in parts for formula in (part.relation, *part.given))
+    used = {name for formula in formulas for name in free_names(formula.tree)}
+    for number, (name, short) in enumerate(reversed(list(abbreviations.items()))):
+        if number < own or name in used:
+            used |= {name, *_uses(short)}
+    return {name: short for name, short in abbreviations.items() if name in used}
+
+
+def _part(fields: Fields, family: FamilyDefinition | Universe, known: Abbreviations) -> Part:
+    each = fields.names("each", (*RESERVED, *_parameters(family)))
+    declared = symbols(["L", "l", "k", "eps", *_parameters(family), *each])
+    words = Vocabulary({**quantities_of(family.name), **declared}, known)
+    with within("claim"):
+        relation = words.condition(fields.text("claim"))
+    with within("given"):
+        given = tuple(map(words.condition, fields.texts("given")))
+    thresholds, max_size = _thresholds(fields), fields.number("max_size", None)
+    return Part(relation, given, each, family, _methods(fields), thresholds, max_size)
+
+
+def _methods(fields: Fields) -> tuple[str, ...]:
+    methods: list[str] = []
+    for name in fields.texts("method") if "method" in fields else ["pessimistic"]:
+        if name not in (known := (*METHODS, *NON_MINIMIZERS, "any")):
+            raise unknown("method", name, known)
+        methods += ANY_METHOD if name == "any" else [name]
+    if not methods:
+        raise InputError("method names no method")
+    return tuple(dict.fromkeys(methods))
+
+
+def _thresholds(fields: Fields) -> Thresholds:
+    text = fields.table.get("eps", "(0, 1)")
+    match = _INTERVAL.fullmatch(text) if isinstance(text, str) else None
+    if not match:
+        raise InputError('eps must be an interval in quotes, such as "(0, 1)" or "[0, 1/2]"')
+    with within("eps"):
+        interval = Thresholds(exact(match[2]), exact(match[3]), match[1] == "[", match[4] == "]")
+    closed = interval.with_low and interval.with_high
+    if interval.low > interval.high or (interval.low == interval.high and not closed):
+        raise InputError(f"eps: the interval {interval} is empty")
+    return interval

@@ -1,0 +1,92 @@
+"""A claim: relations that are said to hold for a family under some hypotheses."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from combexact.catalog.quantities import Universe, quantities_of
+from combexact.catalog.vocabulary import Arities
+from combexact.errors import unknown
+from combexact.exact.rational import Exact
+from combexact.formulas.abbreviations import Abbreviations, read
+from combexact.formulas.formula import Formula
+from combexact.formulas.syntax import Compare
+from combexact.formulas.text import to_text
+from combexact.model.family import FamilyDefinition
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """An interval of values of eps."""
+
+    low: Exact
+    high: Exact
+    with_low: bool
+    with_high: bool
+
+    def __str__(self) -> str:
+        return f"{'(['[self.with_low]}{self.low}, {self.high}{')]'[self.with_high]}"
+
+
+@dataclass(frozen=True)
+class Part:
+    """One relation of a claim, with everything that it ranges over."""
+
+    relation: Formula
+    given: tuple[Formula, ...]
+    each: tuple[str, ...]
+    family: FamilyDefinition | Universe
+    methods: tuple[str, ...]
+    eps: Thresholds
+    max_size: int | None
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The names that the relation and its hypotheses use."""
+        return self.relation.names.union(*(hypothesis.names for hypothesis in self.given))
+
+    @cached_property
+    def quantities(self) -> Arities:
+        """Those of the names whose values come from the case."""
+        declared = (*self.each, *self.family.parameters)
+        offered = quantities_of(self.family.name)
+        return {name: offered[name] for name in sorted(self.names - {*declared}) if name in offered}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`expect` is "holds" or "refuted". `correction` is the id of a refuted claim's true twin."""
+
+    id: str
+    title: str
+    parts: tuple[Part, ...]
+    abbreviations: Abbreviations = field(hash=False)
+    expect: str = "holds"
+    source: str = ""
+    place: str = ""
+    notes: str = ""
+    correction: str = ""
+    position: int = 0
+    # The user's file; None for a bundled statement or one made in Python.
+    path: Path | None = None
+
+    def formula(self, text: str) -> Formula:
+        """Parse text that may use the claim's abbreviations."""
+        return Formula(read(text, self.abbreviations), self.abbreviations)
+
+    def right_side(self, left: str = "Q") -> Formula:
+        """What the claim says about `left`, such as "Q" or "P(d)".
+
+        >>> from combexact.catalog.statements import statement
+        >>> statement("monotone-chain-long").right_side("P(d)").evaluate(L=6, l=3, d=1)
+        3/10
+        """
+        trees = (part.relation.tree for part in reversed(self.parts))
+        sides = {to_text(t.operands[0]): t.operands[1] for t in trees if isinstance(t, Compare)}
+        wanted = str(self.formula(left))
+        if wanted not in sides:
+            raise unknown("left side", wanted, sides)
+        return Formula(sides[wanted], self.abbreviations)
+
+    def __repr__(self) -> str:
+        return f"<Claim {self.id}: {self.title}>"

@@ -1,0 +1,106 @@
+"""A family's terms as formulas for Q, R, P and CCV."""
+
+from collections.abc import Mapping
+
+from combexact.catalog.families import family_definition
+from combexact.catalog.family_format import method_symbol
+from combexact.errors import NotApplicable, unknown
+from combexact.formulas.formula import Formula
+from combexact.formulas.parse import parse
+from combexact.formulas.syntax import (
+    Add,
+    Call,
+    Fold,
+    Mul,
+    Name,
+    Node,
+    Number,
+    VectorSum,
+    substitute,
+)
+from combexact.formulas.tidy import tidy
+from combexact.model.family import FamilyDefinition, VectorAlgorithms
+from combexact.model.methods import METHODS, method_named
+from combexact.model.terms import Arms, DeclaredLaw, Term
+
+# The part of each quantity that one algorithm gets from one block of splits. The names that
+# start with "the" stand for the term's formulas.
+_BLOCK = "C(L - theTrain - theTest, l - theTrain)/C(L, l)"
+_TAIL = _BLOCK + "*H(L - theTrain - theTest, l - theTrain, theNeutral, {} - theForced)"
+_TRAIN_ERRORS = "theNeutral*C(L - theTrain - theTest - 1, l - theTrain - 1)/C(L, l)"
+_SUMMANDS: Mapping[str, str] = {
+    "Q": _TAIL.format("l/L*(theErrors - eps*k)"),
+    "Q_strict": _TAIL.format("ceil(l/L*(theErrors - eps*k)) - 1"),
+    "R": _TAIL.format("theErrors - eps*k"),
+    "R_strict": _TAIL.format("ceil(theErrors - eps*k) - 1"),
+    "CCV": f"(theErrors - theForced)/k*{_BLOCK} - {_TRAIN_ERRORS}/k",
+    "train_error_rate": f"theForced/l*{_BLOCK} + {_TRAIN_ERRORS}/l",
+    "P": _BLOCK,
+}
+
+
+def declared_law(definition: FamilyDefinition, method: str) -> DeclaredLaw:
+    for law in definition.laws:
+        if method_named(method).name in law.methods:
+            return law
+    served = ", ".join(name for law in definition.laws for name in law.methods)
+    raise NotApplicable(
+        f"the closed form of {definition.name} needs one of the methods {served}; got {method}"
+    )
+
+
+def method_values(method: str) -> dict[str, int]:
+    return {method_symbol(name): int(name == method) for name in METHODS}
+
+
+def closed_form(family: str, quantity: str = "Q", method: str = "pessimistic") -> Formula:
+    """Q, Q_strict, R, R_strict, CCV, or P for algorithm `a`, in the family's parameters.
+
+    >>> closed_form("monotone-chain", "P").evaluate(L=6, l=3, D=2, a=1)
+    3/10
+    """
+    definition = family_definition(family)
+    terms = declared_law(definition, method).terms
+    if quantity not in _SUMMANDS:
+        raise unknown("quantity", quantity, _SUMMANDS)
+    if quantity == "P" and isinstance(definition.algorithms, VectorAlgorithms):
+        raise NotApplicable(f"P of {family} has no formula in an index; use law.choice()")
+    total = Add(tuple(term_formula(term, quantity) for term in terms))
+    values = {name: Number(value) for name, value in method_values(method).items()}
+    return Formula(tidy(substitute(total, values)))
+
+
+def term_formula(term: Term, quantity: str) -> Node:
+    """What all the blocks of one term add to the quantity."""
+    parts = {
+        "theTrain": term.train,
+        "theTest": term.test,
+        "theErrors": term.errors,
+        "theForced": term.train_errors,
+        "theNeutral": term.neutral_errors,
+    }
+    many = term.algorithms
+    if quantity == "P" and term.first:
+        chosen = "[a == theFirst]" if many == Number(1) else "[theFirst <= a < theFirst + theMany]"
+        many = substitute(parse(chosen), {"theFirst": term.first, "theMany": many})
+    total: Node = Mul((many, term.weight, substitute(parse(_SUMMANDS[quantity]), parts)))
+    if term.arms:
+        total = _over_vectors(total, term.arms)
+    for name, low, high in reversed(term.each):
+        total = Fold("Sum", total, name, low, high)
+    return tidy(total)
+
+
+def _over_vectors(summand: Node, arms: Arms) -> Node:
+    entries = {span.name: Call(span.name, (Name("j"),)) for span in arms.each}
+
+    def across(kind: str, node: Node) -> Node:
+        return Fold(kind, substitute(node, entries), "j", Number(1), arms.count)
+
+    total = substitute(summand, {name: across("Sum", part) for name, part in arms.totals.items()})
+    if arms.weight != Number(1):
+        total = Mul((across("Product", arms.weight), total))
+    for name, low, high in reversed(arms.each):
+        limits = substitute(low, entries), substitute(high, entries)
+        total = VectorSum(total, name, limits[0], limits[1], "j", Number(1), arms.count)
+    return total

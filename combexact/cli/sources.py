@@ -1,0 +1,111 @@
+"""Turning FAMILY|FILE and NAME=VALUE arguments into families, matrices and numbers."""
+
+from __future__ import annotations
+
+from os.path import exists
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from combexact.errors import InputError, TooLarge, unknown
+
+if TYPE_CHECKING:
+    from combexact.exact.rational import Rational
+    from combexact.model.family import Family
+    from combexact.model.matrix import ErrorMatrix
+
+Source = Annotated[
+    str, typer.Argument(metavar="FAMILY|FILE", help="A model family, or a file of errors.")
+]
+Assignments = Annotated[
+    list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Values of the parameters.")
+]
+Train = Annotated[int, typer.Option("--train", metavar="N", help="The size of the train set.")]
+Method = Annotated[
+    str,
+    typer.Option(
+        "--method",
+        metavar="M",
+        help="pessimistic, optimistic, first, randomized or max-deviation.",
+    ),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_LONGEST_SWEEP = 10_000
+
+
+def assignments(arguments: list[str] | None) -> dict[str, str]:
+    """The text of each value, by name."""
+    from combexact.formulas.parse import parse
+    from combexact.formulas.syntax import Name
+
+    values: dict[str, str] = {}
+    for argument in arguments or []:
+        written, _, value = argument.partition("=")
+        if not (written.strip() and value.strip() and isinstance(name := parse(written), Name)):
+            raise InputError(f"expected NAME=VALUE without spaces, such as L=200; got {argument!r}")
+        if name.name in values:
+            raise InputError(f"{name.name} is given twice")
+        values[name.name] = value
+    return values
+
+
+def sweep(name: str, text: str) -> list[int]:
+    """The values of `7`, `1..40`, `10..100..10` or a list of those with commas."""
+    from combexact.exact.rational import integer
+
+    values: list[int] = []
+    for item in text.split(","):
+        ends = [integer(end, name) for end in item.split("..")]
+        if len(ends) > 3 or (len(ends) == 3 and ends[2] < 1) or ends[0] > ends[len(ends) > 1]:
+            raise InputError(f"{name}={text}: write a range as LOW..HIGH or LOW..HIGH..STEP")
+        span = range(ends[0], ends[len(ends) > 1] + 1, *ends[2:])
+        if span[_LONGEST_SWEEP:]:
+            raise TooLarge(f"{name}={text}: a range may have {_LONGEST_SWEEP:,} values at most")
+        values += span
+    return values
+
+
+def threshold(text: str) -> Rational:
+    """The value of an --eps option."""
+    from combexact.exact.rational import rational, short
+
+    eps = rational(text)
+    if not -1 <= eps <= 1:
+        raise InputError(
+            f"a deviation lies between -1 and 1, but eps is {short(eps)}; write a percentage as 5%"
+        )
+    return eps
+
+
+def is_family(source: str) -> bool:
+    """Whether the argument names a family; a bare word that is no file is taken for a typo."""
+    from combexact.catalog.families import family_names
+
+    if source in family_names():
+        return True
+    if source.replace("-", "_").isidentifier() and not exists(source):
+        raise unknown("family or file", source, family_names())
+    return False
+
+
+def load(source: str, arguments: list[str] | None, **reading: Any) -> Family | ErrorMatrix:
+    """The family with these NAME=VALUE arguments, or the file read with `read_matrix`'s options."""
+    if is_family(source):
+        from combexact.catalog.families import family
+
+        refuse_reading_options(source, reading)
+        return family(source, **assignments(arguments))
+    from combexact.inputs.matrices import read_matrix
+
+    if arguments:
+        raise InputError(
+            f"{arguments[0]!r}: only a family takes NAME=VALUE, and {source} is a file"
+        )
+    return read_matrix(source, **reading)
+
+
+def refuse_reading_options(source: str, reading: dict[str, Any]) -> None:
+    for option, value in reading.items():
+        if value is not None and value is not False:
+            raise InputError(f"--{option} is for a file, and {source} is a family")

@@ -1,0 +1,39 @@
+"""Naming the hypothesis that some values break."""
+
+from collections.abc import Iterable
+
+from combexact.formulas.evaluate import RELATIONS, Scope, evaluate
+from combexact.formulas.syntax import Compare, Node, Number, free_names, substitute
+from combexact.formulas.text import to_text
+
+_OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+def broken(hypotheses: Iterable[Node], scope: Scope) -> str | None:
+    """Words for the first hypothesis that fails, if one does.
+
+    >>> from combexact.formulas.parse import parse
+    >>> broken([parse("m + D <= L")], {"m": 20, "D": 190, "L": 200})
+    'needs m + D <= L; got 20 + 190 > 200'
+    """
+    for hypothesis in hypotheses:
+        if evaluate(hypothesis, scope):
+            continue
+        names = sorted(free_names(hypothesis))
+        if link := failing_link(hypothesis, scope):
+            opposite = Compare(link.operands, (_OPPOSITE[link.operators[0]],))
+            found = to_text(substitute(opposite, {name: Number(scope[name]) for name in names}))
+        else:
+            found = ", ".join(f"{name} = {scope[name]}" for name in names)
+        return f"needs {to_text(hypothesis)}; got {found}"
+    return None
+
+
+def failing_link(relation: Node, scope: Scope) -> Compare | None:
+    """The first two neighbors of a chained comparison that are not related as it says."""
+    if isinstance(relation, Compare):
+        for i, operator in enumerate(relation.operators):
+            pair = relation.operands[i : i + 2]
+            if not RELATIONS[operator](*(evaluate(side, scope) for side in pair)):
+                return Compare(pair, (operator,))
+    return None
