@@ -1,14 +1,32 @@
 """One table with the exact value, each bound that applies, and how many times too large it is."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from combexact import display
-from combexact.exact.rational import Rational, decimal, exact, short, with_decimal
+from combexact.bounds import growth, splitting
+from combexact.bounds.arguments import algorithms_in, matrix_of, sizes
+from combexact.engines import learners, select
+from combexact.engines.budget import Budget
+from combexact.errors import NotApplicable, TooLarge
+from combexact.exact.rational import (
+    NumberLike,
+    Rational,
+    decimal,
+    exact,
+    result,
+    short,
+    with_decimal,
+)
 from combexact.exact.real import Real, divide, public
+from combexact.model.graph import splitting_graph
+from combexact.model.law import Law
+from combexact.model.sample import Sample
 
 Number = Rational | Real
+Found = TypeVar("Found")
 
 HEADER = ("quantity", "bound", "value", "times too large")
 FACTORS_HEADER = ("factor of overestimation", "value")
@@ -93,6 +111,88 @@ class Comparison:
         factors = display.table(self.factor_rows(), FACTORS_HEADER) if self.factors else ""
         heading, *notes = (f"<p>{display.text(line)}</p>" for line in (self.heading(), *self.notes))
         return "".join([heading, display.table(self.rows(), HEADER), factors, *notes])
+
+
+def compare_bounds(
+    source: Any,
+    train: int,
+    eps: NumberLike,
+    method: Any = "pessimistic",
+    *,
+    budget: Budget | None = None,
+) -> Comparison:
+    """Q and Q_strict of a matrix, a family or a labelled sample, beside the bounds on each.
+
+    The budget is for the exact values. What exceeds it, or a limit, is left out with a note.
+    """
+    known = source if isinstance(source, Sample) else algorithms_in(source)
+    scope = sizes(known.objects, train, eps)
+    l, threshold = scope["l"], result(scope["eps"])
+    absent = _Absences()
+    law: Law | None
+    if isinstance(known, Sample):
+        # Only training shows which algorithms a learner has.
+        law = learners.law(known, l, method, budget or Budget())
+        known = law.matrix
+    else:
+        law = absent.attempt("exact value", select.law, known, l, method, budget=budget)
+    values = {
+        quantity: absent.attempt("exact value", law.overfitting, threshold, strict) if law else None
+        for quantity, strict in (("Q", False), ("Q_strict", True))
+    }
+    bounds = []
+
+    def add(name: str, quantity: str, bound: Callable[..., Number], *arguments: object) -> None:
+        if (value := absent.attempt(f"{name} bound", bound, *arguments, threshold)) is not None:
+            bounds.append(Bound(name, quantity, value, values[quantity]))
+
+    if graph := absent.attempt("SC bound, UC bound", lambda: splitting_graph(matrix_of(known))):
+        if method in splitting.SC_METHODS:
+            add("SC", "Q", splitting.sc_bound, graph, l)
+        else:
+            absent.add("SC bound", "needs a method that minimizes train errors among the columns")
+        add("UC", "Q", splitting.uc_bound, graph, l)
+    add("VC", "Q", growth.vc_bound, known, l)
+    factors = None
+    if law:
+        add("local growth", "Q_strict", growth.local_growth_bound, law)
+        add("local VC", "Q_strict", growth.local_vc_bound, law)
+        factors = absent.attempt("factors", growth.overestimation_factors, law, threshold)
+    else:
+        absent.add("local growth bound, local VC bound, factors", "needs the exact law")
+    add("uniform VC", "Q_strict", growth.uniform_vc_bound, known, l)
+
+    setting = {"L": known.objects, "train": l, "eps": threshold, "method": method}
+    if law:
+        setting |= {"method": law.method, "engine": law.engine}
+    return Comparison(
+        setting, values, tuple(bounds), factors._asdict() if factors else {}, absent.notes()
+    )
+
+
+class _Absences:
+    """What the table lacks, grouped by the reason."""
+
+    def __init__(self) -> None:
+        self._by_reason: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, what: str, reason: str) -> None:
+        if what not in self._by_reason[reason]:
+            self._by_reason[reason].append(what)
+
+    def attempt(
+        self, what: str, compute: Callable[..., Found], *arguments: object, **options: object
+    ) -> Found | None:
+        try:
+            return compute(*arguments, **options)
+        except (NotApplicable, TooLarge) as error:
+            self.add(what, str(error))
+            return None
+
+    def notes(self) -> tuple[str, ...]:
+        return tuple(
+            f"Left out: {', '.join(what)} ({why})." for why, what in self._by_reason.items()
+        )
 
 
 def _decimal(value: Number, digits: int) -> str:

@@ -6,8 +6,11 @@ from typing import Any
 from gmpy2 import mpq
 
 from combexact import progress
+from combexact.catalog.statements import statement
 from combexact.errors import InputError, NotApplicable
 from combexact.exact.rational import Exact, Rational, exact, result
+from combexact.formulas.evaluate import evaluate, vector_entry
+from combexact.model.law import train_size
 from combexact.model.sample import Predictor, Sample
 
 
@@ -32,6 +35,19 @@ def compactness_profile(sample: Sample, metric: str = "euclidean") -> list[Ratio
     for order, label in zip(orders, labels, strict=True):
         others += labels[order] != label
     return [result(mpq(count, len(labels))) for count in others.tolist()]
+
+
+def nearest_neighbor_ccv(sample: Sample, train: int, metric: str = "euclidean") -> Rational:
+    """The mean test error rate of the nearest-neighbor rule, with the profile's rule for ties.
+
+    >>> nearest_neighbor_ccv(Sample([0, 1, 2, 4], ["a", "a", "b", "b"]), train=2)
+    1/2
+    """
+    _check_classes(sample)
+    L, l = sample.objects, train_size(train, sample.objects)
+    profile = [exact(share) for share in compactness_profile(sample, metric)]
+    scope = {"L": L, "l": l, "k": L - l, "K": vector_entry("K", range(1, L), profile)}
+    return result(evaluate(statement("nearest-neighbor-ccv").right_side("CCV").expanded, scope))
 
 
 def nearest_neighbor_rule(X: Any, y: Sequence[Any]) -> Predictor:

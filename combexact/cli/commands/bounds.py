@@ -1,0 +1,44 @@
+"""`combexact bounds`."""
+
+from typing import Annotated
+
+import typer
+
+from combexact.cli import engine_options, matrix_options, sources
+
+
+def command(
+    source: sources.Source,
+    values: sources.Assignments = None,
+    *,
+    train: sources.Train,
+    eps: Annotated[
+        str, typer.Option("--eps", metavar="E", help="The threshold, such as 0.05, 1/20 or 5%.")
+    ],
+    method: sources.Method = "pessimistic",
+    as_json: sources.Json = False,
+    max_seconds: engine_options.MaxSeconds = engine_options.MAX_SECONDS,
+    max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
+    transpose: matrix_options.Transpose = False,
+    truth: matrix_options.Truth = None,
+    header: matrix_options.Header = None,
+    index: matrix_options.Index = None,
+    sheet: matrix_options.Sheet = None,
+    variable: matrix_options.Variable = None,
+) -> None:
+    """Show the exact probability of overfitting beside each bound that applies."""
+    from combexact.bounds.comparison import compare_bounds
+    from combexact.cli.comparison_table import print_comparison
+
+    threshold, budget = sources.threshold(eps), engine_options.budget(max_seconds, max_memory)
+    loaded = sources.load(
+        source,
+        values,
+        transpose=transpose,
+        truth=truth,
+        header=header,
+        index=index,
+        sheet=sheet,
+        variable=variable,
+    )
+    print_comparison(compare_bounds(loaded, train, threshold, method, budget=budget), as_json)
