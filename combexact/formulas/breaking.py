@@ -42,9 +42,10 @@ def to_broken_latex(
     r"""LaTeX for math mode: one line, or an `aligned` block.
 
     >>> from combexact.formulas.parse import parse
-    >>> print(to_broken_latex(parse("Q == 2*(a + b + c + d + f + g) + x*y*z*(u + v)"), width=18))
+    >>> claim = parse("Q == 2*(a + b + c) + 3*(d + f + g) + x*y*z*(u + v)")
+    >>> print(to_broken_latex(claim, width=20))
     \begin{aligned}
-    Q_\varepsilon &= 2(a + b + c + d + f + g) \\
+    Q_\varepsilon &= 2(a + b + c) + 3(d + f + g) \\
     &\quad + x y z(u + v)
     \end{aligned}
     """

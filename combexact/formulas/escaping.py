@@ -51,7 +51,7 @@ def _character(character: str) -> str:
         return _REPLACEMENTS[character]
     if " " <= character <= "~":
         return character
-    base, *marks = unicodedata.normalize("NFKD", character)
+    base, *marks = list(unicodedata.normalize("NFKD", character))
     if base == character:
         invisible = unicodedata.category(character) == "Cf"
         return "" if invisible else f"{{[}}U+{ord(character):04X}{{]}}"

@@ -12,6 +12,7 @@ from combexact.formulas.abbreviations import Abbreviations, define, expand, read
 from combexact.formulas.breaking import WIDTH, to_broken_latex
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.latex import to_latex
+from combexact.formulas.spelling import canonical
 from combexact.formulas.syntax import FOLDS, FUNCTIONS, Call, Node, free_uses, is_condition
 from combexact.formulas.text import to_text
 
@@ -37,7 +38,9 @@ class Formula:
 
         `k` is `L - l` unless it is given.
         """
-        scope = {name: exact(value) for name, value in values.items()}
+        scope = {canonical(name): exact(value) for name, value in values.items()}
+        if len(scope) < len(values):
+            raise InputError(f"two of {', '.join(values)} are spellings of one name")
         scope = {name: int(x) if x.denominator == 1 else x for name, x in scope.items()}
         if "L" in scope and "l" in scope:
             scope.setdefault("k", scope["L"] - scope["l"])
@@ -74,7 +77,7 @@ class Formula:
         return rf"$\displaystyle {self.latex()}$"
 
     def __str__(self) -> str:
-        return to_text(self.tree)
+        return to_text(self.tree, self.abbreviations)
 
     def __repr__(self) -> str:
         return f"formula({str(self)!r})"
@@ -88,7 +91,5 @@ def formula(text: str, where: Mapping[str, str] | None = None) -> Formula:
     >>> formula("Sum(P_d, (d, 0, k))", {"P_d": "C(L-d-1, l-1)/C(L, l)"}).evaluate(L=10, l=4)
     1
     """
-    if not isinstance(text, str):
-        raise InputError(f"a formula is text, such as 'C(n, 2)'; got {type(text).__name__}")
     abbreviations = define(where or {})
     return Formula(read(text, abbreviations), abbreviations)

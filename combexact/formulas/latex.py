@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -55,6 +56,7 @@ _FENCES = {
     "ceil": (r"\lceil", r"\rceil"),
     "abs": (r"\lvert", r"\rvert"),
 }
+_LONE_SYMBOL = re.compile(r"[0-9.]+|\\?[A-Za-z]+'*(_\w)?")
 _OPERATORS = ("exp", "log", "min", "max")
 
 
@@ -150,7 +152,7 @@ class _Printer:
         return ("eps" not in self.indices and tail(name, symbol("eps"))) or symbol(name)
 
     def addition(self, terms: tuple[Node, ...]) -> Row:
-        row = self.row(terms[0] if terms else Number(0))
+        row = self.row(terms[0])
         for term in terms[1:]:
             sign, operand = ("-", term.operand) if isinstance(term, Neg) else ("+", term)
             row += after(Break.TERM, sign if self.in_script else f" {sign} ", self.term(operand))
@@ -176,13 +178,19 @@ class _Printer:
             return r" \cdot "
         if isinstance(right, Div) and isinstance(left, Number | Div):
             return r" \cdot "
-        if bracketed and isinstance(left, Name):
-            spellings = {left.name, split_subscript(left.name)[0] + "_"}
-            if spellings & self.functions:
-                return r" \cdot "
+        if bracketed and self.may_be_called(left, before):
+            return r" \cdot "
         if following.startswith(r"\mathrm") or before.startswith(r"\mathrm"):
             return r" \, "
         return "" if isinstance(left, Number) or bracketed else " "
+
+    def may_be_called(self, node: Node, latex: str) -> bool:
+        """Whether a bracket after this factor, which ends in `latex`, could pass for arguments."""
+        node = node.base if isinstance(node, Pow) else node
+        if isinstance(node, Name):
+            spellings = {node.name, split_subscript(node.name)[0] + "_"}
+            return bool(spellings & self.functions) or latex in TAILS or r"\mathrm" in latex
+        return isinstance(node, Div) and not latex.startswith(r"\frac")
 
     def quotient(self, node: Div) -> Row:
         top, bottom = node.numerator, node.denominator
@@ -259,13 +267,18 @@ class _Printer:
                 if subscripted(letter, spelled) in self.names:
                     lower = f"({lower})"
                 return stem(letter) + script("_", lower), tuple(rest)
-            case _, (x,) if tail(name, ""):
-                lower = self.small(x)
-                return str(tail(name, f"({lower})" if lower == "c" else lower)), ()
-            case _, (x,) if not _is_atom(x) and fits(self.whole(x), self.room and self.room / 2):
+            case _, (x,) if self.is_tail(name, x):
+                return str(tail(name, self.small(x))), ()
+            case _, (x,) if not _LONE_SYMBOL.fullmatch(inner := self.whole(x)):
                 # The braces tell a call from a product, whichever functions the reader knows.
-                return f"{symbol(name)}{{{flat(replace(self, room=None).grouped(x))}}}", ()
+                return f"{symbol(name)}{{{flat(fenced('(', [Piece(inner)], ')', None))}}}", ()
         return symbol(name), arguments
+
+    def is_tail(self, name: str, threshold: Node) -> bool:
+        """Whether Q(x) may print as Q_x: Q_c is CCV, and Q_x may be a name of the user's."""
+        spelled = threshold.name if isinstance(threshold, Name) else self.small(threshold)
+        clashes = {f"{name[0]}_", subscripted(name[0], spelled)} & self.names
+        return bool(tail(name, "")) and spelled != "c" and not clashes
 
     def fold(self, node: Fold | VectorSum) -> Row:
         indexed = replace(self, indices=self.indices | {node.index})

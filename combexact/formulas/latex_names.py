@@ -24,7 +24,7 @@ def symbol(name: str) -> str:
     split = parts(name)
     if split is None:
         if re.fullmatch(r"\w+", name, re.ASCII):
-            return r"\mathrm{" + name.replace("_", r"\_") + "}"
+            return _spelled_out(name)
         return rf"\text{{{escape(name)}}}"
     if not split.subscript:
         return _word(split.letter) + "'" * split.primes
@@ -37,7 +37,7 @@ def stem(name: str) -> str:
     if name in TAILS + COUNTS:
         return rf"\mathit{{{name}}}"
     split = parts(name)
-    return rf"\mathrm{{{name}}}" if split and split.subscript else symbol(name)
+    return _spelled_out(name) if split and split.subscript else symbol(name)
 
 
 def tail(name: str, threshold: str) -> str | None:
@@ -57,4 +57,8 @@ def tail(name: str, threshold: str) -> str | None:
 
 
 def _word(name: str) -> str:
-    return COMMANDS.get(name, name) if is_letter(name) else rf"\mathrm{{{name}}}"
+    return COMMANDS.get(name, name) if is_letter(name) else _spelled_out(name)
+
+
+def _spelled_out(name: str) -> str:
+    return r"\mathrm{" + name.replace("_", r"\_") + "}"

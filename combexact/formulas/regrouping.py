@@ -6,6 +6,7 @@ from itertools import chain, count
 from combexact.exact.rational import exact
 from combexact.formulas.spelling import COUNTS, SIZED, TAILS, parts, split_subscript
 from combexact.formulas.syntax import (
+    Add,
     Div,
     Mul,
     Neg,
@@ -32,6 +33,8 @@ def _regroup(node: Node, names: frozenset[str]) -> Node:
     match node:
         case Number():
             return _number(node)
+        case Add(terms) if len(terms) < 2:
+            return terms[0] if terms else Number(0)
         case Mul(factors):
             return _product(factors)
         case Div(top, bottom):

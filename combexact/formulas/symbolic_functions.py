@@ -6,7 +6,6 @@ Each waits until its arguments are numbers and then takes its exact value, or na
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any, ClassVar, TypeAlias
 
 import sympy
@@ -35,7 +34,7 @@ def value_of(expr: Expr) -> real.Value:
     """A SymPy number as one of ours, so that no rounding decides a comparison or a floor."""
     if expr.is_Rational:
         return expr.p if expr.q == 1 else exact(expr)
-    rules: dict[Any, Callable[..., real.Value]] = {
+    rules: dict[Any, Any] = {
         Add: lambda *terms: sum(terms),
         Mul: lambda *factors: math.prod(factors),
         sympy.Pow: real.power,

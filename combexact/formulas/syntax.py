@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import TypeAlias, TypeVar
@@ -138,6 +138,10 @@ Binder = TypeVar("Binder", bound=Fold | VectorSum)
 
 def is_condition(node: Node) -> bool:
     return isinstance(node, Compare | Logic | Not)
+
+
+def product_of(factors: Sequence[Node]) -> Node:
+    return factors[0] if len(factors) == 1 else Mul(tuple(factors))
 
 
 def children(node: Node) -> tuple[Node, ...]:

@@ -1,6 +1,10 @@
 """From a tree back to text that parses to the same value."""
 
+import re
+from collections.abc import Collection
+
 from combexact.exact.rational import exact
+from combexact.formulas.spelling import canonical
 from combexact.formulas.syntax import (
     Add,
     Bracket,
@@ -17,19 +21,34 @@ from combexact.formulas.syntax import (
     Number,
     Pow,
     VectorSum,
+    map_children,
+    spelled_names,
 )
 
 _OR, _AND, _NOT, _COMPARE, _ADD, _MUL, _SIGN, _POWER, _ATOM = range(9)
 
 
-def to_text(node: Node) -> str:
-    """The formula in the plain notation.
+def to_text(node: Node, defined: Collection[str] = ()) -> str:
+    """The formula in the plain notation. `defined` names its abbreviations.
 
     >>> from combexact.formulas.parse import parse
     >>> to_text(parse("Sum(C(n,j)^2,(j,0,n)) = ((2*n))/(n-(1-m))"))
     'Sum(C(n, j)**2, (j, 0, n)) == 2*n/(n - (1 - m))'
     """
+    if defined:
+        node = _with_subscripts(node, defined, spelled_names(node).union(defined))
     return _written(node)[0]
+
+
+def _with_subscripts(node: Node, defined: Collection[str], taken: frozenset[str]) -> Node:
+    """Spell a use as s_d(eps) rather than s_(d, eps), unless that name means something else."""
+    node = map_children(node, lambda child: _with_subscripts(child, defined, taken))
+    if isinstance(node, Call) and node.name.endswith("_") and node.name in defined:
+        subscript, rest = to_text(node.arguments[0]), node.arguments[1:]
+        name = node.name + subscript
+        if re.fullmatch("[0-9]+|[A-Za-z]+", subscript) and canonical(name) not in taken:
+            return Call(name, rest) if rest else Name(name)
+    return node
 
 
 def _at(node: Node, level: int) -> str:
@@ -52,6 +71,8 @@ def _written(node: Node) -> tuple[str, int]:
             return name, _ATOM
         case Call(name, arguments):
             return f"{name}({_listed(*arguments)})", _ATOM
+        case Add(()) | Mul(()):
+            return str(int(isinstance(node, Mul))), _ATOM
         case Add(terms):
             rest = (
                 f" - {_at(term.operand, _MUL)}"

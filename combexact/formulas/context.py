@@ -1,0 +1,63 @@
+"""What the names mean at one place in a formula."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from combexact.exact.rational import exact
+from combexact.formulas.spelling import TAILS, canonical, split_subscript
+from combexact.formulas.syntax import Call, Name, Node, Number
+
+
+@dataclass(frozen=True)
+class Context:
+    """`abbreviations` pairs each name with its number of parameters, the subscript included."""
+
+    abbreviations: frozenset[tuple[str, int]] = frozenset()
+    functions: frozenset[str] = frozenset()
+    symbols: frozenset[str] = frozenset()
+    indices: frozenset[str] = frozenset()
+    vectors: frozenset[str] = frozenset()
+    # True where a name is being introduced: in the key of an abbreviation, or under a sum.
+    naming: bool = False
+
+    def with_index(self, name: str) -> Context:
+        return replace(self, indices=self.indices | {name}, vectors=self.vectors - {name})
+
+    def with_vector(self, name: str) -> Context:
+        return replace(self, vectors=self.vectors | {name}, indices=self.indices - {name})
+
+    def arity(self, name: str) -> int | None:
+        """How many parameters the abbreviation has, or None if there is no such abbreviation."""
+        return next((count for known, count in self.abbreviations if known == name), None)
+
+    def is_function(self, name: str) -> bool:
+        known = name in self.functions or name in self.vectors or bool(self.arity(name))
+        return known and name not in self.indices
+
+    def is_symbol(self, name: str) -> bool:
+        return name in self.indices or name in self.symbols or self.arity(name) == 0
+
+    def knows(self, name: str) -> bool:
+        return self.is_symbol(name) or self.is_function(name)
+
+    def resolve(self, written: str, arguments: tuple[Node, ...] = ()) -> Node:
+        """The use of a name. If s_d(eps) is defined, s_0(x) is a use of it and s_0 a symbol."""
+        name = canonical(written)
+        stem, subscript = split_subscript(name)
+        if not (self.is_function(name) if arguments else self.knows(name)):
+            if stem in TAILS and subscript == "eps" and not arguments:
+                return self.tail(stem, Name("eps"))
+            arity = self.arity(f"{stem}_") if subscript else None
+            if arity and (arguments or arity == 1 or not subscript.isdigit()):
+                return Call(f"{stem}_", (subscript_node(subscript), *arguments))
+        return Call(name, arguments) if arguments else Name(name)
+
+    def tail(self, name: str, threshold: Node) -> Node:
+        """Q at the claim's own eps is plain Q."""
+        own = threshold == Name("eps") and "eps" not in self.indices
+        return Name(name) if own else Call(name, (threshold,))
+
+
+def subscript_node(subscript: str) -> Node:
+    return Number(int(exact(subscript))) if subscript.isdigit() else Name(canonical(subscript))

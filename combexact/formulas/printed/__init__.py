@@ -1,0 +1,1 @@
+"""Reading formulas as printed: LaTeX in the notation of the papers."""

@@ -1,0 +1,271 @@
+"""The grammar of printed formulas. What could be read in two ways is an error.
+
+It is written as recursive descent, because whether `n(a)` is a call or a product depends on the
+sums around it.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from combexact.exact.rational import exact
+from combexact.formulas.checks import DECIMAL_COMMA, Misplaced, check_arity
+from combexact.formulas.context import Context
+from combexact.formulas.printed.sums import SIGNS, read_fold
+from combexact.formulas.printed.symbols import read_symbol
+from combexact.formulas.printed.tokens import CLOSERS, RELATIONS, Gap, Token, Tokens, tokenize
+from combexact.formulas.syntax import (
+    Add,
+    Bracket,
+    Call,
+    Compare,
+    Div,
+    Fold,
+    Logic,
+    Mul,
+    Neg,
+    Node,
+    Not,
+    Number,
+    Pow,
+    VectorSum,
+    is_condition,
+    product_of,
+)
+
+_FENCES = {r"\lfloor": "floor", r"\lceil": "ceil", r"\lvert": "abs"}
+_COMMANDS = (r"\frac", r"\binom", r"\sqrt", r"\exp", r"\log", *SIGNS)
+# After a number, a digit or a fraction of two numbers could be part of it, as in 1 000 or 2½.
+_NUMERIC = re.compile(r"\d|\\frac(\d|\{\d+\}){2}")
+_WEAKER_THAN_A_SUM = ("", "+", *RELATIONS)
+
+
+def parse_latex(text: str, span: range, context: Context) -> Node:
+    """The tree of the LaTeX that fills this span of the text, with its dollar signs."""
+    tokens = tokenize(text, span)
+    reader = Reader(tokens, context)
+    # A display may hold several relations, set apart by a comma and a wide space.
+    parts, commas = tokens.split([",", ";"])
+    apart = all(
+        part.peek().gap >= Gap.WIDE and len(part.split(RELATIONS)[0]) > 1 for part in parts[1:]
+    )
+    if commas and apart:
+        tree: Node = Logic("and", tuple(map(reader.read, parts)))
+    else:
+        tree = reader.read(tokens)
+    if len(reader.uses_of_e) > 1:
+        message = r"e is both a symbol and the base of exp; write \exp(x) or (e)^x"
+        raise Misplaced(message, reader.uses_of_e["exp"])
+    return tree
+
+
+@dataclass
+class Reader:
+    """Reads one stretch of tokens; each bracket and script inside gets a reader of its own."""
+
+    tokens: Tokens
+    context: Context
+    # Where the letter e was read as "exp" and where as a "symbol", in the whole formula.
+    uses_of_e: dict[str, int] = field(default_factory=dict)
+    open_bars: int = 0
+
+    def read(self, tokens: Tokens, context: Context | None = None) -> Node:
+        """The tree of a whole stretch."""
+        parts, infixes = tokens.split([r"\over", r"\choose"])
+        if len(infixes) == 1:
+            top, bottom = (self.read(part, context) for part in parts)
+            return Div(top, bottom) if infixes[0].text == r"\over" else Call("C", (top, bottom))
+        node = Reader(tokens, context or self.context, self.uses_of_e).condition()
+        if tokens:
+            raise tokens.unexpected(_advice(tokens))
+        return node
+
+    def read_list(self, tokens: Tokens) -> tuple[Node, ...]:
+        return tuple(map(self.read, tokens.listed()))
+
+    def condition(self) -> Node:
+        alternatives: list[list[Node]] = [[]]
+        while True:
+            negations = 0
+            while self.tokens.skip(r"\lnot"):
+                negations += 1
+            node = self.comparison()
+            for _ in range(negations):
+                node = Not(node)
+            alternatives[-1].append(node)
+            if self.tokens.skip(r"\lor"):
+                alternatives.append([])
+            elif not self.tokens.skip(r"\land"):
+                return _joined("or", [_joined("and", operands) for operands in alternatives])
+
+    def comparison(self) -> Node:
+        operands, operators = [self.addition()], []
+        while self.tokens.peek().text in RELATIONS:
+            operators.append(RELATIONS[self.tokens.take().text])
+            operands.append(self.addition())
+        return Compare(tuple(operands), tuple(operators)) if operators else operands[0]
+
+    def addition(self) -> Node:
+        terms = [self.term()]
+        while self.tokens.peek().text in ("+", "-"):
+            terms.append(self.term())
+        return Add(tuple(terms)) if len(terms) > 1 else terms[0]
+
+    def negative(self) -> bool:
+        """Read the signs that come next."""
+        minuses = 0
+        while self.tokens.peek().text in ("+", "-"):
+            minuses += self.tokens.take().text == "-"
+        return minuses % 2 == 1
+
+    def term(self, under: str = "") -> Node:
+        r"""A signed product. `under` is the \prod, \max or \min whose term it is."""
+        negative = self.negative()
+        factors, divided = [self.factor()], False
+        while (sign := self.tokens.peek().text) in (r"\cdot", "/") or self.starts_factor():
+            if not self.tokens.skip(r"\cdot") and not self.tokens.skip("/"):
+                self.check_implicit_product(factors[-1], divided)
+            inverted, start, divided = self.negative(), self.tokens.peek(), sign == "/"
+            factor = self.factor()
+            if under and start.text in SIGNS and isinstance(factor, Fold | VectorSum):
+                message = f"it is unclear where {under} ends; put it, or its term, in brackets"
+                raise Misplaced(message, start.position)
+            factor = Neg(factor) if inverted else factor
+            if divided:
+                factors = [Div(product_of(factors), factor)]
+            else:
+                factors.append(factor)
+        return Neg(product_of(factors)) if negative else product_of(factors)
+
+    def starts_factor(self) -> bool:
+        token = self.tokens.peek()
+        if token.text == "|":
+            return not self.open_bars
+        return bool(token.name) or token.is_digit or token.text in (*CLOSERS, *_COMMANDS)
+
+    def check_implicit_product(self, left: Node, divided: bool) -> None:
+        before, token = self.tokens.peek(-1), self.tokens.peek()
+        if token.gap >= Gap.WIDE:
+            raise self.tokens.unexpected(r"give one formula, or continue a product with \times")
+        if divided:
+            message = r"a/bc is ambiguous; write \frac, or put the divisor in brackets"
+            raise Misplaced(message, token.position)
+        if token.is_digit and token.gap == Gap.NONE:
+            if before.is_digit:
+                raise self.tokens.unexpected("put a script of several digits in braces")
+            if before.name and self.tokens.peek(1).text != "^":
+                raise self.tokens.unexpected(r"write m_0 for a name, or \cdot for a product")
+        if isinstance(left, Number) and _NUMERIC.match(self.tokens.spelled(limit=40)):
+            raise self.tokens.unexpected(r"write \cdot or + between two numbers")
+
+    def factor(self) -> Node:
+        start = self.tokens.peek()
+        node, raised = read_symbol(self) if start.name else (self.atom(), False)
+        if not raised and self.tokens.peek().text == "!":
+            mark, following = self.tokens.take(), self.tokens.peek()
+            if mark.gap and following.text == "=" and not following.gap:
+                raise Misplaced(r"!= is ambiguous; write \ne, or n! = x", mark.position)
+            node = Call("factorial", (node,))
+        if not raised and self.tokens.skip("^"):
+            node = Pow(node, self.read(self.tokens.argument()))
+        if self.tokens.peek().text in ("^", "!"):
+            raise self.tokens.unexpected("add brackets to show what it applies to")
+        return node
+
+    def atom(self) -> Node:
+        token = self.tokens.peek()
+        if token.is_digit or (token.text == "." and self.tokens.peek(1).is_digit):
+            return self.number()
+        if token.text in CLOSERS:
+            before = self.tokens.peek(-1)
+            return self.bracketed(before, token, self.read(self.tokens.enclosed()))
+        if self.tokens.skip("|"):
+            self.open_bars += 1
+            inside = self.addition()
+            self.open_bars -= 1
+            if not self.tokens.skip("|"):
+                raise Misplaced("unclosed '|'", token.position)
+            return Call("abs", (inside,))
+        if token.text not in _COMMANDS:
+            raise self.tokens.unexpected(_advice(self.tokens))
+        return self.command(self.tokens.take())
+
+    def number(self) -> Node:
+        text = [self.tokens.take().text]
+        pointed = text == ["."]
+        while (token := self.tokens.peek()).gap == Gap.NONE:
+            if token.text == "." and not pointed and self.tokens.peek(1).is_digit:
+                pointed = True
+            elif not token.is_digit:
+                break
+            text.append(self.tokens.take().text)
+        if text[0] == "0" and text[1:2] not in ([], ["."]):
+            raise Misplaced(
+                f"a number starts with 0; {DECIMAL_COMMA}", self.tokens.peek(-len(text)).position
+            )
+        written = "".join(text) + "%" * self.tokens.skip(r"\%")
+        value = exact(written)
+        return Number(int(value) if value.denominator == 1 else value, written)
+
+    def bracketed(self, before: Token, opening: Token, inside: Node) -> Node:
+        if opening.text in _FENCES:
+            return Call(_FENCES[opening.text], (inside,))
+        if opening.text == "[" and is_condition(inside):
+            return Bracket(inside)
+        if opening.text in ("[", r"\{"):
+            # In print [x] and {x} are also the whole and the fractional part.
+            message = rf"'{opening.text}' is ambiguous around a number; use ( ) or \lfloor \rfloor"
+            raise Misplaced(message, opening.position)
+        if opening.text == "{":
+            following = self.tokens.peek().text
+            alone = before.text in _WEAKER_THAN_A_SUM and following in ("-", *_WEAKER_THAN_A_SUM)
+            raised = following in ("^", "!") and isinstance(inside, Mul | Neg)
+            if raised or (isinstance(inside, Add) and not alone):
+                raise Misplaced("braces do not show in print; group with ( )", opening.position)
+        return inside
+
+    def command(self, token: Token) -> Node:
+        if token.text in (r"\frac", r"\binom"):
+            top, bottom = self.read(self.tokens.argument()), self.read(self.tokens.argument())
+            return Div(top, bottom) if token.text == r"\frac" else Call("C", (top, bottom))
+        if token.text == r"\sqrt":
+            degree = self.read(self.tokens.enclosed()) if self.tokens.peek().text == "[" else None
+            radicand = self.read(self.tokens.argument())
+            return Pow(radicand, Div(Number(1), degree)) if degree else Call("sqrt", (radicand,))
+        scripted = self.tokens.peek().text in ("_", "^")
+        if token.text in (r"\sum", r"\prod") or (token.text in SIGNS and scripted):
+            return read_fold(self, token)
+        base = (
+            self.read(self.tokens.argument())
+            if token.text == r"\log" and self.tokens.skip("_")
+            else None
+        )
+        name, arguments = token.text[1:], self.operands()
+        check_arity(name, len(arguments), token.position)
+        return Div(Call(name, arguments), Call("log", (base,))) if base else Call(name, arguments)
+
+    def operands(self) -> tuple[Node, ...]:
+        r"""What follows \exp, \log, \min or \max: a bracket of any shape, or one factor."""
+        if self.tokens.peek().text in ("(", "[", r"\{"):
+            return self.read_list(self.tokens.enclosed())
+        operand, following = self.factor(), self.tokens.peek().text
+        if following == "/" or (self.starts_factor() and following not in (r"\log", r"\exp")):
+            raise self.tokens.unexpected("put the function's argument in brackets")
+        return (operand,)
+
+
+def _joined(operator: str, operands: list[Node]) -> Node:
+    return Logic(operator, tuple(operands)) if len(operands) > 1 else operands[0]
+
+
+def _advice(tokens: Tokens) -> str:
+    text = tokens.peek().text
+    if text in (",", ";"):
+        decimal = tokens.peek(1).is_digit or (not tokens.peek(1).text and tokens.at == 0)
+        return (
+            DECIMAL_COMMA if decimal else r"give one formula, or join relations with \text{ and }"
+        )
+    if text == r"\dots":
+        return r"write a sum with \sum"
+    return r"write \% for percent" if text == "%" else ""

@@ -1,0 +1,235 @@
+"""A letter with its primes, scripts and arguments: a name, a call, or the papers' own notation."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from combexact.formulas.checks import Misplaced, check_arity
+from combexact.formulas.context import Context, subscript_node
+from combexact.formulas.printed.tokens import Gap, Token, Tokens
+from combexact.formulas.spelling import COUNTS, SIZED, TAILS, canonical, is_letter, subscripted
+from combexact.formulas.syntax import FUNCTIONS, Call, Name, Node, Pow
+
+if TYPE_CHECKING:
+    from combexact.formulas.printed.expressions import Reader
+
+_WORDS = frozenset({"CCV", "eps", *FUNCTIONS})
+# The 2004 paper names the method and the sample after a quantity.
+_SAMPLE = re.compile(r"\((mu,)?X\^(L|\{L\})\)")
+
+
+def read_symbol(reader: Reader) -> tuple[Node, bool]:
+    """The node, and whether it took an exponent."""
+    tokens, context = reader.tokens, reader.context
+    start = tokens.peek()
+    stem = _letters(tokens, context) + _primes(tokens)
+    lower, upper = tokens.scripts()
+    stem += _primes(tokens)
+    node = None
+    if start.font != "mathit":
+        node, upper = _notation(reader, start, stem, lower, upper)
+    if node is None:
+        node = _use(reader, start, stem, lower, raised=upper is not None)
+    return (node, False) if upper is None else (Pow(node, reader.read(upper)), True)
+
+
+def _letters(tokens: Tokens, context: Context) -> str:
+    """One letter, or a run of Latin letters that spells a known word."""
+
+    def joined(offset: int) -> bool:
+        pair = tokens.peek(offset - 1), tokens.peek(offset)
+        return pair[1].gap == Gap.NONE and all(t.name == t.text != "" and not t.font for t in pair)
+
+    length = 1
+    while not joined(0) and joined(length):
+        length += 1
+    word = tokens.spelled(length)
+    if word in _WORDS or context.knows(word) or context.arity(f"{word}_"):
+        tokens.at += length
+        return word
+    return tokens.take().name
+
+
+def _primes(tokens: Tokens) -> str:
+    start = tokens.at
+    while tokens.skip("'"):
+        pass
+    return "prime" * (tokens.at - start)
+
+
+def _simple(lower: Tokens) -> str | None:
+    """The subscript as part of a name, if it is a number or one symbol."""
+    first, *others = lower.items
+    if all(token.is_digit for token in lower.items):
+        return lower.spelled(len(lower.items))
+    if first.name and all(token.text == "'" for token in others):
+        return first.name + "prime" * len(others)
+    return None
+
+
+def _notation(
+    reader: Reader, start: Token, stem: str, lower: Tokens | None, upper: Tokens | None
+) -> tuple[Node | None, Tokens | None]:
+    """What a special letter means with these scripts, and the exponent that is left over."""
+    context = reader.context
+    if lower is None:
+        if stem == "e":
+            return _exponential(reader, start, upper)
+        if stem == "delta" and _skip_sample(reader.tokens):
+            return Name(stem), upper
+        return None, upper
+    simple = _simple(lower)
+    own = (
+        context.naming
+        or context.arity(f"{stem}_")
+        or context.knows(subscripted(stem, simple or ""))
+    )
+    if stem in COUNTS:
+        if upper and (stem == "C" or len(upper.listed()) > 1):
+            return _count(reader, start, lower, upper), None
+        if not own and (stem != "h" or not simple):
+            form = "C_n^k" if stem == "C" else rf"{stem}_L^{{\ell,m}}(s)"
+            raise Misplaced(f"unfinished {stem}; write {form}", start.position)
+    if stem in TAILS and (simple == "eps" or not own):
+        return _tail(reader, stem, lower, upper)
+    if stem in SIZED and upper and (lower.spelled(), upper.spelled()) == ("L", "l"):
+        if stem == "Gamma" and _opens(reader.tokens):
+            return Call(stem, _arguments(reader)), None
+        _skip_sample(reader.tokens)
+        return Name(SIZED[stem]), None
+    return None, upper
+
+
+def _exponential(
+    reader: Reader, start: Token, upper: Tokens | None
+) -> tuple[Node | None, Tokens | None]:
+    if "e" in reader.context.indices or reader.context.arity("e") is not None:
+        return None, upper
+    if upper is None or "e" in reader.context.symbols:
+        reader.uses_of_e["symbol"] = start.position
+    if upper is None:
+        return None, None
+    reader.uses_of_e["exp"] = start.position
+    return Call("exp", (reader.read(upper),)), None
+
+
+def _count(reader: Reader, start: Token, lower: Tokens, upper: Tokens) -> Node:
+    if start.name == "C":
+        return Call("C", (reader.read(lower), reader.read(upper)))
+    arguments = (reader.read(lower), *reader.read_list(upper))
+    if len(arguments) != 3 or not _opens(reader.tokens):
+        message = rf"unfinished {start.name}; write {start.name}_L^{{\ell,m}}(s)"
+        raise Misplaced(message, start.position)
+    arguments += _arguments(reader)
+    check_arity(start.name, len(arguments), start.position)
+    return Call(start.name, arguments)
+
+
+def _tail(
+    reader: Reader, name: str, lower: Tokens, upper: Tokens | None
+) -> tuple[Node, Tokens | None]:
+    r"""Q_\varepsilon and its kin. With the sizes l, k above, Q is that of the 2004 paper."""
+    above, parts = upper.spelled() if upper else "", lower.listed()
+    sized = name == "Q" and above == "l,k"
+    variant = upper and len(upper.items) == 1 and upper.peek().font and not is_letter(above)
+    if name == "Q" and len(parts) == 2 and parts[0].spelled() == "nu":
+        name, lower = "Q_strict", parts[1]
+    elif sized:
+        name = "R_strict"
+    elif variant or above == ">":
+        name, upper = f"{name}_{above if variant else 'strict'}", None
+    _skip_sample(reader.tokens)
+    upper = None if sized else upper
+    if lower.spelled() == "c" and (sized or name == "Q"):
+        return Name("CCV"), upper
+    return reader.context.tail(name, reader.read(lower)), upper
+
+
+def _skip_sample(tokens: Tokens) -> bool:
+    found = _SAMPLE.match(tokens.spelled(10))
+    if found:
+        tokens.enclosed()
+    return bool(found)
+
+
+def _use(reader: Reader, start: Token, stem: str, lower: Tokens | None, raised: bool) -> Node:
+    """A name, an abbreviation or a function, with the arguments that belong to it."""
+    context = reader.context
+    name, leading = _subscripted(reader, start, stem, lower) if lower else (canonical(stem), ())
+    arguments: tuple[Node, ...] = ()
+    if _opens(reader.tokens) and _is_call(reader, name, leading, raised):
+        if raised:
+            message = "an exponent before the arguments is ambiguous; write f(x)^2"
+            raise Misplaced(message, start.position)
+        arguments = _arguments(reader)
+    if leading:
+        return Call(name, leading + arguments)
+    if name in context.vectors and len(arguments) != 1:
+        raise Misplaced(f"{name} is a vector; write {name}_j for an entry", start.position)
+    if name == "pow" and len(arguments) == 2 and not context.knows(name):
+        return Pow(*arguments)
+    if arguments:
+        check_arity(name, len(arguments), start.position)
+    return context.resolve(name, arguments)
+
+
+def _subscripted(
+    reader: Reader, start: Token, stem: str, lower: Tokens
+) -> tuple[str, tuple[Node, ...]]:
+    """The name that a subscript makes, or the function that takes it as an argument."""
+    context, simple = reader.context, _simple(lower)
+    abbreviated = context.arity(f"{stem}_") and stem not in context.vectors
+    function = stem in context.functions and start.font != "mathit" and stem not in context.indices
+    entry = not abbreviated and (stem in context.vectors or function)
+    if simple and (not entry or context.knows(subscripted(stem, simple))):
+        return subscripted(stem, simple), ()
+    if not (abbreviated or entry) and all(token.name == token.text for token in lower.items):
+        return subscripted(stem, lower.spelled(len(lower.items))), ()
+    return stem if entry else f"{stem}_", (subscript_node(simple),) if simple else reader.read_list(
+        lower
+    )
+
+
+def _opens(tokens: Tokens) -> bool:
+    """Whether round brackets follow, bare or as in f{(x)}."""
+    if tokens.peek().text == "{" and tokens.peek(1).text == "(":
+        inside = tokens.ahead()
+        return len(inside.ahead().items) + 2 == len(inside.items)
+    return tokens.peek().text == "(" and tokens.peek().gap < Gap.WIDE
+
+
+def _arguments(reader: Reader) -> tuple[Node, ...]:
+    braced = reader.tokens.peek().text == "{"
+    inside = reader.tokens.enclosed()
+    return reader.read_list(inside.enclosed() if braced else inside)
+
+
+def _is_call(reader: Reader, name: str, leading: tuple[Node, ...], raised: bool) -> bool:
+    """Whether the round brackets that follow hold arguments, or else a factor."""
+    context, tokens = reader.context, reader.tokens
+    if leading:
+        return name.endswith("_") and (context.arity(name) or len(leading)) > len(leading)
+    braced = tokens.peek().text == "{"
+    inside = tokens.ahead().ahead() if braced else tokens.ahead()
+    if context.is_function(name) or len(inside.listed()) > 1:
+        return True
+    use = context.resolve(name, (Name("x"),))
+    if isinstance(use, Call) and use.name != name and context.arity(name) is None:
+        # The name is s_0 and s_d is defined.
+        takes_more = context.arity(use.name) != 1
+        if takes_more and context.is_symbol(name) and not _is_one_symbol(inside):
+            message = rf"{name} is both a symbol and a function; write \cdot for a product"
+            raise Misplaced(message, tokens.peek().position)
+        return takes_more
+    if raised or context.is_symbol(name):
+        return False
+    # Nobody brackets a lone symbol in a product, so an unknown f(x) is a call.
+    word = tokens.peek(-1).font == "mathrm" and len(name) > 1 and name == tokens.peek(-1).name
+    built_in = name in FUNCTIONS and name not in COUNTS
+    return braced or word or built_in or name in TAILS or _is_one_symbol(inside)
+
+
+def _is_one_symbol(tokens: Tokens) -> bool:
+    shape = "".join("a" if t.name else "0" if t.is_digit else t.text for t in tokens.items)
+    return bool(re.fullmatch(r"[0.]+|a'*(_([a0]|\{[a0]+\}))?", shape))
