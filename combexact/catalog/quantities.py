@@ -29,13 +29,21 @@ UNDER_METHOD: Mapping[str, tuple[str, str]] = {
 }
 SET_SIZES = ("generating", "destroying", "generating_errors", "destroying_errors")
 
+_OF_COLUMNS: Arities = {
+    **dict.fromkeys(("algorithms", "Delta", "shattered"), _NUMBER),
+    **dict.fromkeys(("n", "upper", "lower", "inferiority"), _VECTOR),
+    **dict.fromkeys(("rho", "error"), _TABLE),
+}
+_OF_SETS: Arities = {
+    **dict.fromkeys(("conjecture1", "conjecture2"), _NUMBER),
+    **dict.fromkeys(("terms", *SET_SIZES), _VECTOR),
+    **dict.fromkeys(("coefficient", *(f"term_{name}" for name in SET_SIZES)), _TABLE),
+}
 _OF_MATRIX: Arities = {
     **OF_LAW,
     **{full: OF_LAW[name] for full, (name, _) in UNDER_METHOD.items()},
-    **dict.fromkeys(("algorithms", "Delta", "shattered", "conjecture1", "conjecture2"), _NUMBER),
-    **dict.fromkeys(("n", "upper", "lower", "inferiority", "terms", *SET_SIZES), _VECTOR),
-    **dict.fromkeys(("rho", "error", "coefficient"), _TABLE),
-    **{f"term_{name}": _TABLE for name in SET_SIZES},
+    **_OF_COLUMNS,
+    **_OF_SETS,
 }
 _OF_ORDER: Arities = {
     **dict.fromkeys(("delta", "monotone", "linear", "antichain"), _NUMBER),
@@ -80,3 +88,13 @@ def quantities_of(family: str) -> Arities:
         "numbers": {},
     }
     return special.get(family, _OF_MATRIX)
+
+
+def depends_on_method(quantity: str) -> bool:
+    """Whether the quantity changes with the claim's method."""
+    return depends_on_split(quantity) and quantity not in UNDER_METHOD
+
+
+def depends_on_split(quantity: str) -> bool:
+    """Whether the quantity changes with the train size."""
+    return quantity not in (*_OF_COLUMNS, *_OF_ORDER, "K")

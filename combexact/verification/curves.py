@@ -1,0 +1,144 @@
+"""The sign of a smooth function of eps on an interval, certified by interval arithmetic.
+
+A curve is a rational, `EPS`, or a tuple of an `Operand`'s operation and its operands. Curves are
+analytic inside the intervals where they are used, so one that is monotone and not constant is
+strictly monotone.
+"""
+
+import operator
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from gmpy2 import mpq
+
+from combexact.errors import Undecided, Undefined
+from combexact.exact import real
+from combexact.exact.rational import Exact, simplest_between
+from combexact.exact.real import Interval, Value
+
+Curve: TypeAlias = Any
+
+EPS = ("eps",)
+
+_OPERATIONS: Mapping[str, Callable[..., Value]] = {
+    "+": operator.add,
+    "*": operator.mul,
+    "**": real.power,
+    "exp": real.exp,
+    "log": real.log,
+}
+_PRECISION = 128
+_SLIVER = mpq(1, 2**60)
+_MOST_PIECES = 300
+
+
+def at(curve: Curve, eps: Exact) -> Value:
+    if not isinstance(curve, tuple):
+        return curve
+    if curve == EPS:
+        return eps
+    return _OPERATIONS[curve[0]](*(at(part, eps) for part in curve[1:]))
+
+
+@lru_cache(maxsize=10_000)
+def first_run(curve: Curve, low: Exact, high: Exact) -> tuple[int | None, Exact]:
+    """(s, end), where the curve certainly has the sign s strictly between `low` and `end`.
+
+    If s is None, the sign could not be certified there.
+    """
+    run, start, ends = None, low, [high]
+    for _ in range(_MOST_PIECES):
+        end = ends[-1]
+        found = _sign_between(curve, start, end)
+        if found is None:
+            if end - start < _SLIVER:
+                return (None, end) if run is None else (run, start)
+            # A simple dividing point sooner or later hits a rational root exactly.
+            quarter = (end - start) / 4
+            ends.append(simplest_between(start + quarter, end - quarter))
+            continue
+        if run is not None and found != run:
+            return run, start
+        run, start = found, ends.pop()
+        if not ends or _sign_at(curve, start) != run:
+            return run, start
+    return (None, high) if run is None else (run, start)
+
+
+def _sign_at(curve: Curve, eps: Exact) -> int | None:
+    try:
+        return real.sign(at(curve, eps))
+    except (Undefined, Undecided):
+        return None
+
+
+def _sign_between(curve: Curve, low: Exact, high: Exact) -> int | None:
+    context = real.intervals(_PRECISION)
+    span = context.mpf([real.enclose(low, context).a, real.enclose(high, context).b])
+    values, slopes = _enclose(curve, span, context)
+    if found := real.interval_sign(values):
+        return found
+    if slopes.a >= 0 or slopes.b <= 0:
+        # The extremes are at the ends.
+        least, most = (_sign_at(curve, x) for x in ((low, high) if slopes.a >= 0 else (high, low)))
+        if least in (0, 1) or most in (0, -1):
+            return _sign_at(curve, simplest_between(low, high))
+    return 0 if _cancels(curve) else None
+
+
+def _enclose(curve: Curve, span: Interval, context: Any) -> tuple[Interval, Interval]:
+    """Intervals that hold the curve's values and its derivative's."""
+    if not isinstance(curve, tuple):
+        return real.enclose(curve, context), context.mpf(0)
+    if curve == EPS:
+        return span, context.mpf(1)
+    operation = curve[0]
+    parts = [_enclose(part, span, context) for part in curve[1:]]
+    value = real.interval_operation(operation, [x for x, _ in parts], context)
+    (x, dx), (y, dy) = parts[0], parts[-1]
+    if operation == "+":
+        return value, dx + dy
+    if operation == "*":
+        return value, dx * y + x * dy
+    if operation == "exp":
+        return value, value * dx
+    if operation == "log":
+        return value, dx / x
+    if not isinstance(curve[2], tuple):
+        lowered = real.enclose(curve[2] - 1, context)
+        return value, y * real.interval_operation("**", [x, lowered], context) * dx
+    return value, value * (dy * real.interval_operation("log", [x], context) + y * dx / x)
+
+
+@lru_cache(maxsize=10_000)
+def _cancels(curve: Curve) -> bool:
+    """Whether the curve is 0 as a rational function of eps and of its transcendental parts."""
+    if _sign_at(curve, mpq(1_000_003, 3_000_017)):
+        return False
+    from sympy import QQ
+    from sympy.polys.fields import field
+
+    def is_algebraic(part: Curve) -> bool:
+        power = part[0] == "**" and not isinstance(part[2], tuple)
+        return part[0] in ("+", "*") or (power and part[2].denominator == 1 and abs(part[2]) < 100)
+
+    def atoms(part: Curve) -> set[Curve]:
+        if not isinstance(part, tuple):
+            return set()
+        return set().union(*map(atoms, part[1:])) if is_algebraic(part) else {part}
+
+    found = list(atoms(curve))
+    rationals, *symbols = field([f"x{i}" for i in range(len(found))], QQ)
+
+    def convert(part: Curve) -> Any:
+        if not isinstance(part, tuple):
+            return rationals(QQ(int(part.numerator), int(part.denominator)))
+        if not is_algebraic(part):
+            return symbols[found.index(part)]
+        if part[0] == "**":
+            return convert(part[1]) ** int(part[2])
+        x, y = map(convert, part[1:])
+        return x + y if part[0] == "+" else x * y
+
+    return not convert(curve)

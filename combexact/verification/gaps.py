@@ -1,0 +1,110 @@
+"""A threshold that stands for every eps in a gap at once.
+
+A formula is evaluated with `Line(0, 1, gap)` for eps. Each comparison and each floor answers as
+it would just above the gap's lower end, and lowers the upper end to where that answer would
+change. So the formula takes one path for every eps in the gap that remains.
+"""
+
+from dataclasses import dataclass
+from math import ceil, floor
+
+from combexact.exact import real
+from combexact.exact.rational import Exact, exact, simplest_between
+from combexact.exact.real import Operand, Value
+from combexact.verification import curves
+
+_FLOOR_ATTEMPTS = 50
+
+
+class Uncertified(Exception):
+    """Nothing is certain on the gap as it now is."""
+
+
+@dataclass
+class Gap:
+    """An open interval of thresholds."""
+
+    low: Exact
+    high: Exact
+
+    def end_by(self, point: Exact) -> None:
+        if self.low < point < self.high:
+            self.high = point
+
+
+class Line(Operand):
+    """intercept + slope * eps, with rational coefficients and a slope that is not 0."""
+
+    rank = 1
+
+    def __init__(self, intercept: Exact, slope: Exact, gap: Gap) -> None:
+        self.intercept, self.slope, self.gap = intercept, slope, gap
+
+    def apply(self, operation: str, *operands: Value) -> Value:
+        other = operands[-1] if operands[0] is self else operands[0]
+        if operation == "+" and isinstance(other, Line):
+            return self._like(self.intercept + other.intercept, self.slope + other.slope)
+        if operation == "+" and real.is_rational(other):
+            return Line(self.intercept + other, self.slope, self.gap)
+        if operation == "*" and real.is_rational(other):
+            return self._like(self.intercept * other, self.slope * other)
+        return Smooth(_curve(self), self.gap).apply(operation, *operands)
+
+    def _like(self, intercept: Exact, slope: Exact) -> Value:
+        return Line(intercept, slope, self.gap) if slope else intercept
+
+    def sign(self) -> int:
+        root = -self.intercept / self.slope
+        self.gap.end_by(root)
+        return 1 if (self.gap.low >= root) == (self.slope > 0) else -1
+
+    def __floor__(self) -> Exact:
+        start = self.intercept + self.slope * self.gap.low
+        whole = floor(start) if self.slope > 0 else ceil(start) - 1
+        self.gap.end_by((whole + (self.slope > 0) - self.intercept) / self.slope)
+        return whole
+
+    def __str__(self) -> str:
+        return "a value that varies with eps"
+
+
+class Smooth(Operand):
+    """Any other function of eps."""
+
+    rank = 2
+
+    def __init__(self, curve: curves.Curve, gap: Gap) -> None:
+        self.curve, self.gap = curve, gap
+
+    def apply(self, operation: str, *operands: Value) -> Value:
+        if operation == "*" and any(real.is_rational(x) and not x for x in operands):
+            return 0
+        return Smooth((operation, *map(_curve, operands)), self.gap)
+
+    def sign(self) -> int:
+        found, end = curves.first_run(self.curve, self.gap.low, self.gap.high)
+        self.gap.end_by(end)
+        if found is None:
+            raise Uncertified
+        return found
+
+    def __floor__(self) -> Exact:
+        # A wrong guess still shortens the gap, which brings the next guess nearer.
+        for _ in range(_FLOOR_ATTEMPTS):
+            guess = floor(curves.at(self.curve, simplest_between(self.gap.low, self.gap.high)))
+            if guess <= self < guess + 1:
+                return guess
+        raise Uncertified
+
+    __str__ = Line.__str__
+
+
+def _curve(value: Value) -> curves.Curve:
+    if isinstance(value, Line):
+        sloped = curves.EPS if value.slope == 1 else ("*", exact(value.slope), curves.EPS)
+        return ("+", exact(value.intercept), sloped) if value.intercept else sloped
+    if isinstance(value, Smooth):
+        return value.curve
+    if isinstance(value, real.Real):
+        return (value.operation, *map(_curve, value.operands))
+    return exact(value)

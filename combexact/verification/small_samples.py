@@ -1,0 +1,77 @@
+"""Labelled samples to try claims on: partial orders, and points for the nearest neighbor."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations, permutations, product
+from random import Random
+from typing import NamedTuple
+
+from combexact.model.ordered import OrderedSample
+
+_EXHAUSTED = 5
+_SEEDED = 24
+
+# The pairs (i, j) with x_i < x_j.
+_Order = frozenset[tuple[int, int]]
+
+
+class Points(NamedTuple):
+    coordinates: tuple[tuple[int, ...], ...]
+    labels: tuple[int, ...]
+
+
+def describe_orders(max_size: int) -> str:
+    return (
+        f"every labelled order with L <= {min(max_size, _EXHAUSTED)}, "
+        f"and seeded ones with L <= {max_size}"
+    )
+
+
+@cache
+def partial_orders(L: int) -> list[_Order]:
+    """One of each shape, made by putting a new object above any down-set of a smaller order.
+
+    >>> [len(partial_orders(L)) for L in range(1, 6)]
+    [1, 2, 5, 16, 63]
+    """
+    if L == 0:
+        return [frozenset()]
+    shapes: dict[object, _Order] = {}
+    for order, chosen in product(partial_orders(L - 1), product((0, 1), repeat=L - 1)):
+        if all(chosen[i] >= chosen[j] for i, j in order):
+            grown = order | {(i, L - 1) for i in range(L - 1) if chosen[i]}
+            renamed = (sorted((p[i], p[j]) for i, j in grown) for p in permutations(range(L)))
+            shapes.setdefault(tuple(min(renamed)), grown)
+    return list(shapes.values())
+
+
+def ordered_samples(L: int) -> Iterator[OrderedSample]:
+    if L <= _EXHAUSTED:
+        for order, labels in product(partial_orders(L), product((0, 1), repeat=L)):
+            yield OrderedSample.from_order(sorted(order), labels)
+    else:
+        for ones in range(L + 1):
+            yield OrderedSample([(i,) for i in range(L)], [int(i >= L - ones) for i in range(L)])
+    # Points on a small grid, so that some are equal, with monotone labels and some noise.
+    random = Random(f"orders {L}")
+    for number in range(_SEEDED):
+        points = [tuple(random.randrange(4) for _ in range(1 + number % 3)) for _ in range(L)]
+        cut, flips = sum(random.choice(points)), random.sample(range(L), min(L, number % 4))
+        yield OrderedSample(
+            points, [int(sum(x) >= cut) ^ (i in flips) for i, x in enumerate(points)]
+        )
+
+
+def points_without_ties(L: int) -> Iterator[Points]:
+    random, made = Random(f"points {L}"), 0
+    while made < _SEEDED:
+        points = tuple(
+            tuple(random.randrange(10**6) for _ in range(1 + made % 3)) for _ in range(L)
+        )
+        squares = [
+            sum((a - b) ** 2 for a, b in zip(*pair, strict=True))
+            for pair in combinations(points, 2)
+        ]
+        if len({0, *squares}) == len(squares) + 1:
+            made += 1
+            yield Points(points, tuple(random.randrange(2 + made % 2) for _ in points))
