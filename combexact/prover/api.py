@@ -1,0 +1,115 @@
+"""Proving an identity for all parameters, and checking a stored proof."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from combexact.errors import InputError
+from combexact.files import PathLike, read_text
+from combexact.formulas.abbreviations import read
+from combexact.formulas.formula import Formula, formula
+from combexact.prover.checker.certificate import check, read_claim
+from combexact.prover.checker.claim import Claim
+from combexact.prover.checker.space import Rejected
+from combexact.prover.clock import OutOfTime, time_limit
+from combexact.prover.outcome import Counterexample, Outcome
+
+
+def prove(
+    claim: str | Formula,
+    given: Iterable[str | Formula] | str | Formula = (),
+    real: Iterable[str] | str = (),
+    timeout: float = 10,
+) -> Outcome:
+    """Prove or refute an identity for all values that satisfy the `given` conditions.
+
+    Every name is an integer unless it is in `real`. `timeout` counts seconds of processor time.
+
+    >>> prove("Sum(C(n, j), (j, 0, n)) == 2**n", given=["n >= 0"]).verdict
+    'proved'
+    >>> print(prove("Sum((-1)**j*C(n, j), (j, 0, n)) == 0", given=["n >= 0"]).counterexample)
+    at n = 0 the left side is 1 and the right side is 0
+    """
+    # Imported here so that `recheck` runs without the search.
+    from combexact.prover.search.attempt import find_certificate
+    from combexact.prover.search.refutation import Refuted
+    from combexact.prover.search.strategy import Stuck
+
+    stated = _claim(claim, given, real)
+
+    def attempt() -> Outcome:
+        try:
+            return _checked(stated, find_certificate(stated, timeout))
+        except Refuted as refuted:
+            found = refuted.counterexample
+            return Outcome(stated, "refuted", f"{found}{_advice(found)}", found)
+        except Stuck as stuck:
+            return Outcome(stated, "undecided", str(stuck))
+
+    return _within(timeout, stated, attempt)
+
+
+def recheck(certificate: PathLike | Mapping[str, Any], timeout: float = 60) -> Outcome:
+    """Check a certificate, or a file that holds one, without searching.
+
+    >>> certificate = prove("Sum(j, (j, 0, n)) == n*(n + 1)/2", given="n >= 0").certificate
+    >>> recheck(certificate).verdict
+    'proved'
+    >>> recheck({**certificate, "given": []}).verdict
+    'undecided'
+    """
+    data = _load(certificate) if isinstance(certificate, str | os.PathLike) else certificate
+    claim = read_claim(data)
+    return _within(timeout, claim, lambda: _checked(claim, data))
+
+
+def _checked(claim: Claim, certificate: Any) -> Outcome:
+    try:
+        return Outcome(claim, "proved", certificate=certificate, steps=check(claim, certificate))
+    except Rejected as error:
+        return Outcome(claim, "undecided", f"the checker rejected the certificate: {error}")
+
+
+def _within(timeout: float, claim: Claim, work: Callable[[], Outcome]) -> Outcome:
+    if not (isinstance(timeout, int | float) and timeout > 0):
+        raise InputError(f"the timeout is a positive number of seconds; got {timeout!r}")
+    try:
+        with time_limit(timeout):
+            return work()
+    except OutOfTime:
+        reason = f"out of time after {timeout:g} s of processor time; a longer timeout may help"
+        return Outcome(claim, "undecided", reason)
+
+
+def _claim(claim: str | Formula, given: Any, real: Any) -> Claim:
+    statement = claim if isinstance(claim, Formula) else formula(claim)
+
+    def condition(item: Any) -> Formula:
+        if isinstance(item, str):
+            return Formula(read(item, statement.abbreviations), statement.abbreviations)
+        return item if isinstance(item, Formula) else formula(item)
+
+    conditions = tuple(condition(item).expanded for item in _several(given))
+    return Claim(statement.expanded, conditions, frozenset(map(str, _several(real))))
+
+
+def _several(items: Any) -> list[Any]:
+    if items is None:
+        return []
+    return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+
+
+def _advice(counterexample: Counterexample) -> str:
+    values = counterexample.parameters
+    if {"L", "l", "k"} <= values.keys() and values["k"] != values["L"] - values["l"]:
+        return "; k is a name like any other here, unless you add the condition k == L - l"
+    return ""
+
+
+def _load(path: PathLike) -> Any:
+    text = read_text(path)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a certificate in JSON: {error}") from None

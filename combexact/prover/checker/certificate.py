@@ -1,0 +1,161 @@
+"""Reading a certificate and replaying its steps."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from combexact.errors import InputError
+from combexact.exact.rational import exact
+from combexact.formulas.parse import parse
+from combexact.formulas.syntax import Node, is_condition
+from combexact.prover.checker.claim import Claim
+from combexact.prover.checker.goals import Goal
+from combexact.prover.checker.linear import INDICES, Linear, region
+from combexact.prover.checker.piecewise import Scope
+from combexact.prover.checker.rules import (
+    Cancel,
+    Cases,
+    Difference,
+    Induction,
+    Residues,
+    Rewrite,
+    Rule,
+    Step,
+    Unroll,
+    subgoals,
+)
+from combexact.prover.checker.space import LARGEST_DEGREE, Polynomial, Rejected, Space
+from combexact.prover.checker.terms import Term
+from combexact.prover.checker.translate import goals
+
+FORMAT, VERSION = "combexact-certificate", 1
+DEEPEST_STEP = 150
+
+Kind = TypeVar("Kind")
+_KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
+_KEYS = {
+    "cancel": (),
+    "cases": ("form", "count", "then"),
+    "residues": ("name", "modulus", "then"),
+    "unroll": ("width", "then"),
+    "rewrite": ("differences", "then"),
+    "induction": ("direction", "coefficients", "differences", "then"),
+}
+
+
+def read_claim(data: object) -> Claim:
+    """What a certificate claims to prove."""
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise InputError(f'this is not a certificate: it lacks "format": "{FORMAT}"')
+    if _field(data, "version", int) != VERSION:
+        raise InputError(f"the certificate has another version than {VERSION}; prove it again")
+    _keys(data, "format", "version", "claim", "given", "real", "witness", "proofs")
+    given = tuple(map(parse, _items(data, "given", str)))
+    return Claim(parse(_field(data, "claim", str)), given, frozenset(_items(data, "real", str)))
+
+
+def check(claim: Claim, data: Any) -> tuple[Step, ...]:
+    """The checked proof of each equation. If this returns, the claim is true."""
+    witness = _keys(_field(data, "witness", dict), *claim.names)
+    if not claim.allows({name: exact(_field(witness, name, str)) for name in claim.names}):
+        raise Rejected("the witness does not satisfy the conditions")
+    return _Reader(claim.space).replay(goals(claim), _items(data, "proofs", dict), 1)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    space: Space
+
+    def replay(self, left: Iterable[Goal], steps: list[Any], depth: int) -> tuple[Step, ...]:
+        if depth > DEEPEST_STEP:
+            raise Rejected(f"the steps nest more than {DEEPEST_STEP} deep")
+        left, checked = list(left), []
+        if len(left) != len(steps):
+            raise Rejected(f"{len(left)} goals are left, but {len(steps)} proofs follow")
+        for goal, data in zip(left, steps, strict=True):
+            rule = self.rule(data)
+            then = [] if isinstance(rule, Cancel) else _items(data, "then", dict)
+            checked.append(Step(goal, rule, self.replay(subgoals(goal, rule), then, depth + 1)))
+        return tuple(checked)
+
+    def rule(self, data: Any) -> Rule:
+        name = _field(data, "rule", str)
+        if name not in _KEYS:
+            raise InputError(f"the certificate has an unknown rule {name!r}")
+        _keys(data, "rule", *_KEYS[name])
+        match name:
+            case "cancel":
+                return Cancel()
+            case "cases":
+                return Cases(self.linear(_field(data, "form", str)), _field(data, "count", int))
+            case "residues":
+                return Residues(
+                    self.position(_field(data, "name", str)), _field(data, "modulus", int)
+                )
+            case "unroll":
+                return Unroll(_field(data, "width", int))
+        differences = tuple(map(self.difference, _items(data, "differences", dict)))
+        if name == "rewrite":
+            return Rewrite(differences)
+        steps, origin = _field(data, "direction", dict), self.space.origin
+        moves = (origin.variable(self.position(x)) * _field(steps, x, int) for x in steps)
+        coefficients = tuple(map(self.polynomial, _items(data, "coefficients", str)))
+        return Induction(sum(moves, origin), coefficients, differences)
+
+    def difference(self, data: Any) -> Difference:
+        _keys(data, "images", "region", "top", "divisors", "factorials", "powers")
+        images = tuple(map(self.linear, _items(data, "images", str)))
+        factorials, powers = _field(data, "factorials", dict), _field(data, "powers", dict)
+        exponents = [_field(factorials, argument, int) for argument in factorials]
+        if len(images) > INDICES or any(abs(e) > LARGEST_DEGREE for e in exponents):
+            raise Rejected("a term has too many indices or too high a power")
+        term = Term(
+            self.polynomial(_field(data, "top", str)),
+            tuple(map(self.polynomial, _items(data, "divisors", str))),
+            tuple(zip(map(self.linear, factorials), exponents, strict=True)),
+            tuple((self.polynomial(x), self.linear(_field(powers, x, str))) for x in powers),
+            region(*map(self.linear, _items(data, "region", str))),
+            len(images),
+        )
+        return Difference(term, images)
+
+    def position(self, name: str) -> int:
+        if name not in self.space.integers:
+            raise Rejected(f"{name!r} is not an integer parameter")
+        return self.space.names.index(name)
+
+    def polynomial(self, text: str) -> Polynomial:
+        return self.space.polynomial(_number(text), self.space.variables)
+
+    def linear(self, text: str) -> Linear:
+        return Scope(self.space, self.space.variables).linear(_number(text))
+
+
+def _number(text: object) -> Node:
+    node = parse(_typed(text, str, "a key"))
+    if is_condition(node):
+        raise InputError(f"the certificate has the condition {text!r} where a number should be")
+    return node
+
+
+def _typed(value: object, kind: type[Kind], role: str) -> Kind:
+    if not isinstance(value, kind) or isinstance(value, bool):
+        raise InputError(f"in the certificate, {role} must be {_KINDS[kind]}")
+    return value
+
+
+def _field(data: Any, key: str, kind: type[Kind]) -> Kind:
+    if key not in data:
+        raise InputError(f"the certificate lacks the key {key!r}")
+    return _typed(data[key], kind, repr(key))
+
+
+def _items(data: Any, key: str, kind: type[Kind]) -> list[Kind]:
+    return [_typed(item, kind, f"each item of {key!r}") for item in _field(data, key, list)]
+
+
+def _keys(data: Any, *known: str) -> Any:
+    for key in data:
+        if key not in known:
+            raise InputError(f"the certificate has an unknown key {key!r}")
+    return data

@@ -1,0 +1,101 @@
+"""A claim with its conditions, and the variables that they use."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count, islice
+
+from combexact.errors import InputError, Undefined, unknown
+from combexact.exact.rational import Exact
+from combexact.formulas.evaluate import evaluate
+from combexact.formulas.syntax import (
+    FOLDS,
+    FUNCTIONS,
+    Call,
+    Compare,
+    Fold,
+    Logic,
+    Node,
+    Pow,
+    free_names,
+    free_uses,
+    is_condition,
+    walk,
+)
+from combexact.formulas.text import to_text
+from combexact.prover.checker.linear import INDICES
+from combexact.prover.checker.space import Space
+
+Point = Mapping[str, Exact]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The statement is defined and true wherever the conditions hold. Other names are integers."""
+
+    statement: Node
+    given: tuple[Node, ...]
+    real: frozenset[str]
+
+    def __post_init__(self) -> None:
+        if not is_condition(self.statement):
+            raise InputError(
+                f"a claim is an equation, left == right; got {to_text(self.statement)}"
+            )
+        for node in self.given:
+            if not is_condition(node):
+                raise InputError(f"a condition is a comparison such as n >= 0; got {to_text(node)}")
+        for use in chain.from_iterable(map(free_uses, (self.statement, *self.given))):
+            if isinstance(use, Call):
+                raise unknown("function", use.name, [*FUNCTIONS, *FOLDS])
+        for name in sorted(self.real - set(self.names)):
+            known = ", ".join(self.names) or "none"
+            raise InputError(
+                f"{name!r} is declared real but is not a free name; those are: {known}"
+            )
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(sorted(free_names(self.statement).union(*map(free_names, self.given))))
+
+    @cached_property
+    def conditions(self) -> tuple[Node, ...]:
+        return tuple(part for node in self.given for part in conjuncts(node))
+
+    @cached_property
+    def space(self) -> Space:
+        nodes = list(walk(self.statement))
+        bases = (free_names(n.base) for n in nodes if isinstance(n, Pow) and free_names(n.exponent))
+        generic = self.real.union(*bases)
+        written = [node.index for node in nodes if isinstance(node, Fold)]
+        spare = (f"j{i}" for i in count(1))
+        letters = chain(
+            dict.fromkeys([*written, *"jistuv"]), (j for j in spare if j not in written)
+        )
+        return Space(
+            tuple(islice((name for name in letters if name not in self.names), INDICES)),
+            tuple(name for name in self.names if name not in generic),
+            tuple(name for name in self.names if name in generic),
+            self.real,
+        )
+
+    def allows(self, point: Point) -> bool:
+        """Whether each name has a value of the right kind, and the conditions hold."""
+        if any(point[name].denominator != 1 for name in self.names if name not in self.real):
+            return False
+        try:
+            return all(evaluate(node, point) for node in self.given)
+        except Undefined:
+            return False
+
+
+def conjuncts(node: Node) -> Iterator[Node]:
+    """The parts that must all hold, with chains of comparisons taken link by link."""
+    if isinstance(node, Logic) and node.operator == "and":
+        for operand in node.operands:
+            yield from conjuncts(operand)
+    elif isinstance(node, Compare):
+        for i, operator in enumerate(node.operators):
+            yield Compare(node.operands[i : i + 2], (operator,))
+    else:
+        yield node

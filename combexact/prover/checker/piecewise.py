@@ -1,0 +1,134 @@
+"""Linear arguments, and the cases of brackets, min, max, abs, floor and ceil."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from combexact.formulas.syntax import (
+    Add,
+    Bracket,
+    Call,
+    Compare,
+    Logic,
+    Name,
+    Neg,
+    Node,
+    Not,
+    Number,
+    bound_names,
+    children,
+    free_names,
+    with_children,
+)
+from combexact.formulas.text import to_text
+from combexact.prover.checker.claim import conjuncts
+from combexact.prover.checker.linear import INDICES, Linear, Region, outside, region, zero
+from combexact.prover.checker.solver import feasible
+from combexact.prover.checker.space import Polynomial, Rejected, Space
+
+_PIECEWISE = ("min", "max", "abs", "floor", "ceil")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The points at which a part of the claim gets evaluated, inside `level` indices."""
+
+    space: Space
+    values: Mapping[str, Polynomial]
+    known: Region = ()
+    level: int = 0
+
+    def assuming(self, *forms: Linear) -> "Scope":
+        return replace(self, known=region(*self.known, *forms))
+
+    def index(self, offset: int = 0) -> Linear:
+        """An index that is not in use."""
+        if self.level + offset >= INDICES:
+            raise Rejected(f"more than {INDICES} sums are nested or multiplied")
+        return self.space.origin.variable(self.level + offset)
+
+    def binding(self, name: str) -> "Scope":
+        values = {**self.values, name: self.space.ring.gens[self.level]}
+        return replace(self, values=values, level=self.level + 1)
+
+    def fraction(self, node: Node) -> tuple[Linear, int]:
+        """The node as an integer-linear form over a positive denominator."""
+        cleared = self.space.cleared(self.space.polynomial(node, self.values))
+        if cleared is None:
+            raise Rejected(f"{to_text(node)} is not linear in integers that are no power's base")
+        return cleared
+
+    def linear(self, node: Node) -> Linear:
+        form, denominator = self.fraction(node)
+        if denominator != 1:
+            raise Rejected(f"{to_text(node)} does not have whole coefficients")
+        return form
+
+    def split(self, node: Node) -> tuple[list[Region], list[Region]]:
+        """Disjoint regions that cover the scope: where a condition holds, and where it fails."""
+        match node:
+            case Not(operand):
+                holds, fails = self.split(operand)
+                return fails, holds
+            case Logic("or", operands):
+                return self.split(Not(Logic("and", tuple(map(Not, operands)))))
+            case Compare((left, right), ("!=",)):
+                return self.split(Not(Compare((left, right), ("==",))))
+            case Compare((left, right), (sign,)):
+                d, _ = self.fraction(Add((left, Neg(right))))
+                forms = {"==": zero(d), ">=": (d,), ">": (d - 1,), "<=": (-d,), "<": (~d,)}[sign]
+                return [forms], list(outside(forms))
+        holds, fails = [()], []
+        for part in conjuncts(node):
+            yes, no = self.split(part)
+            fails += self._meets(holds, no)
+            holds = self._meets(holds, yes)
+        return holds, fails
+
+    def _meets(self, first: list[Region], second: list[Region]) -> list[Region]:
+        return [region(*a, *b) for a in first for b in second if feasible(*self.known, *a, *b)]
+
+
+def cases(piece: Node, scope: Scope) -> Iterator[tuple[Node, Region, Scope]]:
+    """Each value of a piecewise node and where it takes it. A floor becomes a new index."""
+    match piece:
+        case Call("floor" | "ceil" as rounding, (argument,)):
+            form, denominator = scope.fraction(argument)
+            remainder = (form - scope.index() * denominator) * (1 if rounding == "floor" else -1)
+            name = f"{rounding}#{scope.level}"
+            yield Name(name), region(remainder, ~remainder + denominator), scope.binding(name)
+            return
+        case Call("abs", (argument,)):
+            choice: tuple[Node, Node] = argument, Neg(argument)
+            condition: Node = Compare(choice, (">=",))
+        case Call(name, (first, second, *rest)):
+            choice = (
+                (Call(name, (first, *rest)), Call(name, (second, *rest)))
+                if rest
+                else (first, second)
+            )
+            condition = Compare((first, second), ("<=" if name == "min" else ">=",))
+        case _:
+            assert isinstance(piece, Bracket)
+            choice, condition = (Number(1), Number(0)), piece.condition
+    for value, regions in zip(choice, scope.split(condition), strict=True):
+        yield from ((value, where, scope) for where in regions)
+
+
+def first_piece(node: Node, hidden: frozenset[str | None] = frozenset()) -> Node | None:
+    """An innermost piecewise node that depends on no index bound within `node`."""
+    for child, bound in zip(children(node), bound_names(node), strict=True):
+        if piece := first_piece(child, hidden | {bound}):
+            return piece
+    piecewise = isinstance(node, Bracket) or (isinstance(node, Call) and node.name in _PIECEWISE)
+    return node if piecewise and not free_names(node) & hidden else None
+
+
+def replaced(node: Node, piece: Node, value: Node) -> Node:
+    """Replace the piece wherever its names mean what they mean outside `node`."""
+    if node == piece:
+        return value
+    parts = (
+        child if bound and bound in free_names(piece) else replaced(child, piece, value)
+        for child, bound in zip(children(node), bound_names(node), strict=True)
+    )
+    return with_children(node, tuple(parts))

@@ -1,0 +1,192 @@
+"""Hypergeometric terms summed over regions, and arithmetic on them.
+
+Here 1/x! is 0 at negative x. Every term is kept *defined*: at each point of its region, the
+factorials in its numerator have nonnegative arguments and its divisors are not zero.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from math import factorial, prod
+
+from combexact.prover.checker.linear import Linear, Region, Substitution, region
+from combexact.prover.checker.space import (
+    LARGEST_DEGREE,
+    Polynomial,
+    Rejected,
+    as_polynomial,
+    compose,
+    factors,
+    ordered,
+    positions,
+    raised,
+)
+from combexact.prover.clock import tick
+
+_LARGEST_FACTORIAL = 100_000
+_FEW_ROOTS = 8
+
+
+@dataclass(frozen=True)
+class Term:
+    """The sum, over the first `depth` indices within `region`, of
+
+    top / Π divisors · Π argument!^exponent · Π base^form.
+
+    A base is a nonzero polynomial in generic names. With no index, the region is a guard.
+    """
+
+    top: Polynomial
+    divisors: tuple[Polynomial, ...] = ()
+    factorials: tuple[tuple[Linear, int], ...] = ()
+    powers: tuple[tuple[Polynomial, Linear], ...] = ()
+    region: Region = ()
+    depth: int = 0
+
+    @property
+    def support(self) -> Region:
+        """The part of the region outside which a reciprocal factorial makes the summand 0."""
+        return region(*self.region, *(form for form, exponent in self.factorials if exponent < 0))
+
+    @property
+    def shape(self) -> Hashable:
+        """Tidy terms of one shape differ by a rational factor."""
+        return self.depth, tuple((form.slope, e) for form, e in self.factorials), self.powers
+
+    @property
+    def variables(self) -> set[int]:
+        forms = [*self.region, *(f for f, _ in self.factorials), *(f for _, f in self.powers)]
+        polynomials = [self.top, *self.divisors, *(base for base, _ in self.powers)]
+        return set().union(*(form.variables for form in forms), *map(positions, polynomials))
+
+    def scaled(self, factor: Polynomial) -> Term:
+        return replace(self, top=self.top * factor)
+
+    def within(self, *forms: Linear) -> Term:
+        return replace(self, region=region(*self.region, *forms))
+
+    def substitute(self, images: Substitution) -> Term:
+        return Term(
+            compose(self.top, images),
+            tuple(compose(divisor, images) for divisor in self.divisors),
+            tuple((form.substitute(images), exponent) for form, exponent in self.factorials),
+            tuple((base, form.substitute(images)) for base, form in self.powers),
+            region(*(form.substitute(images) for form in self.region)),
+            self.depth,
+        )
+
+    def times(self, other: Term) -> Term:
+        """The product of two terms that share no index of their own."""
+        return Term(
+            self.top * other.top,
+            self.divisors + other.divisors,
+            self.factorials + other.factorials,
+            self.powers + other.powers,
+            region(*self.region, *other.region),
+            self.depth + other.depth,
+        )
+
+
+def tidy(term: Term) -> Term:
+    """The same summand with one factorial per slope, one power per base, and in lowest terms."""
+    return _cancelled(_joined_powers(_joined_factorials(term)))
+
+
+def over_common_part(terms: Sequence[Term]) -> tuple[list[Polynomial], Term]:
+    """Write tidy terms of one shape as polynomials times one term, where all their regions meet."""
+    common = tuple(
+        (min(column) if column[0][1] > 0 else max(column))
+        for column in zip(*(term.factorials for term in terms), strict=True)
+    )
+    tops, bottom = [], Counter[Polynomial]()
+    for term in terms:
+        bottom |= Counter(term.divisors)
+    for term in terms:
+        top = prod((bottom - Counter(term.divisors)).elements(), start=term.top)
+        for (form, exponent), (target, _) in zip(term.factorials, common, strict=True):
+            top = prod(_between(form, target, top) * abs(exponent), start=top)
+        tops.append(top)
+    meet = region(*(form for term in terms for form in term.region))
+    one, divisors = terms[0].top.ring.one, ordered(bottom.elements())
+    return tops, replace(terms[0], top=one, divisors=divisors, factorials=common, region=meet)
+
+
+def add(first: Term, second: Term) -> Term:
+    """The sum of two tidy terms of one shape, where their regions meet."""
+    tops, common = over_common_part([first, second])
+    return _cancelled(common.scaled(sum(tops)))
+
+
+def _between(first: Linear, second: Linear, like: Polynomial) -> list[Polynomial]:
+    """The factors of the larger factorial that the smaller one lacks."""
+    low, high = sorted((first, second))
+    if high.constant - low.constant > LARGEST_DEGREE:
+        raise Rejected(f"two factorials differ by more than {LARGEST_DEGREE} factors")
+    return [as_polynomial(high - i, like.ring) for i in range(high.constant - low.constant)]
+
+
+def _joined_factorials(term: Term) -> Term:
+    top, divisors, guards, joined = term.top, list(term.divisors), [], []
+    by_slope = defaultdict(list)
+    for form, exponent in term.factorials:
+        by_slope[form.slope].append((form, exponent))
+    for slope, group in sorted(by_slope.items()):
+        if not any(slope):
+            for form, exponent in group:
+                top *= _constant_factorial(form.constant, exponent, top)
+            continue
+        upper = [form for form, exponent in group if exponent > 0]
+        target = min(upper) if upper else max(group)[0]
+        for form, exponent in group:
+            extra = _between(form, target, top) * abs(exponent)
+            if exponent < 0 and form > target:
+                divisors += extra
+            else:
+                top = prod(extra, start=top)
+            # The roots of a long product are easier to keep as a guard than to find again.
+            if form.constant < target.constant - _FEW_ROOTS:
+                guards.append(form)
+        if total := sum(exponent for _, exponent in group):
+            joined.append((target, total))
+    term = replace(term, top=top, divisors=tuple(divisors), factorials=tuple(joined))
+    return term.within(*guards)
+
+
+def _constant_factorial(n: int, exponent: int, like: Polynomial) -> object:
+    if n < 0 < exponent or n * abs(exponent) > _LARGEST_FACTORIAL:
+        raise Rejected("a factorial of a constant is undefined or too large")
+    return like.ring.domain(factorial(n)) ** exponent if n >= 0 else 0
+
+
+def _joined_powers(term: Term) -> Term:
+    top, divisors, joined = term.top, term.divisors, []
+    for base in ordered({base for base, _ in term.powers}):
+        first, *rest = (form for other, form in term.powers if other == base)
+        form = sum(rest, first)
+        if base == -1:
+            form = Linear(tuple(a % 2 for a in form.slope), form.constant % 2)
+        if form.constant >= 0:
+            top *= raised(base, form.constant)
+        else:
+            divisors += (raised(base, -form.constant),)
+        if not form.is_constant:
+            joined.append((base, Linear(form.slope)))
+    return replace(term, top=top, divisors=divisors, powers=tuple(joined))
+
+
+def _cancelled(term: Term) -> Term:
+    top, kept = term.top, []
+    for divisor in term.divisors:
+        if not divisor:
+            raise Rejected("a term divides by zero")
+        top = top.quo_ground(divisor.LC)
+        for factor in factors(divisor):
+            tick()
+            quotient, remainder = (top, 1) if factor in kept else top.div(factor)
+            if remainder:
+                kept.append(factor)
+            else:
+                top = quotient
+    return replace(term, top=top, divisors=ordered(kept))

@@ -1,0 +1,170 @@
+"""The checker's forms, polynomials and terms as formulas."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import combinations, product
+from math import prod
+
+from combexact.exact.rational import Exact
+from combexact.formulas.syntax import (
+    Add,
+    Bracket,
+    Call,
+    Compare,
+    Div,
+    Fold,
+    Logic,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Number,
+    Pow,
+)
+from combexact.prover.checker.linear import Linear, Region, region
+from combexact.prover.checker.solver import essential
+from combexact.prover.checker.space import Polynomial, Space, as_polynomial, factors
+from combexact.prover.checker.terms import Term, tidy
+
+# Factoring a longer polynomial is slow, and does not make it readable.
+_FACTORED_TERMS = 60
+
+
+def expanded(polynomial: Polynomial, space: Space) -> Node:
+    """A sum of monomials, starting with a positive one if there is one."""
+    monomials = polynomial.terms()
+    first = next((monomial for monomial in monomials if monomial[1] > 0), None)
+    return total(
+        [
+            _quotient(
+                c, [_power(Name(x), n) for x, n in zip(space.names, ns, strict=True) if n], []
+            )
+            for ns, c in sorted(monomials, key=lambda monomial: monomial != first)
+        ]
+    )
+
+
+def linear(form: Linear, space: Space) -> Node:
+    return expanded(as_polynomial(form, space.ring), space)
+
+
+def multiple(polynomial: Polynomial, node: Node, space: Space) -> Node:
+    """The node times a polynomial, which is factored."""
+    constant, parts = _factored(polynomial, space)
+    return _quotient(constant, [*parts, node], [])
+
+
+def condition(forms: Region, space: Space) -> Node:
+    """A region as comparisons without minus signs, an equation where two forms are opposite."""
+    links = []
+    for form in reversed(forms):
+        if -form in forms and form < -form:
+            continue
+        plus = Linear(tuple(max(a, 0) for a in form.slope))
+        if plus.is_constant:
+            sides, sign = (-form + form.constant, plus + form.constant), "<="
+        else:
+            sides, sign = (plus, plus - form), ">="
+        operands = tuple(linear(side, space) for side in sides)
+        links.append(Compare(operands, ("==" if -form in forms else sign,)))
+    return links[0] if len(links) == 1 else Logic("and", tuple(links))
+
+
+def total(terms: list[Node]) -> Node:
+    return Add(tuple(terms)) if len(terms) > 1 else terms[0] if terms else Number(0)
+
+
+def summand(term: Term, space: Space) -> Node:
+    """The term without its region, with binomials where its factorials allow."""
+    term, binomials = _with_binomials(tidy(term), space)
+    constant, above = _factored(term.top, space)
+    scale, below = _product_of(term.divisors, space)
+    for base, form in term.powers:
+        above.append(Pow(expanded(base, space), linear(form, space)))
+    factorials = [(Call("factorial", (linear(f, space),)), e) for f, e in term.factorials]
+    for node, exponent in [*binomials.items(), *factorials]:
+        (above if exponent > 0 else below).append(_power(node, abs(exponent)))
+    return _quotient(constant / scale, above, below)
+
+
+def summed(term: Term, space: Space, context: Region) -> Node:
+    """The term with its sums, and with its guard as a bracket."""
+    node, forms = summand(term, space), term.region
+    negative = isinstance(node, Neg)
+    node = node.operand if isinstance(node, Neg) else node
+    for i in reversed(range(term.depth)):
+        lower, upper = ([f for f in forms if f.slope[i] * sign > 0] for sign in (1, -1))
+        node = Fold("Sum", node, space.indices[i], _limit(lower, i, space), _limit(upper, i, space))
+        # Where a lower limit exceeds an upper one the sum is empty, which limits the outer indices.
+        shadows = (a * -b.slope[i] + b * a.slope[i] for a, b in product(lower, upper))
+        kept = [f for f in forms if not f.slope[i]]
+        forms = essential(region(*kept, *(f for f in shadows if f.has_index)), context)
+    node = Mul((Bracket(condition(forms, space)), node)) if forms else node
+    return Neg(node) if negative else node
+
+
+def _limit(forms: list[Linear], index: int, space: Space) -> Node:
+    rounding, extreme = ("ceil", "max") if forms[0].slope[index] > 0 else ("floor", "min")
+    limits = []
+    for form in forms:
+        step = form.slope[index]
+        value = linear((form.variable(index) * step - form) * (1 if step > 0 else -1), space)
+        limits.append(value if abs(step) == 1 else Call(rounding, (Div(value, Number(abs(step))),)))
+    return limits[0] if len(limits) == 1 else Call(extreme, tuple(limits))
+
+
+def _with_binomials(term: Term, space: Space) -> tuple[Term, Counter[Node]]:
+    """Take out each n!/(a!·b!), or its reciprocal, in which a + b - n is a small constant."""
+    left, binomials = dict(term.factorials), Counter[Node]()
+    for n, (a, b) in product(list(left), combinations(sorted(left, reverse=True), 2)):
+        gap = a + b - n
+        while (
+            gap.is_constant and abs(gap.constant) < 5 and left[n] * left[a] < 0 < left[a] * left[b]
+        ):
+            sign = 1 if left[n] > 0 else -1
+            low, high = sorted((n, a + b))
+            between = [as_polynomial(high - i, space.ring) for i in range((high - low).constant)]
+            if sign < 0 < -gap.constant:
+                break  # Those divisors could be zero.
+            if (gap.constant > 0) == (sign > 0):
+                term = replace(term, divisors=(*term.divisors, *between))
+            else:
+                term = term.scaled(prod(between))
+            left[n], left[a], left[b] = left[n] - sign, left[a] + sign, left[b] + sign
+            lower = min(a, b, key=lambda form: len(form.variables))
+            binomials[Call("C", (linear(a + b, space), linear(lower, space)))] += sign
+    rest = tuple((form, exponent) for form, exponent in left.items() if exponent)
+    return tidy(replace(term, factorials=rest)), binomials
+
+
+def _factored(polynomial: Polynomial, space: Space) -> tuple[Exact, list[Node]]:
+    short = len(polynomial) <= _FACTORED_TERMS
+    scale, parts = _product_of(factors(polynomial) if short else (polynomial.monic(),), space)
+    return polynomial.LC * scale, parts
+
+
+def _product_of(monic: tuple[Polynomial, ...], space: Space) -> tuple[Exact, list[Node]]:
+    """A constant, and factors with whole coefficients that lead with a positive one."""
+    constant, parts = space.ring.domain.one, []
+    for factor, count in sorted(Counter(monic).items(), key=lambda pair: len(pair[0])):
+        whole = factor.clear_denoms()[1]
+        leading = max(whole, key=lambda degrees: (sum(degrees), degrees[space.parameters.start :]))
+        whole = whole if whole[leading] > 0 else -whole
+        constant /= whole.LC**count
+        parts.append(_power(expanded(whole, space), count))
+    return constant, parts
+
+
+def _power(node: Node, exponent: int) -> Node:
+    return node if exponent == 1 else Pow(node, Number(exponent))
+
+
+def _quotient(constant: Exact, above: list[Node], below: list[Node]) -> Node:
+    def joined(number: int, parts: list[Node]) -> Node:
+        parts = parts if number == 1 and parts else [Number(number), *parts]
+        return parts[0] if len(parts) == 1 else Mul(tuple(parts))
+
+    node = joined(abs(int(constant.numerator)), above)
+    if below or constant.denominator != 1:
+        node = Div(node, joined(int(constant.denominator), below))
+    return Neg(node) if constant < 0 else node

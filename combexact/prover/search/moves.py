@@ -1,0 +1,173 @@
+"""The rules worth trying on a goal, most promising first."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import combinations, permutations, product
+from math import gcd
+
+from combexact.prover.checker.goals import NARROW, Goal
+from combexact.prover.checker.linear import INDICES, Linear, Region, zero
+from combexact.prover.checker.rules import (
+    MOST_CASES,
+    Cases,
+    Difference,
+    Induction,
+    Residues,
+    Rewrite,
+    Rule,
+    Unroll,
+)
+from combexact.prover.checker.solver import feasible
+from combexact.prover.checker.space import Polynomial, factors
+from combexact.prover.checker.terms import Term, tidy
+from combexact.prover.search.telescoping import Ansatz, Recurrence, ansatz
+
+_HIGHEST_ORDER = 6
+
+
+def preparation(goal: Goal) -> Rule | None:
+    """A case split that has to come before anything else."""
+    return next(_preparations(goal, _deepest(goal)), None)
+
+
+def moves(goal: Goal) -> Iterator[Rule]:
+    """Each move removes a sum or a parameter from what is left to prove."""
+    deepest = _deepest(goal)
+    if depth := deepest[0].depth:
+        yield from _matchings(goal, deepest)
+        yield from _antidifferences(goal, deepest)
+        yield from _inductions(goal, deepest)
+        for term in deepest:
+            where = (*goal.context, *term.support)
+            widths = (_width(where, f) for f in term.support if f.unit(range(depth)) is not None)
+            if width := min(filter(None, widths), default=None):
+                yield Unroll(width)
+    yield from _enumerations(goal, MOST_CASES)
+
+
+def _deepest(goal: Goal) -> list[Term]:
+    return [term for term in goal.terms if term.depth == goal.depth]
+
+
+def _preparations(goal: Goal, terms: list[Term]) -> Iterator[Rule]:
+    """Case splits after which the terms have no guard and the context has no thin direction."""
+    for term in terms:
+        yield from (Cases(form, 0) for form in term.region if not form.has_index)
+    for form in goal.context:
+        if not feasible(*goal.context, form - 1):
+            smallest = min(abs(a) for a in form.slope if a)
+            yield from _residues(goal, form, smallest)
+    yield from _enumerations(goal, 3)
+    for term in terms:
+        for form in term.support:
+            if not term.depth and feasible(*goal.context, ~form):
+                yield Cases(form, 0)
+            common = gcd(*form.slope[:INDICES])
+            if common > 1 and not feasible(*goal.context, *term.support, form - NARROW * common):
+                yield from _residues(goal, form, common)
+
+
+def _residues(goal: Goal, form: Linear, modulus: int) -> Iterator[Rule]:
+    for position in goal.space.parameters:
+        if form.slope[position] % modulus:
+            yield Residues(position, modulus // gcd(modulus, form.slope[position]))
+
+
+def _width(where: Region, form: Linear, limit: int = MOST_CASES) -> int | None:
+    """How many values from 0 up the form can take, if that is within the limit."""
+    if feasible(*where, form - limit):
+        return None
+    return next(width for width in range(1, limit + 1) if not feasible(*where, form - width))
+
+
+def _enumerations(goal: Goal, limit: int) -> Iterator[Rule]:
+    widths = [(_width(goal.context, form, limit), form) for form in goal.context]
+    if narrow := [(width, form) for width, form in widths if width and width > 1]:
+        width, form = min(narrow)
+        yield Cases(form, width)
+
+
+def _matchings(goal: Goal, terms: list[Term]) -> Iterator[Rule]:
+    """A change of indices that gives one sum the shape of another, and overlaps the two."""
+    for first, second in combinations(terms, 2):
+        if first.shape == second.shape:
+            continue
+        for images in _changes_of_indices(goal, first, second):
+            moved = tidy(first.substitute(dict(enumerate(images))))
+            if moved.shape == second.shape and feasible(
+                *goal.context, *moved.region, *second.region
+            ):
+                yield Rewrite((Difference(first.scaled(-1), images),))
+                return
+
+
+def _changes_of_indices(goal: Goal, first: Term, second: Term) -> Iterable[tuple[Linear, ...]]:
+    if first.depth > 1:
+        return permutations(map(goal.space.origin.variable, range(first.depth)))
+    j = goal.space.origin.variable(0)
+    sources, targets = ((*(f for f, _ in t.factorials), *t.region) for t in (first, second))
+    # The image of j that turns a form of the first sum into a form of the second.
+    return dict.fromkeys(
+        (j + (target - source) * source.slope[0],)
+        for source, target in product(sources, targets)
+        if abs(source.slope[0]) == abs(target.slope[0]) == 1
+    )
+
+
+def _antidifferences(goal: Goal, terms: list[Term]) -> Iterator[Rule]:
+    """Gosper's algorithm in one index, or the same problem in all of them."""
+    space, depth = goal.space, terms[0].depth
+    choices = [[index] for index in reversed(range(depth))] + [list(range(depth))] * (depth > 1)
+    for indices, term in product(choices, terms):
+        found = ansatz(space, term, indices, space.origin, 0)
+        if recurrence := found and found.solve():
+            (lead,) = recurrence.coefficients
+            poles = [f for f in _zeros(goal, [lead], goal.context) if not f.has_index]
+            yield Cases(poles[0], 1) if poles else Rewrite(_differences(goal, recurrence, lead))
+
+
+def _inductions(goal: Goal, terms: list[Term]) -> Iterator[Rule]:
+    """Creative telescoping along each parameter, lowest order first."""
+    space = goal.space
+    pending = [
+        (term, space.origin.variable(i))
+        for term, i in product(terms, space.parameters)
+        if i in term.variables
+    ]
+    for order in range(1, _HIGHEST_ORDER + 1):
+        options: list[tuple[tuple[int, ...], Linear, Ansatz]] = []
+        for term, axis in list(pending):
+            bases, direction = min((_base_cases(goal, d), -d) for d in (axis, -axis))
+            if found := ansatz(space, term, range(term.depth), -direction, order):
+                pending.remove((term, axis))
+                options.append(((bases, len(found.unknowns)), -direction, found))
+        for (bases, _), direction, found in sorted(options, key=lambda option: option[0]):
+            if bases > MOST_CASES:
+                yield Cases(direction, 0)
+            elif recurrence := found.solve():
+                differences = _differences(goal, recurrence, space.ring.one)
+                yield Induction(direction, recurrence.coefficients, differences)
+
+
+def _base_cases(goal: Goal, direction: Linear) -> int:
+    """How many a first-order induction has; more than is allowed if it has nowhere to start."""
+    return sum(max(form.along(direction), 0) for form in goal.context) or MOST_CASES + 1
+
+
+def _zeros(goal: Goal, polynomials: Iterable[Polynomial], where: Region) -> list[Linear]:
+    cleared = (goal.space.cleared(f) for polynomial in polynomials for f in factors(polynomial))
+    forms = dict.fromkeys(pair[0] for pair in cleared if pair)
+    return [form for form in forms if feasible(*where, *zero(form))]
+
+
+def _differences(goal: Goal, recurrence: Recurrence, divisor: Polynomial) -> tuple[Difference, ...]:
+    """The antidifferences over a divisor, cut so as to leave out their poles."""
+    differences = []
+    for index, term in recurrence.antidifferences.items():
+        pieces = [tidy(replace(term, divisors=(*term.divisors, divisor)))]
+        for pole in _zeros(goal, pieces[0].divisors, (*goal.context, *term.region)):
+            sides = (piece.within(side) for piece in pieces for side in (pole - 1, ~pole))
+            pieces = [piece for piece in sides if feasible(*goal.context, *piece.support)]
+        images = tuple(goal.space.origin.variable(i) + int(i == index) for i in range(term.depth))
+        differences += [Difference(piece, images) for piece in pieces]
+    return tuple(differences)

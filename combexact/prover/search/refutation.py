@@ -1,0 +1,121 @@
+"""Looking for a point at which a claim is false or undefined. Only exact evaluation decides."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice, product
+from operator import mul
+
+from combexact.errors import TooLarge, Undecided, Undefined
+from combexact.exact.real import public
+from combexact.formulas.evaluate import evaluate
+from combexact.formulas.syntax import Compare, Node
+from combexact.prover.checker.claim import Claim, Point, conjuncts
+from combexact.prover.checker.goals import Goal
+from combexact.prover.checker.linear import Linear
+from combexact.prover.checker.space import MaybeUndefined, factors
+from combexact.prover.checker.zeros import System
+from combexact.prover.clock import tick
+from combexact.prover.outcome import Counterexample
+from combexact.prover.search.points import around, scattered, smallest
+from combexact.prover.search.strategy import Offset
+
+# How many points are looked at, for each one that is to meet the conditions.
+_CANDIDATES = 30
+_NEAR_A_GOAL = 300
+_GENERIC_VALUES = 12
+
+
+class Refuted(Exception):
+    def __init__(self, counterexample: Counterexample) -> None:
+        self.counterexample = counterexample
+
+
+@dataclass(frozen=True)
+class Refuter:
+    """Each method raises `Refuted` if it can. The witness meets the claim's conditions."""
+
+    claim: Claim
+    witness: Point
+
+    def near_witness(self, wanted: int) -> None:
+        self._try(self._allowed(around(self.witness, self.claim.names, self.claim.real), wanted))
+
+    def far_from_witness(self, wanted: int) -> None:
+        self._try(self._allowed(scattered(self.witness, self.claim.names, self.claim.real), wanted))
+
+    def where_undefined(self, doubt: MaybeUndefined) -> None:
+        claim = self.claim
+        for zeros in [[f] for f in factors(doubt.vanishing)] if doubt.vanishing else [[]]:
+            system = System(claim.space, doubt.where, claim.conditions)
+            if system.allows_zero(*zeros) and (point := smallest(system)):
+                self._try(self._allowed(around(point, claim.names, claim.real), _GENERIC_VALUES))
+
+    def near_goal(self, goal: Goal, offsets: frozenset[Offset]) -> None:
+        """If a goal fails at a point, the claim fails there or where its recurrences look back."""
+        space = goal.space
+        center = smallest(System(space, goal.context))
+        if center is None:
+            return
+
+        def value(form: Linear, point: Point) -> int:
+            values: list[int] = [point[name] for name in space.integers]
+            return sum(map(mul, form.slope[space.parameters.start :], values), form.constant)
+
+        free = [
+            space.names[i] for i in sorted(set().union(*(p.variables for p in goal.parameters)))
+        ]
+        nearby = islice(around(center, free, space.real), _CANDIDATES * _NEAR_A_GOAL)
+        inside = (p for p in nearby if all(value(form, p) >= 0 for form in goal.context))
+        for point, offset in product(islice(inside, _NEAR_A_GOAL), sorted(offsets)):
+            moved = (
+                value(form, point) + x for form, x in zip(goal.parameters, offset, strict=True)
+            )
+            start = {**self.witness, **dict(zip(space.integers, moved, strict=True))}
+            self._try(self._allowed(around(start, space.generic, space.real), _GENERIC_VALUES))
+
+    def _allowed(self, points: Iterable[Point], wanted: int) -> Iterator[Point]:
+        return _allowed(self.claim, points, wanted)
+
+    def _try(self, points: Iterable[Point]) -> None:
+        for point in points:
+            with suppress(TooLarge, Undecided):
+                if counterexample := _failure(self.claim, point):
+                    raise Refuted(counterexample)
+
+
+def find_witness(claim: Claim) -> Point | None:
+    """A point that meets the conditions."""
+    center = smallest(System(claim.space, (), claim.conditions)) or dict.fromkeys(claim.names, 0)
+    walks = (walk(center, claim.names, claim.real) for walk in (around, scattered))
+    return next(chain.from_iterable(_allowed(claim, walk, 300) for walk in walks), None)
+
+
+def _allowed(claim: Claim, points: Iterable[Point], wanted: int) -> Iterator[Point]:
+    def allows(point: Point) -> bool:
+        tick()
+        try:
+            return claim.allows(point)
+        except (TooLarge, Undecided):
+            return False
+
+    return islice(filter(allows, islice(points, wanted * _CANDIDATES)), wanted)
+
+
+def _failure(claim: Claim, point: Point) -> Counterexample | None:
+    def value(node: Node) -> object:
+        with suppress(Undefined):
+            return public(evaluate(node, point))
+        return None
+
+    for part in conjuncts(claim.statement):
+        try:
+            if evaluate(part, point):
+                continue
+            undefined = None
+        except Undefined as error:
+            undefined = str(error)
+        left, right = map(value, part.operands) if isinstance(part, Compare) else (None, None)
+        parameters = {name: public(point[name]) for name in claim.names}
+        return Counterexample(parameters, left, right, undefined)
+    return None
