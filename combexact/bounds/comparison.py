@@ -20,7 +20,7 @@ from combexact.exact.rational import (
     short,
     with_decimal,
 )
-from combexact.exact.real import Real, divide, public
+from combexact.exact.real import Real, public
 from combexact.model.graph import splitting_graph
 from combexact.model.law import Law
 from combexact.model.sample import Sample
@@ -44,7 +44,8 @@ class Bound:
     @property
     def ratio(self) -> Number | None:
         """How many times too large it is; None if the exact value is 0 or unknown."""
-        return public(divide(self.value, exact(self.exact))) if self.exact else None
+        value = self.value if isinstance(self.value, Real) else exact(self.value)
+        return public(value / exact(self.exact)) if self.exact else None
 
 
 @dataclass(frozen=True, repr=False)

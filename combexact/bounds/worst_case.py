@@ -14,7 +14,7 @@ from combexact.formulas.evaluate import Scope, evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.syntax import Call, Fold, Node, Number, free_names, map_children
 
-WORST_CASE_OBJECTS = 50_000
+WORST_CASE_OBJECTS = 30_000
 
 # No formula can spell this name.
 _STEPPED = "stepped H"
