@@ -16,6 +16,7 @@ from combexact.exact.rational import (
     Rational,
     decimal,
     exact,
+    rational,
     result,
     short,
     with_decimal,
@@ -74,7 +75,7 @@ class Comparison:
             no_ratio = "unknown" if value is None else "undefined"
             for bound in self.bounds:
                 if bound.quantity == quantity:
-                    ratio = no_ratio if bound.ratio is None else _decimal(bound.ratio, 4)
+                    ratio = no_ratio if bound.ratio is None else _ratio_text(bound.ratio)
                     yield quantity, bound.name, _text(bound.value), ratio
 
     def factor_rows(self) -> list[tuple[str, str]]:
@@ -205,3 +206,9 @@ def _text(value: Number) -> str:
     if isinstance(value, Real) or max(value.numerator, value.denominator) >= 10**12:
         return f"≈ {_decimal(value, 6)}"
     return with_decimal(value)
+
+
+def _ratio_text(ratio: Number) -> str:
+    """Marked when it is rounded, so that a bare 1 means that the bound is attained."""
+    rounded = _decimal(ratio, 4)
+    return rounded if isinstance(ratio, Rational) and rational(rounded) == ratio else f"≈ {rounded}"

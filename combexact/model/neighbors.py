@@ -66,6 +66,9 @@ class _Cells:
 def _table(X: Any) -> Array:
     """Rows of machine integers, of doubles, or of rationals."""
     X = X.toarray() if hasattr(X, "toarray") else X
+    if hasattr(X, "columns") and len(set(X.dtypes)) > 1:
+        # One array type would round large integers beside a column of floats.
+        X = X.astype(object)
     table = np.asarray(X) if hasattr(X, "__array__") else np.array(X, dtype=object)
     table = table[:, None] if table.ndim == 1 else table
     if table.ndim != 2 or not table.size or np.ndim(table[0, 0]):

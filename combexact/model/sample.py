@@ -6,6 +6,7 @@ from typing import Any
 
 from combexact.errors import InputError
 from combexact.exact.rational import NumberLike, Rational, exact, rational
+from combexact.model.points import check_paired
 
 # Takes an object and gives its label.
 Predictor = Callable[[Any], Any]
@@ -26,6 +27,7 @@ class Sample:
     """
 
     def __init__(self, X: Any, y: Any, tolerance: NumberLike | None = None) -> None:
+        check_paired(X, y)
         self.X, self.y = _indexable(X, "X"), _indexable(y, "y")
         self.tolerance: Rational | None = None if tolerance is None else rational(tolerance)
         if self.tolerance is not None and self.tolerance <= 0:

@@ -76,6 +76,11 @@ def test_decimals_tie_as_they_are_written(kind):
     assert cx.law(sample, 2, nearest_neighbor_rule).ccv() == Fraction(1, 3)
 
 
+def test_large_integers_stay_exact_beside_floats():
+    frame = pd.DataFrame({"time": [2**60, 2**60 + 2, 2**60 + 3], "size": [0.5] * 3})
+    assert cx.compactness_profile(cx.Sample(frame, [0, 1, 1]))[0] == Fraction(1, 3)
+
+
 def test_real_data_agree_with_scikit_learn():
     X, y = load_breast_cancer(return_X_y=True)
     neighbors = NearestNeighbors(n_neighbors=5, algorithm="kd_tree").fit(X).kneighbors()[1]

@@ -3,16 +3,16 @@ import random
 from fractions import Fraction
 from pathlib import Path
 
-import combexact as cx
-
-MATRICES = Path(__file__).parents[2] / "examples" / "matrices"
+TESTS = Path(__file__).parents[1]
+MATRICES = TESTS.parent / "examples" / "matrices"
 
 
 def test_real_data_get_the_exact_value_beside_the_bounds(cli):
     path = MATRICES / "cancer-logreg30.csv"
     report = json.loads(cli("bounds", path, "--train", 200, "--eps", "0.02", "--json").out)
     Q = Fraction(report["exact"]["Q"])
-    assert cx.law(cx.read_matrix(path), 200).overfitting("0.02") == Q
+    known = json.loads((TESTS / "data" / "values.json").read_text())
+    assert [str(Q)] == [case["overfitting"] for case in known if path.name in case["file"]]
     on_Q = [bound for bound in report["bounds"] if bound["quantity"] == "Q"]
     assert [bound["name"] for bound in on_Q] == ["SC", "UC", "VC"]
     assert all(Fraction(b["ratio"]) == Fraction(b["value"]) / Q >= 1 for b in on_Q)

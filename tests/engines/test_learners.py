@@ -143,6 +143,7 @@ def test_a_bad_split_is_refused(train, message):
     ("arguments", "message"),
     [
         (([1, 2, 3], [0, 1]), "2 labels for 3 objects"),
+        ((pd.Series([1, 2]), pd.Series([0, 1])[::-1]), "in another order"),
         (([1], [0]), "at least 2"),
         (("data.csv", [0, 1]), "X needs an entry"),
         (([1, 2], [0, float("nan")]), "object 1: it is missing"),
