@@ -48,12 +48,6 @@ class Abbreviation:
 Abbreviations = Mapping[str, Abbreviation]
 
 
-class _Definitions(dict[str, Abbreviation]):
-    """Abbreviations with the fixed names beside which they were defined."""
-
-    fixed: frozenset[str] = frozenset()
-
-
 def define(
     definitions: Mapping[str, str], fixed: Collection[str] = (), functions: Collection[str] = ()
 ) -> Abbreviations:
@@ -63,8 +57,8 @@ def define(
     a formula in d while P_0 and P_D stand for themselves. Keys are stored as `canonical` spells
     them. `functions` names the other functions that a body may call.
     """
-    known = _Definitions()
-    known.fixed = frozenset(map(canonical, fixed))
+    known: dict[str, Abbreviation] = {}
+    fixed = frozenset(map(canonical, fixed))
     heads = [_head(text) for text in definitions]
     # Beside P_d, the capital in P_D is a particular value even if nothing declares it.
     spellings = [split_subscript(name) for name, _ in heads]
@@ -73,12 +67,12 @@ def define(
         stem, subscript = split_subscript(name)
         particular = subscript.isupper() and stem in general
         variable = subscript[:1].isalpha() and not particular
-        variable &= subscript not in (*known.fixed, *known, *parameters)
+        variable &= subscript not in (*fixed, *known, *parameters)
         indices = frozenset((*parameters, subscript) if variable else parameters)
-        body = _read(text, replace(_context(known, functions), indices=indices))
+        body = _read(text, replace(_context(known, functions, fixed), indices=indices))
         if variable and subscript in free_names(body):
             name, parameters = f"{stem}_", (subscript, *parameters)
-        if name in (*known, *FUNCTIONS, *FOLDS, *known.fixed):
+        if name in (*known, *FUNCTIONS, *FOLDS, *fixed):
             raise InputError(f"cannot define {key!r}: that name already has a meaning")
         if is_condition(body):
             raise InputError(f"{key} must be a number; write [condition] for 0 or 1")
@@ -108,12 +102,18 @@ def _check_order(known: Abbreviations) -> None:
         later.remove(name)
 
 
-def read(text: str, abbreviations: Abbreviations, functions: Collection[str] = ()) -> Node:
+def read(
+    text: str,
+    abbreviations: Abbreviations,
+    functions: Collection[str] = (),
+    symbols: Collection[str] = (),
+) -> Node:
     """Parse text in which s_0(eps) and s_d(eps) are uses of one abbreviation.
 
     In LaTeX, brackets after one of the `functions` hold its arguments, and so does a subscript.
+    The `symbols` are declared names, which keep their meaning however they are spelled.
     """
-    return _read(text, _context(abbreviations, functions))
+    return _read(text, _context(abbreviations, functions, symbols))
 
 
 def _read(text: object, context: Context) -> Node:
@@ -122,10 +122,11 @@ def _read(text: object, context: Context) -> Node:
     return parse(text, context)
 
 
-def _context(abbreviations: Abbreviations, functions: Collection[str]) -> Context:
+def _context(
+    abbreviations: Abbreviations, functions: Collection[str], symbols: Collection[str]
+) -> Context:
     arities = frozenset((name, len(short.parameters)) for name, short in abbreviations.items())
-    fixed = abbreviations.fixed if isinstance(abbreviations, _Definitions) else frozenset()
-    return Context(arities, frozenset(functions), fixed)
+    return Context(arities, frozenset(functions), frozenset(map(canonical, symbols)))
 
 
 def expand(node: Node, abbreviations: Abbreviations) -> Node:

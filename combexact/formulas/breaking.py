@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from itertools import accumulate
 
 from combexact.errors import InputError
 from combexact.formulas.latex import to_latex, to_pieces
@@ -76,8 +77,12 @@ def _split_left_side(row: Row) -> tuple[str, Row]:
     return "", row
 
 
+def _starts_side(piece: Piece) -> bool:
+    return piece.place <= Break.RELATION and piece.depth == 0
+
+
 def _opening(piece: Piece, first: bool) -> str:
-    if first or (piece.place <= Break.RELATION and piece.depth == 0):
+    if first or _starts_side(piece):
         return piece.lead
     return (r"\qquad " if piece.depth else r"\quad ") + piece.lead
 
@@ -91,6 +96,8 @@ def _line_starts(row: Row, width: float) -> list[int]:
     """The cheapest breaks: few lines, outside brackets, at weak operators, and evenly filled."""
     own = [width_of(piece.latex) for piece in row]
     joints = [width_of(piece.joint) for piece in row]
+    whole = [True, *map(_starts_side, row[1:]), True]
+    sides = list(accumulate(whole))
     costs, following = [math.inf] * len(row) + [0.0], [len(row)] * len(row)
     for start in reversed(range(len(row))):
         piece = row[start]
@@ -101,6 +108,9 @@ def _line_starts(row: Row, width: float) -> list[int]:
                 break
             slack = _OVERFULL_COST if used > width else _SLACK_COST * (1 - used / width) ** 2
             cost = _LINE_COST + piece.place + _DEPTH_COST * piece.depth + slack + costs[end]
+            # Two sides share a line only if both are on it in full.
+            if sides[end - 1] > sides[start] and not (whole[start] and whole[end]):
+                cost += 2 * _LINE_COST
             if cost <= costs[start]:
                 costs[start], following[start] = cost, end
     starts = [0]

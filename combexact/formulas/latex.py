@@ -15,6 +15,7 @@ from combexact.formulas.pieces import (
     Piece,
     Row,
     after,
+    deeper,
     digits,
     fenced,
     fits,
@@ -26,6 +27,7 @@ from combexact.formulas.pieces import (
 from combexact.formulas.regrouping import regroup
 from combexact.formulas.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
 from combexact.formulas.syntax import (
+    ALL_ALGORITHMS,
     FUNCTIONS,
     Add,
     Bracket,
@@ -42,9 +44,11 @@ from combexact.formulas.syntax import (
     Number,
     Pow,
     VectorSum,
+    children,
     spelled_names,
     walk,
 )
+from combexact.formulas.text import to_text
 
 __all__ = ["BINOMIALS", "escape", "to_latex", "to_pieces"]
 
@@ -121,7 +125,8 @@ class _Printer:
                     row += after(Break.RELATION, f" {_RELATIONS[operator]} ", self.row(operand))
                 return row
             case Logic(operator, operands):
-                row, *others = (self.grouped(x, isinstance(x, Logic)) for x in operands)
+                rows = (self.grouped(x, isinstance(x, Logic)) for x in operands)
+                row, *others = ([first, *deeper(rest)] for first, *rest in rows)
                 for other in others:
                     row += after(Break.LOGIC, rf" \text{{ {operator} }} ", other)
                 return row
@@ -174,14 +179,14 @@ class _Printer:
         """What stands between two factors: a dot wherever nothing would be misread."""
         bracketed = following.startswith(("(", r"\left(", r"\bigl(", r"\biggl("))
         base = right.base if isinstance(right, Pow) else right
-        if following[0].isdigit() or (bracketed and not isinstance(base, Add)):
+        if following[0].isdigit() or (bracketed and not isinstance(base, Add | Div)):
             return r" \cdot "
-        if isinstance(right, Div) and isinstance(left, Number | Div):
+        if isinstance(right, Div) and (isinstance(left, Div) or _is_number(left, *children(right))):
             return r" \cdot "
         if bracketed and self.may_be_called(left, before):
             return r" \cdot "
         if following.startswith(r"\mathrm") or before.startswith(r"\mathrm"):
-            return r" \, "
+            return r" \cdot "
         return "" if isinstance(left, Number) or bracketed else " "
 
     def may_be_called(self, node: Node, latex: str) -> bool:
@@ -254,8 +259,8 @@ class _Printer:
                 return f"{name}_{{{self.small(L)}}}^{{{self.small(l)},{self.small(m)}}}", (s,)
             case "sqrt", (x,):
                 return rf"\sqrt{{{self.whole(x)}}}", ()
-            case "exp", (x,) if "e" not in self.names and r"\frac" not in (small := self.small(x)):
-                return f"e^{{{small}}}", ()
+            case "exp", (x,) if "e" not in self.names and Div not in map(type, walk(x)):
+                return f"e^{{{self.small(x)}}}", ()
             case "Gamma", (_, _):
                 return symbol(name) + SIZES, arguments
             case _ if name in _OPERATORS:
@@ -276,7 +281,7 @@ class _Printer:
 
     def is_tail(self, name: str, threshold: Node) -> bool:
         """Whether Q(x) may print as Q_x: Q_c is CCV, and Q_x may be a name of the user's."""
-        spelled = threshold.name if isinstance(threshold, Name) else self.small(threshold)
+        spelled = to_text(threshold) if _is_atom(threshold) else ""
         clashes = {f"{name[0]}_", subscripted(name[0], spelled)} & self.names
         return bool(tail(name, "")) and spelled != "c" and not clashes
 
@@ -284,22 +289,45 @@ class _Printer:
         indexed = replace(self, indices=self.indices | {node.index})
         index = symbol(node.index)
         if isinstance(node, VectorSum):
-            inner = replace(self, vectors=self.vectors | {node.vector})
-            entry = stem(node.vector) + script("_", index)
-            entries = rf"{indexed.small(node.low)} \le {entry} \le {indexed.small(node.high)}"
+            kind, inner = "Sum", replace(self, vectors=self.vectors | {node.vector})
+            entry = rf" \le {stem(node.vector)}{script('_', index)} \le "
+            entries = indexed.small(node.low) + entry + indexed.small(node.high)
             positions = rf"{index}={self.small(node.first)},\dots,{self.small(node.last)}"
             sign = rf"\sum_{{\substack{{{entries} \\ {positions}}}}}"
         else:
-            inner, low, high = indexed, self.small(node.low), self.small(node.high)
-            limits = (
-                f"{low}}}^{{{high}" if node.kind in ("Sum", "Product") else rf"{low},\dots,{high}"
-            )
-            sign = f"{_FOLDS[node.kind]}_{{{index}={limits}}}"
-        if isinstance(node, Fold) and node.kind != "Sum" and isinstance(node.term, Mul):
+            kind, inner = node.kind, indexed
+            low, high = self.small(node.low), self.small(node.high)
+            limits = f"{low}}}^{{{high}" if kind in ("Sum", "Product") else rf"{low},\dots,{high}"
+            sign = f"{_FOLDS[kind]}_{{{index}={limits}}}"
+            if (node.low, node.high) == ALL_ALGORITHMS:
+                sign = rf"{_FOLDS[kind]}_{{{index} \in A}}"
+        if not fits(sign, self.room):
+            return self.spelled_out_fold(kind, node, indexed, inner)
+        if kind != "Sum" and isinstance(node.term, Mul):
             term = inner.product(node.term.factors, closed=True)
         else:
             term = inner.term(node.term)
         return [Piece(sign), *after(Break.LAST_RESORT, " ", term)]
+
+    def spelled_out_fold(
+        self, kind: str, node: Fold | VectorSum, indexed: _Printer, inner: _Printer
+    ) -> Row:
+        r"""Sum(j = 0, \dots, n; term), for limits that are too wide to stand under the sign."""
+        index, ranges = symbol(node.index), []
+        ends = (node.low, node.high)
+        if isinstance(node, VectorSum):
+            entry = rf" \le {stem(node.vector)}{script('_', index)} \le "
+            ranges = [indexed.row(node.low) + after(Break.RELATION, entry, indexed.row(node.high))]
+            ends = (node.first, node.last)
+        low, high = map(self.row, ends)
+        ranges.append(
+            listed([[Piece(index), *after(Break.LAST_RESORT, " = ", low)], [Piece(r"\dots")], high])
+        )
+        return prefixed(symbol(kind), self.fence(listed([*ranges, inner.row(node.term)], ";")))
+
+
+def _is_number(*nodes: Node) -> bool:
+    return all(isinstance(node, Number) for node in nodes)
 
 
 def _is_atom(*nodes: Node) -> bool:

@@ -19,8 +19,8 @@ class Break(IntEnum):
     RELATION = 1
     TERM = 4
     ARGUMENT = 9
-    FACTOR = 10
-    DIGITS = 11
+    FACTOR = 20
+    DIGITS = 21
     LAST_RESORT = 60
 
 
@@ -48,6 +48,10 @@ def after(place: Break, joint: str, row: Row, lead: str | None = None) -> Row:
     return [first, *row[1:]]
 
 
+def deeper(row: Row) -> Row:
+    return [replace(piece, depth=piece.depth + 1) for piece in row]
+
+
 def prefixed(latex: str, row: Row) -> Row:
     return [replace(row[0], latex=latex + row[0].latex), *row[1:]]
 
@@ -56,10 +60,10 @@ def suffixed(row: Row, latex: str) -> Row:
     return [*row[:-1], replace(row[-1], latex=row[-1].latex + latex)]
 
 
-def listed(rows: Iterable[Row]) -> Row:
+def listed(rows: Iterable[Row], mark: str = ",") -> Row:
     first, *others = rows
     for row in others:
-        first = suffixed(first, ",") + after(Break.ARGUMENT, " ", row)
+        first = suffixed(first, mark) + after(Break.ARGUMENT, " ", row)
     return first
 
 
@@ -84,5 +88,5 @@ def fenced(opening: str, row: Row, closing: str, room: float | None) -> Row:
         left, right = (r"\left", r"\right") if tall else ("", "")
         return [Piece(f"{left}{opening}{inner}{space}{right}{closing}")]
     left, right = (r"\biggl", r"\biggr") if tall else (r"\bigl", r"\bigr")
-    inside = [replace(p, depth=p.depth + 1) for p in after(Break.LAST_RESORT, "", row)]
+    inside = deeper(after(Break.LAST_RESORT, "", row))
     return [Piece(left + opening), *inside, Piece(right + closing, joint=space, depth=1)]

@@ -61,7 +61,7 @@ def _product(factors: tuple[Node, ...]) -> Node:
     if len(factors) < 2:
         return factors[0] if factors else Number(1)
     first, *others = factors
-    if isinstance(first, Neg) and not isinstance(first.operand, Neg):
+    if isinstance(first, Neg) and not any(isinstance(x, Neg) for x in (first.operand, *others)):
         return Neg(_product((first.operand, *others)))
     return Mul(tuple(chain(*(f.factors if isinstance(f, Mul) else [f] for f in factors))))
 

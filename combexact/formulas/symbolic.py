@@ -46,7 +46,12 @@ _FUNCTIONS = {
     "log": sympy.log,
     "sqrt": sympy.sqrt,
 }
-_FOLDS = {"Sum": sums.Sum, "Product": sums.Product, "Max": sums.MaxOver, "Min": sums.MinOver}
+_FOLDS = {
+    "Sum": sums.SumOver,
+    "Product": sums.ProductOver,
+    "Max": sums.MaxOver,
+    "Min": sums.MinOver,
+}
 
 
 def to_sympy(node: Node) -> Expr:

@@ -6,6 +6,7 @@ Each waits until its arguments are numbers and then takes its exact value, or na
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from typing import Any, ClassVar, TypeAlias
 
 import sympy
@@ -77,7 +78,9 @@ class ExactFunction(Function):  # type: ignore[misc]
         return self.func(*(argument._subs(old, without_floats(new)) for argument in self.args))
 
     def _xreplace(self, rule: Any) -> Any:
-        return super()._xreplace({old: without_floats(new) for old, new in rule.items()})
+        if isinstance(rule, Mapping):
+            rule = {old: without_floats(new) for old, new in rule.items()}
+        return super()._xreplace(rule)
 
     def _eval_evalf(self, precision: int) -> None:
         return None

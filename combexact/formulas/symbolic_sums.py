@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count, product
 from typing import Any, ClassVar
 
@@ -74,8 +74,8 @@ class _Binder(ExactFunction):
         return self._replaced({old: new}, lambda x, rule: x._subs(old, rule[old]) if rule else x)
 
     def _xreplace(self, rule: Any) -> Any:
-        if self in rule:
-            return rule[self], True
+        if self in rule or not isinstance(rule, Mapping):
+            return super()._xreplace(rule)
         replaced = self._replaced(rule, lambda x, visible: x.xreplace(visible))
         return replaced, replaced != self
 
@@ -117,25 +117,25 @@ def _spend(terms: int) -> None:
         raise TooLarge(f"the sums have more than the limit of {limits.SUM_TERMS:,} terms")
 
 
-class Sum(_Binder):
+class SumOver(_Binder):
     scopes: ClassVar = {1: (0,)}
     text, tex = "Sum({}, ({}, {}, {}))", r"\sum_{{{}={}}}^{{{}}}"
 
 
-class Product(_Binder):
-    scopes = Sum.scopes
+class ProductOver(_Binder):
+    scopes = SumOver.scopes
     text, tex = "Product({}, ({}, {}, {}))", r"\prod_{{{}={}}}^{{{}}}"
     combine = Mul
 
 
 class MaxOver(_Binder):
-    scopes = Sum.scopes
+    scopes = SumOver.scopes
     text, tex = "Max({}, ({}, {}, {}))", r"\max_{{{}={},\dots,{}}}"
     combine = staticmethod(lambda *terms: Greatest(*terms) if terms else nan)
 
 
 class MinOver(_Binder):
-    scopes = Sum.scopes
+    scopes = SumOver.scopes
     text, tex = "Min({}, ({}, {}, {}))", r"\min_{{{}={},\dots,{}}}"
     combine = staticmethod(lambda *terms: Least(*terms) if terms else nan)
 

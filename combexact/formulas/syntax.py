@@ -135,6 +135,9 @@ Node: TypeAlias = (
 )  # fmt: skip
 Binder = TypeVar("Binder", bound=Fold | VectorSum)
 
+# The limits of a sum over the family, which the papers write as a ∈ A.
+ALL_ALGORITHMS = (Number(0), Add((Name("algorithms"), Neg(Number(1)))))
+
 
 def is_condition(node: Node) -> bool:
     return isinstance(node, Compare | Logic | Not)
@@ -217,6 +220,8 @@ def free_names(node: Node) -> frozenset[str]:
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     """Replace free symbols, renaming a summation index where it would capture a name."""
+    if not values:
+        return node
     if isinstance(node, Name):
         return values.get(node.name, node)
     if isinstance(node, Fold | VectorSum):

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from combexact.exact.rational import exact
 from combexact.formulas.checks import DECIMAL_COMMA, Misplaced, check_arity
 from combexact.formulas.context import Context
-from combexact.formulas.printed.sums import SIGNS, read_fold
+from combexact.formulas.printed.sums import SIGNS, read_fold, read_spelled_out_fold
 from combexact.formulas.printed.symbols import read_symbol
 from combexact.formulas.printed.tokens import CLOSERS, RELATIONS, Gap, Token, Tokens, tokenize
 from combexact.formulas.syntax import (
@@ -160,8 +160,9 @@ class Reader:
             raise self.tokens.unexpected(r"write \cdot or + between two numbers")
 
     def factor(self) -> Node:
-        start = self.tokens.peek()
-        node, raised = read_symbol(self) if start.name else (self.atom(), False)
+        node, raised = read_spelled_out_fold(self), False
+        if node is None:
+            node, raised = read_symbol(self) if self.tokens.peek().name else (self.atom(), False)
         if not raised and self.tokens.peek().text == "!":
             mark, following = self.tokens.take(), self.tokens.peek()
             if mark.gap and following.text == "=" and not following.gap:
@@ -262,10 +263,12 @@ def _joined(operator: str, operands: list[Node]) -> Node:
 def _advice(tokens: Tokens) -> str:
     text = tokens.peek().text
     if text in (",", ";"):
-        decimal = tokens.peek(1).is_digit or (not tokens.peek(1).text and tokens.at == 0)
+        decimal = tokens.peek(1).is_digit and tokens.peek(1).gap == Gap.NONE
         return (
             DECIMAL_COMMA if decimal else r"give one formula, or join relations with \text{ and }"
         )
+    if text == r"\in":
+        return "write a range with inequalities"
     if text == r"\dots":
         return r"write a sum with \sum"
     return r"write \% for percent" if text == "%" else ""

@@ -2,6 +2,7 @@ r"""\sum, \prod, \max and \min with their ranges."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -10,24 +11,27 @@ from combexact.formulas.context import Context
 from combexact.formulas.printed.tokens import CLOSERS, Gap, Token, Tokens
 from combexact.formulas.spelling import split_subscript
 from combexact.formulas.syntax import (
+    ALL_ALGORITHMS,
+    FOLDS,
     FUNCTIONS,
     Add,
     Bracket,
     Call,
     Fold,
-    Mul,
     Name,
     Neg,
     Node,
     Number,
     VectorSum,
     is_condition,
+    product_of,
 )
 
 if TYPE_CHECKING:
     from combexact.formulas.printed.expressions import Reader
 
 SIGNS = {r"\sum": "Sum", r"\prod": "Product", r"\max": "Max", r"\min": "Min"}
+_TermReader = Callable[["Reader"], Node]
 _NAMING = Context(naming=True)
 
 
@@ -40,13 +44,38 @@ class _Range:
 
 def read_fold(reader: Reader, sign: Token) -> Node:
     """The term runs to the next + or - outside brackets, as in print."""
-    kind = SIGNS[sign.text]
     lower, upper = reader.tokens.scripts()
     if lower is None:
         raise _malformed(sign)
-    first, *others = _rows(lower)
+    kind = SIGNS[sign.text]
+    under = "" if kind == "Sum" else sign.text
+    return _fold(reader, sign, kind, _rows(lower), upper, lambda inner: inner.term(under))
+
+
+def read_spelled_out_fold(reader: Reader) -> Node | None:
+    r"""\mathrm{Sum}(j = 0, \dots, n; term), if that comes next."""
+    sign = reader.tokens.peek()
+    if sign.name not in FOLDS or reader.tokens.peek(1).text != "(":
+        return None
+    reader.tokens.take()
+    *rows, term = reader.tokens.enclosed().split([";"])[0]
+    if not rows:
+        raise _malformed(sign)
+    return _fold(reader, sign, sign.name, rows, None, lambda inner: inner.read(term))
+
+
+def _fold(
+    reader: Reader,
+    sign: Token,
+    kind: str,
+    rows: list[Tokens],
+    upper: Tokens | None,
+    read_term: _TermReader,
+) -> Node:
+    """The first row is the range; the others are conditions, or the positions of a vector."""
+    first, *others = rows
     if kind == "Sum" and len(others) == 1 and len(others[0].listed()) > 1 and upper is None:
-        return _vector_sum(reader, sign, first, others[0])
+        return _vector_sum(reader, sign, first, others[0], read_term)
     limits = _range(reader, sign, first, upper)
     if not isinstance(limits.variable, Name) or (others and kind != "Sum"):
         raise _malformed(sign)
@@ -54,9 +83,7 @@ def read_fold(reader: Reader, sign: Token) -> Node:
     conditions = [inner.read(row) for row in others]
     if not all(map(is_condition, conditions)):
         raise _malformed(sign)
-    term = inner.term(under="" if kind == "Sum" else sign.text)
-    if conditions:
-        term = Mul((*map(Bracket, conditions), term))
+    term = product_of([*map(Bracket, conditions), read_term(inner)])
     return Fold(kind, term, limits.variable.name, limits.low, limits.high)
 
 
@@ -83,7 +110,7 @@ def _rows(lower: Tokens) -> list[Tokens]:
 
 
 def _range(reader: Reader, sign: Token, lower: Tokens, upper: Tokens | None) -> _Range:
-    parts, relations = lower.split(["=", "<", r"\le"])
+    parts, relations = lower.split(["=", "<", r"\le", r"\in"])
     signs = [relation.text for relation in relations]
     if signs == ["="]:
         variable, listed = reader.read(parts[0], _NAMING), parts[1].listed()
@@ -95,7 +122,9 @@ def _range(reader: Reader, sign: Token, lower: Tokens, upper: Tokens | None) -> 
                 if step != _shifted(low, i):
                     raise Misplaced("an index must rise in steps of 1", listed[i].items[0].position)
             return _Range(variable, low, reader.read(listed[-1]))
-    elif len(signs) == 2 and "=" not in signs and upper is None:
+    elif signs == [r"\in"] and parts[1].spelled() == "A" and upper is None:
+        return _Range(reader.read(parts[0], _NAMING), *ALL_ALGORITHMS)
+    elif len(signs) == 2 and {*signs} <= {"<", r"\le"} and upper is None:
         low, high = reader.read(parts[0]), reader.read(parts[2])
         return _Range(
             reader.read(parts[1], _NAMING),
@@ -111,7 +140,9 @@ def _shifted(node: Node, step: int) -> Node:
     return Add((node, Number(step) if step > 0 else Neg(Number(-step))))
 
 
-def _vector_sum(reader: Reader, sign: Token, entries: Tokens, positions: Tokens) -> Node:
+def _vector_sum(
+    reader: Reader, sign: Token, entries: Tokens, positions: Tokens, read_term: _TermReader
+) -> Node:
     r"""\sum_{\substack{0 \le t_j \le D \\ j=1,\dots,p}}"""
     outer = _range(reader, sign, positions, None)
     if not isinstance(outer.variable, Name):
@@ -127,5 +158,5 @@ def _vector_sum(reader: Reader, sign: Token, entries: Tokens, positions: Tokens)
             raise _malformed(sign)
     if vector in (index, *FUNCTIONS):
         raise _malformed(sign)
-    term = replace(reader, context=reader.context.with_vector(vector)).term()
+    term = read_term(replace(reader, context=reader.context.with_vector(vector)))
     return VectorSum(term, vector, inner.low, inner.high, index, outer.low, outer.high)

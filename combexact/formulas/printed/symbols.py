@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from combexact.formulas.printed.expressions import Reader
 
 _WORDS = frozenset({"CCV", "eps", *FUNCTIONS})
-# The 2004 paper names the method and the sample after a quantity.
-_SAMPLE = re.compile(r"\((mu,)?X\^(L|\{L\})\)")
+# The 2004 paper names the method, the sample or the family after a quantity.
+_SAMPLE = re.compile(r"\(((mu,)?X\^(L|\{L\})|A)\)")
 
 
 def read_symbol(reader: Reader) -> tuple[Node, bool]:
@@ -76,7 +76,7 @@ def _notation(
     if lower is None:
         if stem == "e":
             return _exponential(reader, start, upper)
-        if stem == "delta" and _skip_sample(reader.tokens):
+        if stem in ("delta", "Delta") and _skip_sample(reader.tokens):
             return Name(stem), upper
         return None, upper
     simple = _simple(lower)
@@ -181,8 +181,11 @@ def _subscripted(
     context, simple = reader.context, _simple(lower)
     abbreviated = context.arity(f"{stem}_") and stem not in context.vectors
     function = stem in context.functions and start.font != "mathit" and stem not in context.indices
+    # P_0 is a choice probability, but n_1 is more often a parameter than n(1).
+    function &= stem == "P" or not (simple or "").isdigit()
     entry = not abbreviated and (stem in context.vectors or function)
-    if simple and (not entry or context.knows(subscripted(stem, simple))):
+    apart = entry or (abbreviated and "_" in (simple or ""))
+    if simple and (not apart or context.knows(subscripted(stem, simple))):
         return subscripted(stem, simple), ()
     if not (abbreviated or entry) and all(token.name == token.text for token in lower.items):
         return subscripted(stem, lower.spelled(len(lower.items))), ()
