@@ -12,6 +12,7 @@ from gmpy2 import mpq, mpz
 
 from combexact import limits
 from combexact.errors import InputError, TooLarge
+from combexact.exact.work import too_long
 
 # Inside the package a rational is an int, mpz or mpq; users get a `Rational`.
 Exact: TypeAlias = Any
@@ -20,6 +21,7 @@ NumberLike: TypeAlias = str | int | float | Fraction | Decimal
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)\.?(\d*)(?:[eE]([+-]?\d+))?", re.ASCII)
 _FLOAT_TOLERANCE = mpq(1, 10**12)
 _SHOWN_DIGITS = 24
+_FORMAT_DIGITS = 6
 
 
 class Rational(Fraction):
@@ -33,35 +35,96 @@ class Rational(Fraction):
 
     __slots__ = ()
 
+    def __new__(cls, numerator: Any = 0, denominator: Any = None) -> "Rational":
+        """Reads its arguments as `rational` does."""
+        if denominator is None:
+            return result(exact(numerator))
+        return result(exact(numerator) / exact(denominator))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return result, (exact(self),)
+
+    def __copy__(self) -> "Rational":
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Rational":
+        return self
+
+    def __mpq__(self) -> Exact:
+        return exact(self)
+
     def __str__(self) -> str:
         return str(exact(self))
 
     __repr__ = __str__
 
     def __format__(self, spec: str, /) -> str:
-        if spec[-1:] in tuple("eEfFgG%"):
-            return format(Decimal(decimal(self, 60)), spec)
-        return format(str(self), spec)
+        if spec[-1:] not in tuple("eEfFgG%"):
+            return format(str(self), spec)
+        if not self:
+            return format(0.0, spec)
+        precision = re.search(r"\.(\d+).$", spec)
+        if not precision:
+            spec = f"{spec[:-1]}.{_FORMAT_DIGITS}{spec[-1]}"
+        digits = int(precision[1]) if precision else _FORMAT_DIGITS
+        # Enough places for any of the formats, and then one that is 0 only if nothing follows.
+        top, bottom = mpz(abs(self.numerator)), mpz(self.denominator)
+        places = digits + 4 + max(0, bottom.num_digits() - top.num_digits())
+        figures, rest = divmod(top * mpz(10) ** places, bottom)
+        text = f"{figures}{int(rest > 0)}"
+        zeros = min(len(text) - len(text.rstrip("0")), places + 1)
+        sign = "-" if self < 0 else ""
+        return format(Decimal(f"{sign}{text[: len(text) - zeros]}e{zeros - places - 1}"), spec)
 
     def _repr_latex_(self) -> str:
         return f"${latex_with_decimal(self)}$"
 
 
 def _closed(name: str) -> Callable[..., object]:
-    operation = getattr(Fraction, name)
+    """Fraction's method, which works through gmpy2 on rationals and leaves `Operand`s alone."""
+    inherited, through_gmpy = getattr(Fraction, name), getattr(mpq, name)
 
-    def method(*operands: object) -> object:
-        value = operation(*operands)
-        return result(value) if type(value) is Fraction else value
+    def method(*operands: Any) -> object:
+        if any(hasattr(operand, "rank") for operand in operands):
+            return NotImplemented
+        if not all(isinstance(operand, numbers.Rational) for operand in operands):
+            return inherited(*operands)
+        values = [exact(operand) for operand in operands]
+        if name.endswith("pow__"):
+            base, exponent = values[:: -1 if name == "__rpow__" else 1]
+            if exponent.denominator != 1:
+                return float(base) ** float(exponent)
+            return result(whole_power(base, exponent.numerator))
+        value = through_gmpy(*values)
+        if name.endswith("divmod__"):
+            return int(value[0]), result(value[1])
+        return int(value) if name.endswith("floordiv__") else result(value)
 
     return method
 
 
-for _name in ("add", "sub", "mul", "truediv", "mod", "pow"):
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "divmod", "pow"):
     for _method in (f"__{_name}__", f"__r{_name}__"):
         setattr(Rational, _method, _closed(_method))
 for _method in ("__neg__", "__pos__", "__abs__"):
     setattr(Rational, _method, _closed(_method))
+
+
+def power_bits(base: Exact, exponent: Exact) -> int:
+    """About how long `base ** exponent` is; it may be less where that is far beyond the limit."""
+    largest = mpz(max(abs(base.numerator), base.denominator))
+    spare = max(0, largest.bit_length() - 64)
+    length = spare + math.log2(int(largest >> spare))
+    return int(length * int(min(abs(exponent), 2 * limits.NUMBER_BITS)))
+
+
+def whole_power(base: Exact, exponent: Exact) -> Exact:
+    """A rational to a whole power, as an `mpq`."""
+    if base.denominator == 1 and abs(base.numerator) <= 1 and abs(exponent) > 2:
+        exponent = (2 - exponent % 2) * (1 if exponent > 0 else -1)
+    if power_bits(base, exponent) > limits.NUMBER_BITS:
+        raise too_long(f"{short(base)} to the power {short(exponent)}")
+    return exact(base) ** exponent
 
 
 def result(value: Exact) -> Rational:
@@ -76,6 +139,8 @@ def exact(value: object) -> Exact:
     """Read text, a float or any rational type as an `mpq`. See `rational` for the rules."""
     if isinstance(value, mpq):
         return value
+    if isinstance(value, int | mpz):
+        return mpq(value)
     if isinstance(value, numbers.Rational):
         return mpq(int(value.numerator), int(value.denominator))
     if isinstance(value, str | Decimal):
@@ -104,7 +169,8 @@ def integer(value: object, name: str) -> int:
     except InputError:
         number = None
     if number is None or number.denominator != 1 or isinstance(value, bool):
-        raise InputError(f"{name} must be a whole number; got {value}")
+        shown = short(number) if isinstance(value, Fraction) else value
+        raise InputError(f"{name} must be a whole number; got {shown}")
     if number.numerator.bit_length() > 1000:
         raise TooLarge(f"{name} is far too large: {short(number)}")
     return int(number)
@@ -127,7 +193,7 @@ def _read_decimal(part: str, text: str) -> Exact:
     sign, whole, fraction, exponent = match.groups()
     power = mpz((exponent or "0").lstrip("+")) - len(fraction)
     if abs(power) * 10 > limits.NUMBER_BITS * 3:
-        raise TooLarge(f"{text[:40]!r} exceeds the limit of {limits.NUMBER_BITS:,} bits")
+        raise too_long(repr(text[:40]))
     value = mpz(whole + fraction) * mpq(10) ** power
     return -value if sign == "-" else value
 
@@ -187,7 +253,11 @@ def decimal(value: Exact, digits: int = 16) -> str:
 
 def short(value: Exact) -> str:
     """The exact value if it is short, or else with the middle of its digits left out."""
-    return "/".join(_elided(part, "{}…{} ({:,} digits)") for part in str(exact(value)).split("/"))
+    value = exact(value)
+    parts = [abs(value.numerator), value.denominator][: 1 if value.denominator == 1 else 2]
+    return ("-" if value < 0 else "") + "/".join(
+        _elided(part, "{}…{} ({:,} digits)") for part in parts
+    )
 
 
 def with_decimal(value: Exact, digits: int = 6) -> str:
@@ -204,7 +274,7 @@ def with_decimal(value: Exact, digits: int = 6) -> str:
 
 def latex(value: Exact) -> str:
     """All the digits of the value, as LaTeX."""
-    return _latex_fraction(value, lambda digits: digits)
+    return _latex_fraction(value, str)
 
 
 def latex_decimal(value: Exact, digits: int = 6) -> str:
@@ -223,14 +293,17 @@ def latex_with_decimal(value: Exact, digits: int = 6) -> str:
     return f"{fraction} {relation} {latex_decimal(value, digits)}"
 
 
-def _latex_fraction(value: Exact, show: Callable[[str], str]) -> str:
-    top = show(str(mpz(abs(value.numerator))))
+def _latex_fraction(value: Exact, show: Callable[[Exact], str]) -> str:
+    top = show(mpz(abs(value.numerator)))
     if value.denominator != 1:
-        top = rf"\frac{{{top}}}{{{show(str(mpz(value.denominator)))}}}"
+        top = rf"\frac{{{top}}}{{{show(mpz(value.denominator))}}}"
     return f"-{top}" if value < 0 else top
 
 
-def _elided(digits: str, pattern: str) -> str:
-    if len(digits) <= _SHOWN_DIGITS:
-        return digits
-    return pattern.format(digits[:6], digits[-4:], len(digits.lstrip("-")))
+def _elided(number: Exact, pattern: str) -> str:
+    # Only the two ends are converted, which is much quicker on millions of digits.
+    skipped = max(0, number.num_digits() - 2 * _SHOWN_DIGITS)
+    leading = str(number // mpz(10) ** skipped)
+    if len(leading) <= _SHOWN_DIGITS:
+        return leading
+    return pattern.format(leading[:6], str(number % 10**4).zfill(4), skipped + len(leading))

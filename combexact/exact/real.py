@@ -8,21 +8,30 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
-from gmpy2 import iroot, mpq
+from gmpy2 import mpq
 
 from combexact import limits
 from combexact.errors import TooLarge, Undecided, Undefined
-from combexact.exact.rational import Exact, Rational, decimal, exact, result, short
+from combexact.exact.enclosures import Interval as Interval
+from combexact.exact.enclosures import check_exponent, ends
+from combexact.exact.enclosures import interval_operation as interval_operation
+from combexact.exact.enclosures import interval_sign as interval_sign
+from combexact.exact.enclosures import intervals as intervals
+from combexact.exact.monomials import Monomial, exact_root
+from combexact.exact.rational import Exact, Rational, decimal, exact, result, short, whole_power
+from combexact.exact.work import bits
 
 # An exact rational or an `Operand`.
 Value: TypeAlias = Any
-Interval: TypeAlias = Any
 
-_PRECISIONS = (64, 256, 1024, 8192)
-_LARGEST_ROOT = 1000
+_PRECISIONS = (96, 384, 1536, 8192)
+# Long expressions stop at a lower precision: at most this, divided by their operations.
+_MOST_PRECISION = 40_000_000
+_DEEPEST = 200
+_REGROUPED_FROM = 16
+_SHOWN_OPERATIONS = 40
 
 
 class Operand(ABC):
@@ -74,6 +83,12 @@ class Operand(ABC):
     def __rtruediv__(self, other: Value) -> Value:
         return other * power(self, -1)
 
+    def __pow__(self, other: Value) -> Value:
+        return power(self, other)
+
+    def __rpow__(self, other: Value) -> Value:
+        return power(other, self)
+
     def __eq__(self, other: object) -> bool:
         return hasattr(other, "__floor__") and sign(self - other) == 0
 
@@ -109,11 +124,11 @@ def sign(value: Value) -> int:
 
 
 def divide(top: Value, bottom: Value) -> Value:
-    if not (is_rational(top) and is_rational(bottom)):
+    if hasattr(top, "rank") or hasattr(bottom, "rank"):
         return top / bottom
     if not bottom:
         raise Undefined("division by zero")
-    return mpq(top) / bottom
+    return mpq(top, bottom)
 
 
 def power(base: Value, exponent: Value) -> Value:
@@ -122,6 +137,7 @@ def power(base: Value, exponent: Value) -> Value:
     >>> print(power(mpq(4, 9), mpq(3, 2)), power(2, mpq(1, 2)) * power(8, mpq(1, 2)))
     8/27 4
     """
+    base, exponent = _internal(base), _internal(exponent)
     whole = is_rational(exponent) and exponent.denominator == 1
     if whole and exponent == 0:
         return 1
@@ -132,20 +148,14 @@ def power(base: Value, exponent: Value) -> Value:
             return int(sign(exponent) == 0)
         if not whole:
             raise Undefined("a fractional power of a negative number")
+    if is_rational(base) and base == 1:
+        return 1
     if not (is_rational(base) and is_rational(exponent)):
         return _leader(base, exponent).apply("**", base, exponent)
-    if abs(base) in (0, 1):
-        return base if exponent.numerator % 2 else abs(base)
-    root = _exact_root(base, exponent.denominator)
+    root = exact_root(base, exponent.denominator)
     if root is None:
         return _combine("**", base, exponent)
-    size = max(root.numerator.bit_length(), root.denominator.bit_length()) - 1
-    if size * abs(exponent.numerator) > limits.NUMBER_BITS:
-        raise TooLarge(
-            f"{short(base)} to the power {short(exponent)} exceeds the limit of "
-            f"{limits.NUMBER_BITS:,} bits"
-        )
-    return root**exponent.numerator
+    return whole_power(root, exponent.numerator)
 
 
 def exp(value: Value) -> Value:
@@ -162,128 +172,71 @@ def log(value: Value) -> Value:
     return 0 if value == 1 else _combine("log", value)
 
 
-def _exact_root(value: Exact, degree: int) -> Exact | None:
-    if degree == 1 or value == 1:
-        return mpq(value)
-    if degree > max(value.numerator, value.denominator).bit_length():
+def _internal(value: Value) -> Value:
+    return exact(value) if is_rational(value) else value
+
+
+def _monomial(operation: str, operands: tuple[Value, ...]) -> Monomial | None:
+    forms = [Monomial(x) if is_rational(x) else x.monomial for x in operands]
+    if None in forms:
         return None
-    top, bottom = iroot(value.numerator, degree), iroot(value.denominator, degree)
-    return mpq(top[0], bottom[0]) if top[1] and bottom[1] else None
-
-
-class _Monomial(NamedTuple):
-    """factor * radicand ** (1/degree) * exp(exponent), in which cancellation is exact."""
-
-    factor: Exact
-    radicand: Exact = 1
-    degree: int = 1
-    exponent: Exact = 0
-
-    def times(self, other: _Monomial) -> _Monomial | None:
-        degree = math.lcm(self.degree, other.degree)
-        if degree > _LARGEST_ROOT:
-            return None
-        radicand = power(self.radicand, degree // self.degree)
-        radicand *= power(other.radicand, degree // other.degree)
-        product = _Monomial(self.factor * other.factor, 1, 1, self.exponent + other.exponent)
-        return product.with_root(radicand, degree)
-
-    def with_root(self, radicand: Exact, degree: int) -> _Monomial:
-        root = _exact_root(radicand, degree)
-        if root is None:
-            return self._replace(radicand=radicand, degree=degree)
-        return self._replace(factor=self.factor * root)
-
-    def to_power(self, exponent: Exact) -> _Monomial | None:
-        top, bottom = int(exponent.numerator), int(exponent.denominator)
-        if max(self.degree * bottom, abs(top)) > _LARGEST_ROOT:
-            return None
-        radicand = power(power(abs(self.factor), self.degree) * self.radicand, top)
-        unit = _Monomial(power(sign(self.factor), top), 1, 1, self.exponent * exponent)
-        return unit.with_root(radicand, self.degree * bottom)
-
-    def plus(self, other: _Monomial) -> _Monomial | None:
-        inverse = self.to_power(-1)
-        ratio = inverse and other.times(inverse)
-        if ratio and ratio.is_rational():
-            return self._replace(factor=self.factor * (1 + ratio.factor))
-        return None
-
-    def is_rational(self) -> bool:
-        return bool(self.factor == 0 or (self.degree == 1 and self.exponent == 0))
-
-
-def _monomial(operation: str, operands: tuple[Value, ...]) -> _Monomial | None:
-    forms = [_Monomial(x) if is_rational(x) else x.monomial for x in operands]
-    if None in forms or operation == "log":
-        return None
-    first: _Monomial = forms[0]
+    first: Monomial = forms[0]
+    if operation == "log":
+        return Monomial(first.exponent) if first[:3] == (1, 1, 1) else None
     if operation == "+":
         return first.plus(forms[1])
     if operation == "*":
         return first.times(forms[1])
     if not is_rational(operands[-1]):
         return None
-    return _Monomial(1, 1, 1, operands[0]) if operation == "exp" else first.to_power(operands[1])
+    return Monomial(1, 1, 1, operands[0]) if operation == "exp" else first.to_power(operands[1])
 
 
 def _combine(operation: str, *operands: Value) -> Value:
-    operands = tuple(exact(x) if is_rational(x) else x for x in operands)
-    if operation in "+*":
+    operands = tuple(map(_internal, operands))
+    first = operands[0]
+    if operation in ("+", "*"):
         for constant, other in (operands, operands[::-1]):
             if is_rational(constant) and constant == (operation == "*"):
                 return other
             if is_rational(constant) and constant == 0:
                 return 0
+    inner = getattr(first, "operation", None)
+    if {operation, inner} == {"exp", "log"}:
+        return first.operands[0]
     form = _monomial(operation, operands)
-    return form.factor if form and form.is_rational() else Real(operation, operands, form)
+    if form and form.is_rational():
+        return form.factor
+    if operation == inner and operation in ("+", "*") and first.depth >= _REGROUPED_FROM:
+        operands = _regrouped(operation, *operands)
+    value = Real(operation, operands, form)
+    # A value too large to write is refused here, not when it is first looked at.
+    if operation == "exp" and is_rational(first):
+        check_exponent(abs(first))
+    elif operation in ("exp", "**") and not (is_rational(operands[-1]) and abs(operands[-1]) <= 1):
+        ends(enclose(value, intervals(_PRECISIONS[0])))
+    return value
 
 
-@cache
-def intervals(precision: int) -> Any:
-    """An mpmath interval context of our own, so that the global precision stays as it is."""
-    from mpmath.ctx_iv import MPIntervalContext
-
-    context = MPIntervalContext()
-    context.prec = precision
-    return context
+def _regrouped(operation: str, left: Value, right: Value) -> tuple[Value, Value]:
+    """(a + b) + c as a + (b + c) while b is about as short as c, to keep a running sum shallow."""
+    while getattr(left, "operation", None) == operation:
+        rest, last = left.operands
+        if getattr(last, "operations", 0) > 2 * getattr(right, "operations", 0) + 4:
+            break
+        left, right = rest, Real(operation, (last, right), None)
+    return left, right
 
 
 def enclose(value: Value, context: Any) -> Interval:
     """An interval that certainly holds a rational or a `Real`."""
     if is_rational(value):
-        return context.mpf(int(value.numerator)) / context.mpf(int(value.denominator))
+        top, bottom = int(value.numerator), int(value.denominator)
+        return context.mpf(top) if bottom == 1 else context.mpf(top) / context.mpf(bottom)
     if context.prec not in value.enclosures:
         operands = [enclose(operand, context) for operand in value.operands]
         value.enclosures[context.prec] = interval_operation(value.operation, operands, context)
     return value.enclosures[context.prec]
-
-
-def interval_operation(operation: str, operands: list[Interval], context: Any) -> Interval:
-    """One of an `Operand`'s operations on intervals; the whole line where it may be undefined."""
-    x, y = operands[0], operands[-1]
-    if operation in "+*":
-        return x + y if operation == "+" else x * y
-    if operation == "exp":
-        if _is_bounded(x) and abs(x).b > limits.NUMBER_BITS:
-            raise TooLarge(f"an exponential exceeds the limit of {limits.NUMBER_BITS:,} bits")
-        return context.exp(x)
-    if operation == "**" and y.a == y.b and abs(y).b < 2**31 and y.a == int(y.a):
-        return x ** int(y.a)
-    if x.a < 0:
-        return context.mpf(["-inf", "inf"])
-    if operation == "log":
-        return context.log(x)
-    return interval_operation("exp", [y * context.log(x)], context)
-
-
-def _is_bounded(interval: Interval) -> bool:
-    return bool(interval.a > -math.inf and interval.b < math.inf)
-
-
-def interval_sign(interval: Interval) -> int:
-    """1 or -1 if the whole interval has that sign, or else 0."""
-    return int(interval.a > 0) - int(interval.b < 0)
 
 
 class Real(Operand):
@@ -295,13 +248,21 @@ class Real(Operand):
     """
 
     def __init__(
-        self, operation: str, operands: tuple[Value, ...], monomial: _Monomial | None
+        self, operation: str, operands: tuple[Value, ...], monomial: Monomial | None
     ) -> None:
         self.operation, self.operands, self.monomial = operation, operands, monomial
         self.enclosures: dict[int, Interval] = {}
-        self.depth: int = 1 + max(getattr(operand, "depth", 0) for operand in operands)
-        if self.depth > 3 * limits.FORMULA_DEPTH:
-            raise TooLarge(f"more than {3 * limits.FORMULA_DEPTH} operations on irrational values")
+        inner = [x for x in operands if isinstance(x, Real)]
+        self.depth: int = 1 + max((x.depth for x in inner), default=0)
+        self.operations: int = 1 + sum(x.operations for x in inner)
+        self.bits: int = sum(x.bits if isinstance(x, Real) else bits(x) for x in operands)
+        for size, limit, what in (
+            (self.depth, _DEEPEST, "levels"),
+            (self.operations, limits.IRRATIONAL_OPERATIONS, "operations"),
+            (self.bits, limits.IRRATIONAL_BITS, "bits"),
+        ):
+            if size > limit:
+                raise TooLarge(f"an irrational value exceeds the limit of {limit:,} {what}")
 
     def __reduce__(self) -> tuple[object, ...]:
         return Real, (self.operation, self.operands, self.monomial)
@@ -312,51 +273,69 @@ class Real(Operand):
     def sign(self) -> int:
         if self.monomial:
             return sign(self.monomial.factor)
-        return int(self._settle(sign, "the sign"))
+        for interval in self._enclosures():
+            if found := interval_sign(interval):
+                return found
+        raise self._undecided("the sign")
+
+    def __bool__(self) -> bool:
+        return self.sign() != 0
 
     def __floor__(self) -> Exact:
-        return self._settle(math.floor, "the floor")
+        for low, high in self._bounds():
+            if math.floor(low) == math.floor(high):
+                return math.floor(low)
+        raise self._undecided("the floor")
 
     def decimal(self, digits: int = 16) -> str:
-        """The value rounded to significant digits."""
-        rounded = "?"
+        """The value rounded to significant digits. Next to a tie it may be rounded either way."""
+        near_tie = None
         for low, high in self._bounds():
-            rounded = "0" if low <= 0 <= high else decimal(low, digits)
-            if rounded == decimal(high, digits):
-                break
-        return rounded
+            if (high - low) * 10 ** (digits + 3) < abs(low):
+                near_tie = decimal(low, digits)
+                if near_tie == decimal(high, digits):
+                    break
+        if near_tie is None:
+            raise self._undecided(f"{digits} digits")
+        return near_tie
 
     def __float__(self) -> float:
         return float(self.decimal(20))
 
     def __repr__(self) -> str:
-        if self.operation in ("exp", "log"):
-            return f"{self.operation}({self.operands[0]})"
-        if self.operation == "+":
-            return " + ".join(map(str, self.operands)).replace("+ -", "- ")
+        return _written(self, str)
 
-        def grouped(x: Value) -> str:
-            if is_rational(x):
-                bare = self.operation == "*" or (x >= 0 and x.denominator == 1)
-            else:
-                bare = x.operation != "+" and (self.operation == "*" or x.operation.isalpha())
-            return str(x) if bare else f"({x})"
-
-        return self.operation.join(map(grouped, self.operands))
+    def _enclosures(self) -> Iterator[Interval]:
+        for precision in _PRECISIONS:
+            if precision * self.operations <= _MOST_PRECISION:
+                yield enclose(self, intervals(precision))
 
     def _bounds(self) -> Iterator[tuple[Exact, Exact]]:
-        from mpmath.libmp import to_rational
+        return filter(None, map(ends, self._enclosures()))
 
-        for precision in _PRECISIONS:
-            interval = enclose(self, intervals(precision))
-            if _is_bounded(interval):
-                if any(abs(end[2]) > limits.NUMBER_BITS for end in interval._mpi_):
-                    raise TooLarge(f"a number exceeds the limit of {limits.NUMBER_BITS:,} bits")
-                low, high = (mpq(*to_rational(end)) for end in interval._mpi_)
-                yield low, high
+    def _undecided(self, question: str) -> Undecided:
+        brief = self.operations <= _SHOWN_OPERATIONS
+        shown = _written(self, short) if brief else f"a value of {self.operations:,} operations"
+        return Undecided(f"{max(self.enclosures)} bits do not settle {question} of {shown}")
 
-    def _settle(self, monotone: Callable[[Exact], Exact], question: str) -> Exact:
-        for low, high in self._bounds():
-            if monotone(low) == monotone(high):
-                return monotone(low)
-        raise Undecided(f"{_PRECISIONS[-1]} bits do not settle {question} of {str(self)[:200]}")
+
+def _written(value: Value, show: Callable[[Exact], str]) -> str:
+    if is_rational(value):
+        return show(value)
+    operation, operands = value.operation, value.operands
+    if operation == "*" and is_rational(operands[1]):
+        operands = operands[::-1]
+    texts = [_written(operand, show) for operand in operands]
+    if operation in ("exp", "log"):
+        return f"{operation}({texts[0]})"
+    if operation == "+":
+        return " + ".join(texts).replace("+ -", "- ")
+
+    def is_bare(x: Value) -> bool:
+        if is_rational(x):
+            return bool(operation == "*" or (x >= 0 and x.denominator == 1))
+        return bool(x.operation != "+" and (operation == "*" or x.operation.isalpha()))
+
+    pairs = zip(operands, texts, strict=True)
+    first, second = (text if is_bare(x) else f"({text})" for x, text in pairs)
+    return f"-{second}" if first == "-1" else f"{first}{operation}{second}"
