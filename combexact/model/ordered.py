@@ -17,7 +17,7 @@ from combexact.errors import InputError, TooLarge, unknown
 from combexact.exact.rational import Rational, latex_with_decimal
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.order import Order, check_objects, members
-from combexact.model.points import binary_labels, feature_columns, listed
+from combexact.model.points import binary_labels, check_paired, feature_columns, listed
 
 # Up to this many objects, trying every rule is quicker than setting up a minimum cut.
 _FEW_OBJECTS = 8
@@ -49,6 +49,7 @@ class OrderedSample:
         decreasing: Iterable[int | str] | int | str = (),
         features: Iterable[object] | None = None,
     ) -> None:
+        check_paired(points, labels)
         self.labels = binary_labels(labels)
         check_objects(self.objects)
         columns = feature_columns(points)
@@ -174,7 +175,8 @@ class OrderedSample:
     def longest_antichain(self) -> tuple[int, ...]:
         """A largest set of objects of which no two are comparable. Equal points are comparable."""
         if self.objects <= _FEW_OBJECTS:
-            return tuple(max(map(self.order.minimal, self._rules), key=len))
+            antichains = [tuple(self.order.minimal(rule)) for rule in self._rules]
+            return max(antichains, key=len)
         from combexact.model.cuts import longest_antichain
 
         return tuple(longest_antichain(self.order))

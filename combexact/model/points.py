@@ -60,3 +60,14 @@ def _number(value: Any, i: int, j: int) -> Any:
         return exact(value)
     except InputError:
         raise InputError(f"feature {j} of object {i} is {value!r}, which is not a number") from None
+
+
+def check_paired(values: Any, labels: Any) -> None:
+    """Objects pair with labels by position, so refuse pandas objects that were sorted apart."""
+    if hasattr(values, "iloc") and hasattr(labels, "iloc"):
+        ours, theirs = list(values.index), list(labels.index)
+        if ours != theirs and set(ours) == set(theirs):
+            raise InputError(
+                "the labels have the same index as the objects, in another order; "
+                "align them with .loc, or pass .to_numpy() to pair them by position"
+            )

@@ -1,0 +1,72 @@
+"""What the text of one cell means."""
+
+import re
+from functools import lru_cache
+
+from combexact.exact.rational import Exact, exact
+
+_NUMBER = re.compile(r"[+\-−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][+-]?\d{1,4})?", re.ASCII)
+_WORDS = {"false": 0, "true": 1}
+_MISSING = re.compile(r"|\?|n/?a|<na>|nan|null|#n/a|#[\w/]+[!?]", re.IGNORECASE)
+_UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|\.\.\.1")
+_IDENTIFIER = re.compile(
+    r"(?i:#|№|no\.?|nr\.?|idx|index|level_0|obj|object|name|row|rownames?|sample|case|patient"
+    r"|subject|(.*[\W_])?id([\W_].*)?)|.*[a-z](Id|ID)"
+)
+
+
+@lru_cache(maxsize=4096)
+def value(cell: str) -> Exact | None:
+    """The number in a cell, with a decimal point or comma, or 0 or 1 for false or true.
+
+    >>> print(value("1,50"), value("1.0e+00"), value("FALSE"), value("cat"))
+    3/2 1 0 None
+    """
+    if _NUMBER.fullmatch(cell):
+        return exact(cell.replace(",", "."))
+    return _WORDS.get(cell.lower())
+
+
+def is_value(cell: str) -> bool:
+    return value(cell) is not None
+
+
+def is_bit(cell: str) -> bool:
+    return value(cell) in (0, 1)
+
+
+def is_whole(cell: str) -> bool:
+    return is_value(cell) and value(cell).denominator == 1  # type: ignore[union-attr]
+
+
+def is_missing(cell: str) -> bool:
+    """Whether the cell is empty, or holds one of the usual marks for a lost value."""
+    return _MISSING.fullmatch(cell) is not None
+
+
+def is_text(cell: str) -> bool:
+    return not is_value(cell) and not is_missing(cell)
+
+
+def meaning(cell: str) -> object:
+    """A class label, for which 1, 1.0 and true are the same."""
+    return value(cell) if is_value(cell) else cell
+
+
+def is_unnamed(name: str) -> bool:
+    """Whether this is how pandas and R head the column of row names."""
+    return _UNNAMED.fullmatch(name) is not None
+
+
+def is_identifier(name: str) -> bool:
+    """Whether a column with this name would be expected to name the objects.
+
+    >>> [name for name in ("ID", "patient_id", "RowId", "grid", "humid") if is_identifier(name)]
+    ['ID', 'patient_id', 'RowId']
+    """
+    return _IDENTIFIER.fullmatch(name) is not None
+
+
+def quoted(cell: str) -> str:
+    """The cell for a message."""
+    return repr(cell if len(cell) <= 40 else f"{cell[:40]}…")

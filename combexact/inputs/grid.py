@@ -1,0 +1,114 @@
+"""A file as numbered rows of text cells, and how delimited text is split into them."""
+
+import csv
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from combexact import limits
+from combexact.errors import InputError, TooLarge
+from combexact.files import PathLike, read_text
+from combexact.inputs.cells import is_value
+
+WHITESPACE = " "
+# The delimiter of a file that needs none.
+NO_DELIMITER = "\0"
+_LINES_TO_JUDGE_BY = 30
+FILE_ROWS = 2_000_000
+FILE_BYTES = 400_000_000
+
+
+class Row(NamedTuple):
+    """`number` counts from 1, as an editor or a spreadsheet does."""
+
+    number: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def end(self) -> int:
+        """The length without the empty cells at the end."""
+        return next((j for j in range(len(self.cells), 0, -1) if self.cells[j - 1]), 0)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The rows that are not blank. `delimiter` is None unless the file is text."""
+
+    source: str
+    rows: list[Row]
+    delimiter: str | None = None
+
+
+def collect(source: str, rows: Iterable[Row]) -> list[Row]:
+    """The rows, refused as soon as they hold too many cells."""
+    kept: list[Row] = []
+    cells = 0
+    for row in rows:
+        # The names in the first row and column do not count.
+        cells += max(len(row.cells) - 1, 1) if kept else 0
+        if cells > limits.MATRIX_CELLS:
+            raise TooLarge(f"{source} exceeds the limit of {limits.MATRIX_CELLS:,} cells")
+        if len(kept) > FILE_ROWS:
+            raise TooLarge(f"{source} exceeds the limit of {FILE_ROWS:,} rows")
+        kept.append(row)
+    return kept
+
+
+def read_delimited(path: PathLike) -> Grid:
+    """Text whose cells are separated by tabs, semicolons, commas or spaces."""
+    text = read_text(path)
+    if text.count("\n") > 2 * FILE_ROWS:
+        raise TooLarge(f"{path} exceeds the limit of {FILE_ROWS:,} rows")
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; save it again as UTF-8")
+    lines = text.split("\n")
+    delimiter = _delimiter(lines)
+    return Grid(str(path), collect(str(path), _rows(str(path), lines, delimiter)), delimiter)
+
+
+def _rows(source: str, lines: list[str], delimiter: str) -> Iterator[Row]:
+    if delimiter == WHITESPACE:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            row = Row(number, list(map(sys.intern, map(str.strip, cells))))
+            # A line of just two quotes is how a single column shows an empty cell.
+            if row.filled or lines[number - 1] == '""':
+                yield row
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, row {number}: cannot be split into cells ({error}); check its quotes"
+        ) from None
+
+
+def _delimiter(lines: list[str]) -> str:
+    """The delimiter of the last lines, which are the least likely to be a title."""
+    content = [line for line in lines if line.strip(" \t,;") and not line.startswith("# ")]
+    last = [line[:2000] for line in content[len(content) // 2 :][-_LINES_TO_JUDGE_BY:]]
+
+    def split(delimiter: str) -> list[list[str]]:
+        return [
+            next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in last
+        ]
+
+    def divides(rows: list[list[str]]) -> bool:
+        return 2 * sum(len(row) > 1 for row in rows) >= max(len(rows), 1)
+
+    def values(delimiter: str) -> int:
+        return sum(is_value(cell.strip()) for row in split(delimiter) for cell in row)
+
+    words = [line.split() for line in last]
+    marks = [mark for mark in "\t;," if divides(split(mark))]
+    if marks == [","] and divides(words) and all(is_value(word) for row in words for word in row):
+        return WHITESPACE  # with decimal commas
+    if marks:
+        return max(marks, key=values)
+    return WHITESPACE if divides(words) else NO_DELIMITER

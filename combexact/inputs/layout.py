@@ -1,0 +1,149 @@
+"""Finding the table in a grid: below titles and comments, and between empty margins."""
+
+import re
+from collections import Counter
+from itertools import takewhile
+
+from combexact.errors import InputError
+from combexact.inputs.cells import is_text, is_value, value
+from combexact.inputs.grid import WHITESPACE, Grid, Row
+
+
+def table_rows(
+    grid: Grid, wanted: str | None, header: bool | None, index: bool | None
+) -> tuple[list[Row], bool]:
+    """The table's rows, equally long, and whether the first is certainly a header.
+
+    `wanted` is a name that the header should hold. No row that could be data is ever left out.
+    """
+    content = [row for row in grid.rows if not _is_comment(grid, row)]
+    if not content:
+        raise InputError(f"{grid.source} holds no data")
+    # The later rows are the least likely to be titles.
+    sizes = Counter(row.filled for row in content[len(content) // 2 :])
+    size = max(sizes, key=lambda filled: (sizes[filled], filled))
+    start = _start(grid, content, size, wanted)
+    first = content[start]
+    above = [row for row in grid.rows if row.number < first.number]
+    # A comment as wide as the table may be data, such as an object named "# 7".
+    rows = [
+        row
+        for row in grid.rows[len(above) :]
+        if not _is_comment(grid, row) or (grid.delimiter != WHITESPACE and row.filled == size > 1)
+    ]
+    headed = wanted in first.cells or (_is_wordy(first) and not all(map(_is_wordy, rows)))
+    names = None if headed or not above else _header_above(grid, above[-1], rows, header, index)
+    for row in above[:-1] if names else above:
+        if not _is_comment(grid, row) and not _is_title(row, headed):
+            raise _misfit(grid, row, first)
+    if names is None:
+        return _rectangle(grid, rows), False
+    # Under an empty corner, a row of values could still be data that has lost its first cell.
+    return _rectangle(grid, [names, *rows]), _is_comment(grid, above[-1]) or _is_wordy(names)
+
+
+def _is_comment(grid: Grid, row: Row) -> bool:
+    if grid.delimiter is None:
+        return False
+    if row.cells[0] == "#":
+        return grid.delimiter == WHITESPACE or row.filled == 1
+    return row.cells[0].startswith("# ")
+
+
+def _is_wordy(row: Row) -> bool:
+    return not any(map(is_value, row.cells)) and any(map(is_text, row.cells))
+
+
+def _is_title(row: Row, above_header: bool) -> bool:
+    """Above a header it may hold values, as "Rows, 400" does; above bare data it must not."""
+    words, values = sum(map(is_text, row.cells)), sum(map(is_value, row.cells))
+    return words > (0 if above_header else values)
+
+
+def _start(grid: Grid, rows: list[Row], size: int, wanted: str | None) -> int:
+    """The place of the first row that is as full as the data and is not a title."""
+
+    def full(row: Row) -> bool:
+        return row.filled == size or (row.filled > size and grid.delimiter != WHITESPACE)
+
+    start = next(i for i, row in enumerate(rows) if full(row))
+    # A title as wide as the table shows itself by the header that follows.
+    wordy = list(takewhile(_is_wordy, rows[start:]))
+    if any(wanted in row.cells for row in rows[: start + 1] if row.filled >= size - 1):
+        return start
+    for i, row in enumerate(wordy[1:], start=start + 1):
+        set_apart = row.number > rows[i - 1].number + 1 and start + len(wordy) == i + 1 < len(rows)
+        if full(row) and (wanted in row.cells or (wanted is None and set_apart)):
+            return i
+    return start
+
+
+def _header_above(
+    grid: Grid, row: Row, rows: list[Row], header: bool | None, index: bool | None
+) -> Row | None:
+    """The header, if the row just above the data is one in spite of its shape."""
+    width = rows[0].end
+    if _is_comment(grid, row):
+        return None if header is False else _commented_header(row, width)
+    margin = width - rows[0].filled
+    if row.end == width and not row.cells[margin] and all(row.cells[width - row.filled : width]):
+        return row
+    if header is False:
+        return None
+    if row.filled == row.end == width - 1 and (index or _has_row_names(grid, row, rows, index)):
+        return Row(row.number, ["", *row.cells])
+    if row.filled > 1 and grid.delimiter != WHITESPACE:
+        raise _misfit(grid, row, rows[0], "; if it is a title above bare data, pass --no-header")
+    if grid.delimiter == "," and all(len(r.cells) == 2 and value(r.cells[1]) == 0 for r in rows):
+        raise InputError(
+            f"{grid.source} has one name above two columns, or one column with decimal commas; "
+            "pass --no-header if the name is a title, or else write the cells as 0 and 1"
+        )
+    return None
+
+
+def _commented_header(row: Row, width: int) -> Row | None:
+    """NumPy's savetxt writes the header as a comment, with whatever separators it was given."""
+    names = [row.cells[0].lstrip("# "), *row.cells[1 : row.end]]
+    for cells in (names, re.findall(r"[^,;\s]+", " ".join(names))):
+        if len(cells) == width and all(cells) and not any(name.endswith(",") for name in cells):
+            return Row(row.number, cells)
+    return None
+
+
+def _has_row_names(grid: Grid, short: Row, rows: list[Row], index: bool | None) -> bool:
+    """R's write.table and pandas' to_string put no name above the row names."""
+    names = [row.cells[0] for row in rows]
+    if index is False or len(set(names)) < len(names):
+        return False
+    counting = names == [str(i + 1) for i in range(len(names))]
+    if grid.delimiter == "," and not counting and all(map(is_value, names)):
+        advice = "; pass --index if rows start with their names, or quote any decimal commas"
+        raise _misfit(grid, short, rows[0], advice)
+    return True
+
+
+def _rectangle(grid: Grid, rows: list[Row]) -> list[Row]:
+    """The rows, cut or padded to one width. Empty cells at the end of every row are dropped."""
+    width = max(row.end for row in rows)
+    first = rows[0]
+    for row in rows:
+        if row.end > len(first.cells) and grid.delimiter is not None:
+            raise _misfit(grid, row, first)
+        if len(row.cells) < width and grid.delimiter is not None:
+            raise _misfit(grid, row, max(rows, key=lambda row: row.end))
+    return [
+        row if len(row.cells) == width else Row(row.number, (row.cells + [""] * width)[:width])
+        for row in rows
+    ]
+
+
+def _misfit(grid: Grid, row: Row, other: Row, advice: str = "") -> InputError:
+    if row.filled < other.filled and "" in row.cells[: other.end] and not _is_wordy(row):
+        gaps = (j for j, cell in enumerate(row.cells[: other.end]) if other.cells[j] and not cell)
+        if (gap := next(gaps, None)) is not None:
+            return InputError(f"{grid.source}, row {row.number}, column {gap + 1} is empty")
+    return InputError(
+        f"{grid.source}: row {row.number} ends at column {row.end}, "
+        f"but row {other.number} at column {other.end}{advice}"
+    )

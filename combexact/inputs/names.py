@@ -1,0 +1,115 @@
+"""Telling the names around a table of 0s and 1s from its data, or saying that one cannot."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from combexact.inputs.cells import (
+    is_bit,
+    is_identifier,
+    is_missing,
+    is_text,
+    is_unnamed,
+    is_value,
+    is_whole,
+)
+from combexact.inputs.table import Column, Table
+
+ONLY_BITS = "an error matrix holds only 0 and 1, or false and true"
+
+
+def without_names(table: Table) -> Table:
+    """The table under its header, if it has one, and without the columns that name objects."""
+    if table.header or (table.header is None and _has_header(table)):
+        table = table.with_header()
+    if table.index is False:
+        return table
+    columns = table.columns[bool(table.index) :]
+    while len(columns) > 1 and _names_objects(table, columns[0], columns[0] is table.columns[0]):
+        columns = columns[1:]
+    return replace(table, columns=columns)
+
+
+def _counts(cells: Sequence[str]) -> bool:
+    """Whether these are the names that pandas gives by default."""
+    return all(cell == str(i) for i, cell in enumerate(cells))
+
+
+def _could_only_be_names(cells: Sequence[str]) -> bool:
+    """Distinct, and too far from 0s and 1s to be data with one slip."""
+    others = sum(not is_bit(cell) for cell in cells)
+    return others > 1 and len(set(cells)) == len(cells) and not any(map(is_missing, cells))
+
+
+def _spelling(cell: str) -> str:
+    return "digit" if cell.isdigit() else "word" if cell.isalpha() else "decimal"
+
+
+def _has_header(table: Table) -> bool:
+    corner, *side = table.columns[0].cells
+    top = [column.cells[0] for column in table.columns[1:]]
+    if top and is_unnamed(corner):
+        # This is pandas' layout, unless a row of data has lost its first cell.
+        if _counts(top) and all(map(is_bit, [*top, *side])) and len(set(side)) < len(side):
+            raise table.unsure_of_header()
+        return _counts(top) or not all(map(is_bit, [*top, *side]))
+    indexed = bool(top) and _seems_indexed(table, corner, side, top)
+    if indexed and side and is_text(corner) and (is_identifier(corner) or all(map(is_value, side))):
+        return True
+    data, names = (table.columns[1:], top) if indexed else (table.columns, [corner, *top])
+    if all(map(is_bit, names)):
+        return not (indexed and is_value(corner)) and _bits_are_header(table, data)
+    if _could_only_be_names(names) or _counts(names):
+        return True
+    # A lone number, or a row of missing values, is more likely a slip than a header.
+    no_slip = any(map(is_text, names)) or sum(map(is_value, names)) > 1
+    if no_slip and not any(map(is_bit, names)):
+        return True
+    advice = f"{ONLY_BITS}; if that {table.along} holds names, pass --{table.header_option}"
+    raise table.bad_cell(0, next(c for c in data if not is_bit(c.cells[0])), advice)
+
+
+def _seems_indexed(table: Table, corner: str, side: list[str], top: list[str]) -> bool:
+    if table.index is not None:
+        return table.index
+    if not side:
+        return is_text(corner) and all(map(is_bit, top))
+    return _could_only_be_names(side) or not any(map(is_bit, side[2:] or side))
+
+
+def _bits_are_header(table: Table, data: list[Column]) -> bool:
+    """A first row of 0s and 1s is data, unless pandas would write it or it is spelt differently."""
+    top = [column.cells[0] for column in data]
+    below = {_spelling(cell) for column in data for cell in set(column.cells[1:])}
+    stands_out = (
+        len(below) == 1 and len(table.row_numbers) > 2 and below.isdisjoint(map(_spelling, top))
+    )
+    if _counts(top) and stands_out:
+        return True
+    if _counts(top) or stands_out:
+        raise table.unsure_of_header()
+    return False
+
+
+def _names_objects(table: Table, column: Column, first: bool) -> bool:
+    cells = column.cells
+    if column.name is not None and is_unnamed(column.name):
+        return first or column.is_distinct()
+    if column.name is not None and is_identifier(column.name):
+        if all(map(is_bit, cells)) and not column.is_distinct():
+            if first:
+                raise table.unsure_of_index(column)
+            return False
+        return True
+    if first and all(map(is_bit, cells)):
+        # A file with a row per algorithm may have any word in its corner.
+        if _counts(cells) and (column.name is None or table.transposed):
+            raise table.unsure_of_index(column)
+        return False
+    if (
+        column.name is None
+        and first
+        and (_counts(cells) or (len(cells) == 1 and is_text(cells[0])))
+    ):
+        return True
+    # Distinct fractions are more likely an algorithm's scores.
+    return _could_only_be_names(cells) and all(is_whole(c) or is_text(c) for c in cells)

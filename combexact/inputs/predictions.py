@@ -1,0 +1,126 @@
+"""Error matrices from predictions, fitted models and threshold rules."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sized
+from typing import Any
+
+from combexact.errors import InputError
+from combexact.exact.rational import NumberLike
+from combexact.model.matrix import ErrorMatrix, check_cells
+from combexact.model.points import binary_labels, check_paired, feature_columns, listed
+from combexact.model.sample import Sample
+
+
+def from_predictions(
+    predictions: Any, labels: Any, tolerance: NumberLike | None = None
+) -> ErrorMatrix:
+    """The errors in a table with a row per object, or in a dictionary of each model's predictions.
+
+    A prediction errs when it differs from the label or, if a `tolerance` is given, when
+    |label - prediction| >= tolerance.
+
+    >>> matrix = from_predictions({"svm": ["a", "b"], "tree": ["b", "b"]}, ["a", "b"])
+    >>> matrix.names, matrix.rows()
+    (('svm', 'tree'), [[0, 1], [0, 0]])
+    """
+    truth = listed(labels, "the labels")
+    sample = Sample(range(len(truth)), truth, tolerance)
+    if isinstance(predictions, Mapping):
+        for column in predictions.values():
+            check_paired(column, labels)
+        return _matrix(sample, list(predictions.items()))
+    check_paired(predictions, labels)
+    rows = [
+        row if isinstance(row, Sized) and not isinstance(row, str | bytes) else [row]
+        for row in listed(predictions, "the predictions")
+    ]
+    if len(rows) != sample.objects:
+        raise InputError(
+            f"got {len(rows)} rows of predictions for {sample.objects} labels; give a row per "
+            "object, or a dictionary from each model's name to its predictions"
+        )
+    for i, row in enumerate(rows):
+        if len(row) != len(rows[0]):
+            raise InputError(f"row {i} has {len(row)} predictions, but row 0 has {len(rows[0])}")
+    names = getattr(predictions, "columns", [f"a{a}" for a in range(len(rows[0]))])
+    if getattr(predictions, "ndim", None) == 1 and getattr(predictions, "name", None) is not None:
+        names = [predictions.name]
+    return _matrix(sample, list(zip(names, zip(*rows, strict=True), strict=True)))
+
+
+def from_models(models: Any, X: Any, y: Any, tolerance: NumberLike | None = None) -> ErrorMatrix:
+    """The errors of fitted models, in a list or a dictionary by name, on held-out objects.
+
+    A model is anything with a `predict` method, such as a scikit-learn estimator.
+    """
+    check_paired(X, y)
+    sample = Sample(X, y, tolerance)
+    if isinstance(models, Mapping):
+        named = list(models.items())
+    else:
+        single = hasattr(models, "predict")
+        named = [_named(model) for model in ([models] if single else listed(models, "the models"))]
+    return _matrix(sample, [(name, _predict(name, model, sample.X)) for name, model in named])
+
+
+def from_thresholds(feature: Any, labels: Any, decreasing: bool = False) -> ErrorMatrix:
+    """The errors of every rule "class 1 from this value up", or down if `decreasing`.
+
+    The rules run from the one that always says 1 to the one that never does.
+
+    >>> matrix = from_thresholds([2, 1, 2], [1, 0, 0])
+    >>> matrix.names, matrix.errors
+    (('x >= 1', 'x >= 2', 'x > 2'), (2, 1, 1))
+    """
+    check_paired(feature, labels)
+    y, (values, *others) = binary_labels(labels), feature_columns(feature)
+    if others:
+        raise InputError(f"threshold rules take one feature; got {len(others) + 1}")
+    if len(values) != len(y):
+        raise InputError(f"got {len(values)} values and {len(y)} labels")
+    check_cells(len(y), len(set(values)) + 1)
+    ties: dict[Any, int] = defaultdict(int)
+    for i, value in enumerate(values):
+        ties[value] |= 1 << i
+    thresholds = sorted(ties, reverse=decreasing)
+    masks = [_mask(label == 0 for label in y)]
+    for threshold in thresholds:
+        masks.append(masks[-1] ^ ties[threshold])
+    name = getattr(feature, "columns", [getattr(feature, "name", None)])[0]
+    rule = f"{'x' if name is None else name} {'<' if decreasing else '>'}"
+    names = [*(f"{rule}= {threshold}" for threshold in thresholds), f"{rule} {thresholds[-1]}"]
+    return ErrorMatrix.from_masks(len(y), masks, names)
+
+
+def _named(model: Any) -> tuple[object, Any]:
+    """A pair (name, model), as scikit-learn's ensembles take, stays as it is."""
+    if isinstance(model, tuple) and len(model) == 2:
+        return model
+    text = " ".join(repr(model).split())
+    return type(model).__name__ if text.startswith("<") else text, model
+
+
+def _predict(name: object, model: Any, X: Any) -> Any:
+    if not hasattr(model, "predict"):
+        raise InputError(f"the model {name} has no predict method")
+    try:
+        return model.predict(X)
+    except ValueError as error:
+        raise InputError(f"the model {name} cannot predict: {error}") from error
+
+
+def _matrix(sample: Sample, columns: list[tuple[object, Any]]) -> ErrorMatrix:
+    if not columns:
+        raise InputError("an error matrix needs at least one algorithm")
+    check_cells(sample.objects, len(columns))
+    masks = []
+    for name, predictions in columns:
+        try:
+            masks.append(_mask(sample.errors(listed(predictions, "the predictions"))))
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+    return ErrorMatrix.from_masks(sample.objects, masks, [name for name, _ in columns])
+
+
+def _mask(errors: Iterable[bool]) -> int:
+    return int("".join("1" if error else "0" for error in errors)[::-1], 2)
