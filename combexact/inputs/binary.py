@@ -9,7 +9,7 @@ from zipfile import ZipFile
 from combexact.errors import CombexactError, InputError, TooLarge, unknown
 from combexact.files import PathLike
 from combexact.inputs.cells import is_value
-from combexact.inputs.grid import FILE_BYTES, FILE_ROWS, Grid, Row, collect
+from combexact.inputs.grid import FILE_BYTES, Grid, Row, check_sides, collect
 from combexact.model.matrix import check_cells
 
 _NOT_NUMERIC = {"cell", "struct", "object", "char", "function", "opaque", "unknown"}
@@ -136,6 +136,7 @@ def _check_shape(source: str, shape: tuple[int, ...]) -> None:
     if len(shape) not in (1, 2) or 0 in shape:
         raise InputError(f"{source} has the shape {shape}; a matrix needs rows and columns")
     check_cells(int(shape[0]), int(shape[1]) if len(shape) == 2 else 1)
+    check_sides(source, *shape)
 
 
 def _texts(source: str, array: Any) -> list[list[str]]:
@@ -143,8 +144,6 @@ def _texts(source: str, array: Any) -> list[list[str]]:
     import numpy as np
 
     _check_shape(source, array.shape)
-    if len(array) > FILE_ROWS:
-        raise TooLarge(f"{source} exceeds the limit of {FILE_ROWS:,} rows")
     distinct = np.unique(array)
     texts = distinct.astype(str).astype(object)
     rows: list[list[str]] = texts[np.searchsorted(distinct, array)].reshape(len(array), -1).tolist()

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 from combexact.exact.rational import Exact, exact
 
@@ -36,7 +37,8 @@ def is_bit(cell: str) -> bool:
 
 
 def is_whole(cell: str) -> bool:
-    return is_value(cell) and value(cell).denominator == 1  # type: ignore[union-attr]
+    number = value(cell)
+    return number is not None and number.denominator == 1
 
 
 def is_missing(cell: str) -> bool:
@@ -48,9 +50,14 @@ def is_text(cell: str) -> bool:
     return not is_value(cell) and not is_missing(cell)
 
 
+def is_name(cell: str) -> bool:
+    """Whether it could name an object. A fraction is more likely a score or a measurement."""
+    return is_text(cell) or is_whole(cell)
+
+
 def meaning(cell: str) -> object:
     """A class label, for which 1, 1.0 and true are the same."""
-    return value(cell) if is_value(cell) else cell
+    return value(cell) if is_value(cell) else normalize("NFC", cell)
 
 
 def is_unnamed(name: str) -> bool:

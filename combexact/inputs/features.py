@@ -83,12 +83,7 @@ def _all_features(table: Table, labels: Column) -> list[Column]:
     columns = [column for column in columns if not _names_objects(table, column)]
     for column in columns:
         if _could_name_objects(table, column, alone=len(columns) == 1):
-            if column is table.columns[0]:
-                raise table.unsure_of_index(column)
-            raise InputError(
-                f"{table.describe(column)} could name the objects; "
-                "choose the features with --features"
-            )
+            raise table.unsure_of_index(column, "choose the features with --features")
     return columns
 
 

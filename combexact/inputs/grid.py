@@ -15,7 +15,7 @@ WHITESPACE = " "
 # The delimiter of a file that needs none.
 NO_DELIMITER = "\0"
 _LINES_TO_JUDGE_BY = 30
-FILE_ROWS = 2_000_000
+FILE_SIDE = 2_000_000
 FILE_BYTES = 400_000_000
 
 
@@ -44,6 +44,11 @@ class Grid:
     delimiter: str | None = None
 
 
+def check_sides(source: str, *sides: int) -> None:
+    if max(sides) > FILE_SIDE:
+        raise TooLarge(f"{source} exceeds the limit of {FILE_SIDE:,} rows or columns")
+
+
 def collect(source: str, rows: Iterable[Row]) -> list[Row]:
     """The rows, refused as soon as they hold too many cells."""
     kept: list[Row] = []
@@ -53,8 +58,7 @@ def collect(source: str, rows: Iterable[Row]) -> list[Row]:
         cells += max(len(row.cells) - 1, 1) if kept else 0
         if cells > limits.MATRIX_CELLS:
             raise TooLarge(f"{source} exceeds the limit of {limits.MATRIX_CELLS:,} cells")
-        if len(kept) > FILE_ROWS:
-            raise TooLarge(f"{source} exceeds the limit of {FILE_ROWS:,} rows")
+        check_sides(source, len(kept), len(row.cells))
         kept.append(row)
     return kept
 
@@ -62,8 +66,8 @@ def collect(source: str, rows: Iterable[Row]) -> list[Row]:
 def read_delimited(path: PathLike) -> Grid:
     """Text whose cells are separated by tabs, semicolons, commas or spaces."""
     text = read_text(path)
-    if text.count("\n") > 2 * FILE_ROWS:
-        raise TooLarge(f"{path} exceeds the limit of {FILE_ROWS:,} rows")
+    # Every other line may be blank.
+    check_sides(str(path), text.count("\n") // 2)
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text; save it again as UTF-8")
     lines = text.split("\n")

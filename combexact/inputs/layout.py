@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import takewhile
 
 from combexact.errors import InputError
-from combexact.inputs.cells import is_text, is_value, value
+from combexact.inputs.cells import is_bit, is_text, is_value, quoted, value
 from combexact.inputs.grid import WHITESPACE, Grid, Row
 
 
@@ -19,9 +19,7 @@ def table_rows(
     content = [row for row in grid.rows if not _is_comment(grid, row)]
     if not content:
         raise InputError(f"{grid.source} holds no data")
-    # The later rows are the least likely to be titles.
-    sizes = Counter(row.filled for row in content[len(content) // 2 :])
-    size = max(sizes, key=lambda filled: (sizes[filled], filled))
+    size = _usual_size(content)
     start = _start(grid, content, size, wanted)
     first = content[start]
     above = [row for row in grid.rows if row.number < first.number]
@@ -34,12 +32,19 @@ def table_rows(
     headed = wanted in first.cells or (_is_wordy(first) and not all(map(_is_wordy, rows)))
     names = None if headed or not above else _header_above(grid, above[-1], rows, header, index)
     for row in above[:-1] if names else above:
-        if not _is_comment(grid, row) and not _is_title(row, headed):
+        if not _is_comment(grid, row) and not _is_title(row, headed or names is not None):
             raise _misfit(grid, row, first)
     if names is None:
         return _rectangle(grid, rows), False
     # Under an empty corner, a row of values could still be data that has lost its first cell.
     return _rectangle(grid, [names, *rows]), _is_comment(grid, above[-1]) or _is_wordy(names)
+
+
+def _usual_size(rows: list[Row]) -> int:
+    """How many cells a row of data fills. The later rows are the least likely to be titles."""
+    sizes = [row.filled for row in rows]
+    later, overall = Counter(sizes[len(sizes) // 2 :]), Counter(sizes)
+    return max(later, key=lambda size: (later[size], overall[size], size))
 
 
 def _is_comment(grid: Grid, row: Row) -> bool:
@@ -66,14 +71,17 @@ def _start(grid: Grid, rows: list[Row], size: int, wanted: str | None) -> int:
     def full(row: Row) -> bool:
         return row.filled == size or (row.filled > size and grid.delimiter != WHITESPACE)
 
-    start = next(i for i, row in enumerate(rows) if full(row))
-    # A title as wide as the table shows itself by the header that follows.
-    wordy = list(takewhile(_is_wordy, rows[start:]))
+    places = (i for i, row in enumerate(rows) if full(row))
+    start = next(places)
+    if not _is_wordy(rows[start]):
+        return start
     if any(wanted in row.cells for row in rows[: start + 1] if row.filled >= size - 1):
         return start
-    for i, row in enumerate(wordy[1:], start=start + 1):
-        set_apart = row.number > rows[i - 1].number + 1 and start + len(wordy) == i + 1 < len(rows)
-        if full(row) and (wanted in row.cells or (wanted is None and set_apart)):
+    # A title as wide as the table shows itself by the header that follows.
+    for i in takewhile(lambda i: _is_wordy(rows[i]), places):
+        set_apart = rows[i].number > rows[i - 1].number + 1
+        above_data = i + 1 < len(rows) and not _is_wordy(rows[i + 1])
+        if wanted in rows[i].cells or (wanted is None and set_apart and above_data):
             return i
     return start
 
@@ -117,8 +125,10 @@ def _has_row_names(grid: Grid, short: Row, rows: list[Row], index: bool | None) 
     if index is False or len(set(names)) < len(names):
         return False
     counting = names == [str(i + 1) for i in range(len(names))]
-    if grid.delimiter == "," and not counting and all(map(is_value, names)):
-        advice = "; pass --index if rows start with their names, or quote any decimal commas"
+    split_number = grid.delimiter == "," and not counting and all(map(is_value, names))
+    if split_number or all(map(is_bit, names)):
+        advice = "; pass --index if rows start with their names"
+        advice += ", or quote any decimal commas" * split_number
         raise _misfit(grid, short, rows[0], advice)
     return True
 
@@ -126,12 +136,12 @@ def _has_row_names(grid: Grid, short: Row, rows: list[Row], index: bool | None) 
 def _rectangle(grid: Grid, rows: list[Row]) -> list[Row]:
     """The rows, cut or padded to one width. Empty cells at the end of every row are dropped."""
     width = max(row.end for row in rows)
-    first = rows[0]
-    for row in rows:
-        if row.end > len(first.cells) and grid.delimiter is not None:
-            raise _misfit(grid, row, first)
-        if len(row.cells) < width and grid.delimiter is not None:
-            raise _misfit(grid, row, max(rows, key=lambda row: row.end))
+    if grid.delimiter is not None:
+        first, widest = rows[0], max(rows, key=lambda row: row.end)
+        if width > len(first.cells):
+            raise _misfit(grid, widest, first)
+        if short := next((row for row in rows if len(row.cells) < width), None):
+            raise _misfit(grid, short, widest)
     return [
         row if len(row.cells) == width else Row(row.number, (row.cells + [""] * width)[:width])
         for row in rows
@@ -143,7 +153,8 @@ def _misfit(grid: Grid, row: Row, other: Row, advice: str = "") -> InputError:
         gaps = (j for j, cell in enumerate(row.cells[: other.end]) if other.cells[j] and not cell)
         if (gap := next(gaps, None)) is not None:
             return InputError(f"{grid.source}, row {row.number}, column {gap + 1} is empty")
+    last = f" with {quoted(row.cells[row.end - 1])}" if row.end else ""
     return InputError(
-        f"{grid.source}: row {row.number} ends at column {row.end}, "
+        f"{grid.source}: row {row.number} ends at column {row.end}{last}, "
         f"but row {other.number} at column {other.end}{advice}"
     )

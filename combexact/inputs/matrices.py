@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from combexact.errors import InputError
 from combexact.files import PathLike
 from combexact.inputs import cells
-from combexact.inputs.names import ONLY_BITS, without_names
+from combexact.inputs.names import ONLY_BITS, counts_from_zero, without_names
 from combexact.inputs.table import Column, Table, read_table
 from combexact.model.matrix import ErrorMatrix, check_cells
 
@@ -96,29 +96,21 @@ def _meanings(column: Column) -> dict[str, object]:
 
 
 def _names_objects(table: Table, column: Column, classes: Mapping[str, object]) -> bool:
-    foreign = set(_meanings(column).values()) - set(classes.values())
-    first = column is table.columns[0]
+    """Whether a column beside the true labels holds names and not predictions."""
+    first, distinct = column is table.columns[0], column.is_distinct()
     if column.name is not None and cells.is_unnamed(column.name):
-        return first or column.is_distinct()
-    if cells.is_identifier(column.name or ""):
-        if foreign or column.is_distinct():
-            return True
-    elif not column.is_distinct() or not all(
-        cells.is_whole(c) or cells.is_text(c) for c in column.cells
-    ):
-        return False
-    elif first and len(foreign) == len(column.cells) and all(map(cells.is_text, column.cells)):
+        return first or distinct
+    foreign = len(set(_meanings(column).values()) - set(classes.values()))
+    identifier = cells.is_identifier(column.name or "")
+    if identifier and (foreign or distinct):
         return True
-    elif len(foreign) < 2 and not (first and column.cells[0] == "0" and column.name is None):
+    if first and foreign == len(column.cells) and all(map(cells.is_text, column.cells)):
+        return True
+    default_index = first and column.name is None and counts_from_zero(column.cells)
+    varied = distinct and foreign > 1 and all(map(cells.is_name, column.cells))
+    if not (identifier or default_index or varied):
         return False
-    raise (
-        table.unsure_of_index(column)
-        if first
-        else InputError(
-            f"{table.describe(column)} could name the objects; remove it, "
-            f"or pass --no-{table.index_option} if it holds predictions"
-        )
-    )
+    raise table.unsure_of_index(column)
 
 
 def _check_comparable(
@@ -128,9 +120,10 @@ def _check_comparable(
     known, given = set(classes.values()), set(predicted.values())
     folded = {cell.casefold() for cell in classes}
     kinds = set(map(cells.is_value, classes))
-    recoded = (len(given) > 1 and known.isdisjoint(given)) or (
-        {frozenset(known), frozenset(given)} == {frozenset({0, 1}), frozenset({-1, 1})}
-    )
+    # A constant rule may well predict a class that these objects lack, but a note is constant too.
+    constant_rule = len(given) == 1 and (len(known) == 1 or kinds == {True})
+    signs = {frozenset(known), frozenset(given)} == {frozenset({0, 1}), frozenset({-1, 1})}
+    recoded = signs or (known.isdisjoint(given) and not constant_rule)
     for cell, label in predicted.items():
         if label in known:
             continue

@@ -7,10 +7,10 @@ from combexact.inputs.cells import (
     is_bit,
     is_identifier,
     is_missing,
+    is_name,
     is_text,
     is_unnamed,
     is_value,
-    is_whole,
 )
 from combexact.inputs.table import Column, Table
 
@@ -29,7 +29,7 @@ def without_names(table: Table) -> Table:
     return replace(table, columns=columns)
 
 
-def _counts(cells: Sequence[str]) -> bool:
+def counts_from_zero(cells: Sequence[str]) -> bool:
     """Whether these are the names that pandas gives by default."""
     return all(cell == str(i) for i, cell in enumerate(cells))
 
@@ -49,16 +49,20 @@ def _has_header(table: Table) -> bool:
     top = [column.cells[0] for column in table.columns[1:]]
     if top and is_unnamed(corner):
         # This is pandas' layout, unless a row of data has lost its first cell.
-        if _counts(top) and all(map(is_bit, [*top, *side])) and len(set(side)) < len(side):
+        if counts_from_zero(top) and all(map(is_bit, [*top, *side])) and not counts_from_zero(side):
             raise table.unsure_of_header()
-        return _counts(top) or not all(map(is_bit, [*top, *side]))
+        return counts_from_zero(top) or not all(map(is_bit, [*top, *side]))
     indexed = bool(top) and _seems_indexed(table, corner, side, top)
     if indexed and side and is_text(corner) and (is_identifier(corner) or all(map(is_value, side))):
         return True
     data, names = (table.columns[1:], top) if indexed else (table.columns, [corner, *top])
     if all(map(is_bit, names)):
+        # As in "file,1" above "img1.png,0", where the corner is unlike the names below it.
+        numbered = indexed and side and all(any(map(str.isdigit, name)) for name in side)
+        if numbered and corner.isalpha() and len(set(names)) == len(names):
+            raise table.unsure_of_header()
         return not (indexed and is_value(corner)) and _bits_are_header(table, data)
-    if _could_only_be_names(names) or _counts(names):
+    if _could_only_be_names(names) or counts_from_zero(names):
         return True
     # A lone number, or a row of missing values, is more likely a slip than a header.
     no_slip = any(map(is_text, names)) or sum(map(is_value, names)) > 1
@@ -83,9 +87,9 @@ def _bits_are_header(table: Table, data: list[Column]) -> bool:
     stands_out = (
         len(below) == 1 and len(table.row_numbers) > 2 and below.isdisjoint(map(_spelling, top))
     )
-    if _counts(top) and stands_out:
+    if counts_from_zero(top) and stands_out:
         return True
-    if _counts(top) or stands_out:
+    if counts_from_zero(top) or stands_out:
         raise table.unsure_of_header()
     return False
 
@@ -102,14 +106,14 @@ def _names_objects(table: Table, column: Column, first: bool) -> bool:
         return True
     if first and all(map(is_bit, cells)):
         # A file with a row per algorithm may have any word in its corner.
-        if _counts(cells) and (column.name is None or table.transposed):
+        if counts_from_zero(cells) and (column.name is None or table.transposed):
             raise table.unsure_of_index(column)
         return False
     if (
         column.name is None
         and first
-        and (_counts(cells) or (len(cells) == 1 and is_text(cells[0])))
+        and (counts_from_zero(cells) or (len(cells) == 1 and is_text(cells[0])))
     ):
         return True
-    # Distinct fractions are more likely an algorithm's scores.
-    return _could_only_be_names(cells) and all(is_whole(c) or is_text(c) for c in cells)
+
+    return _could_only_be_names(cells) and all(map(is_name, cells))

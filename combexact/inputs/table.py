@@ -123,7 +123,12 @@ class Table:
         place = f"{self.source}, {self.along} {self.row_numbers[0]}"
         return _ambiguous(place, [c.cells[0] for c in self.columns], self.header_option)
 
-    def unsure_of_index(self, column: Column) -> InputError:
+    def unsure_of_index(self, column: Column, advice: str = "remove it") -> InputError:
+        if column is not self.columns[0]:
+            return InputError(
+                f"{self.describe(column)} could name the objects; {advice}, "
+                f"or pass --no-{self.index_option} if it is data"
+            )
         return _ambiguous(self.describe(column), column.cells, self.index_option)
 
 
