@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations_with_replacement, product
 from math import prod
 
 from combexact.exact.rational import Exact
@@ -116,11 +116,15 @@ def _limit(forms: list[Linear], index: int, space: Space) -> Node:
 def _with_binomials(term: Term, space: Space) -> tuple[Term, Counter[Node]]:
     """Take out each n!/(a!·b!), or its reciprocal, in which a + b - n is a small constant."""
     left, binomials = dict(term.factorials), Counter[Node]()
-    for n, (a, b) in product(list(left), combinations(sorted(left, reverse=True), 2)):
+    for n, (a, b) in product(
+        list(left), combinations_with_replacement(sorted(left, reverse=True), 2)
+    ):
         gap = a + b - n
         while (
             gap.is_constant and abs(gap.constant) < 5 and left[n] * left[a] < 0 < left[a] * left[b]
         ):
+            if a == b and abs(left[a]) < 2:
+                break
             sign = 1 if left[n] > 0 else -1
             low, high = sorted((n, a + b))
             between = [as_polynomial(high - i, space.ring) for i in range((high - low).constant)]
@@ -130,7 +134,8 @@ def _with_binomials(term: Term, space: Space) -> tuple[Term, Counter[Node]]:
                 term = replace(term, divisors=(*term.divisors, *between))
             else:
                 term = term.scaled(prod(between))
-            left[n], left[a], left[b] = left[n] - sign, left[a] + sign, left[b] + sign
+            for form, change in ((n, -sign), (a, sign), (b, sign)):
+                left[form] += change
             lower = min(a, b, key=lambda form: len(form.variables))
             binomials[Call("C", (linear(a + b, space), linear(lower, space)))] += sign
     rest = tuple((form, exponent) for form, exponent in left.items() if exponent)

@@ -67,7 +67,7 @@ class _Reader:
     space: Space
 
     def replay(self, left: Iterable[Goal], steps: list[Any], depth: int) -> tuple[Step, ...]:
-        if depth > DEEPEST_STEP:
+        if steps and depth > DEEPEST_STEP:
             raise Rejected(f"the steps nest more than {DEEPEST_STEP} deep")
         left, checked = list(left), []
         if len(left) != len(steps):

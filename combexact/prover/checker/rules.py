@@ -14,7 +14,7 @@ from combexact.prover.checker.space import Polynomial, Rejected, factors, positi
 from combexact.prover.checker.terms import Term
 from combexact.prover.checker.zeros import may_vanish
 
-MOST_CASES = 1000
+MOST_CASES = 10_000
 
 
 @dataclass(frozen=True)

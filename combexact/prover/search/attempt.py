@@ -12,7 +12,7 @@ from combexact.prover.search.refutation import Refuter, find_witness
 from combexact.prover.search.strategy import Search, Stuck
 from combexact.prover.search.writing import certificate
 
-_FIRST_POINTS, _LAST_POINTS = 100, 1500
+_FIRST_POINTS, _LAST_POINTS = 8, 1500
 _SHARE_OF_TIME_FOR_POINTS = 0.1
 
 
@@ -25,7 +25,9 @@ def find_certificate(claim: Claim, seconds: float) -> dict[str, Any]:
         raise Stuck("no values satisfy the conditions, so the claim says nothing")
     refuter, share = Refuter(claim, witness), seconds * _SHARE_OF_TIME_FOR_POINTS
     with suppress(OutOfTime), time_limit(share):
-        refuter.near_witness(_FIRST_POINTS)
+        refuter.near_witness(_FIRST_POINTS * len(claim.names) ** 2 + 1)
+    with suppress(OutOfTime), time_limit(2 * share):
+        refuter.past_constants()
     try:
         start = frozenset([(0,) * len(claim.space.integers)])
         proofs = [Search(refuter.near_goal).prove(goal, start) for goal in goals(claim)]
@@ -33,7 +35,7 @@ def find_certificate(claim: Claim, seconds: float) -> dict[str, Any]:
         if isinstance(failure, MaybeUndefined):
             refuter.where_undefined(failure)
         for look in (refuter.near_witness, refuter.far_from_witness):
-            with suppress(OutOfTime), time_limit(2 * share):
+            with suppress(OutOfTime), time_limit(share):
                 look(_LAST_POINTS)
         raise Stuck(f"{failure}, and no counterexample was found") from None
     return certificate(claim, witness, proofs)

@@ -1,5 +1,6 @@
 """The rules worth trying on a goal, most promising first."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations, permutations, product
@@ -60,8 +61,10 @@ def _preparations(goal: Goal, terms: list[Term]) -> Iterator[Rule]:
     yield from _enumerations(goal, 3)
     for term in terms:
         for form in term.support:
-            if not term.depth and feasible(*goal.context, ~form):
-                yield Cases(form, 0)
+            if not form.has_index:
+                width = _width(goal.context, form, NARROW) if term.depth else 0
+                if width is not None and feasible(*goal.context, ~form):
+                    yield Cases(form, width)
             common = gcd(*form.slope[:INDICES])
             if common > 1 and not feasible(*goal.context, *term.support, form - NARROW * common):
                 yield from _residues(goal, form, common)
@@ -77,7 +80,7 @@ def _width(where: Region, form: Linear, limit: int = MOST_CASES) -> int | None:
     """How many values from 0 up the form can take, if that is within the limit."""
     if feasible(*where, form - limit):
         return None
-    return next(width for width in range(1, limit + 1) if not feasible(*where, form - width))
+    return bisect_left(range(limit), True, key=lambda width: not feasible(*where, form - width))
 
 
 def _enumerations(goal: Goal, limit: int) -> Iterator[Rule]:

@@ -1,18 +1,18 @@
 """Linear dependence among polynomials, with coefficients that are free of the indices."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import reduce
 from math import lcm
 from typing import Any
 
 from sympy import ZZ
-from sympy.polys.matrices import DomainMatrix
 
 from combexact.prover.checker.space import Polynomial, positions
 from combexact.prover.clock import tick
 
 _PRIME = 2**61 - 1
 Monomial = tuple[int, ...]
+Row = dict[int, Polynomial]
 
 
 def modular_dependence(columns: Sequence[Polynomial]) -> tuple[list[int], list[Monomial]] | None:
@@ -45,7 +45,7 @@ def dependence(
     """Coprime multipliers that cancel the columns' coefficients of these monomials in `indices`."""
     ring = columns[0].ring
     others = sorted(set().union(*map(positions, columns)).difference(indices)) or [min(indices)]
-    domain = ZZ[tuple(ring.symbols[i] for i in others)]
+    narrow = ring.clone(symbols=tuple(ring.symbols[i] for i in others), domain=ZZ)
     scale = lcm(*(int(c.denominator) for column in columns for c in column.values()))
     rows: dict[Monomial, list[dict[Monomial, int]]] = {m: [{} for _ in columns] for m in monomials}
     for number, column in enumerate(columns):
@@ -54,11 +54,59 @@ def dependence(
             if monomial in rows:
                 rest = tuple(degrees[i] * (i not in indices) for i in others)
                 rows[monomial][number][rest] = int(coefficient * scale)
-    entries = [[domain.ring.from_dict(entry) for entry in row] for row in rows.values()]
-    matrix = DomainMatrix(entries, (len(entries), len(columns)), domain)
-    for vector in matrix.to_sparse().nullspace().to_list():
-        if vector[-1]:
-            common = reduce(lambda a, b: a.gcd(b), sorted(filter(None, vector), key=len))
-            common = common if vector[-1].LC * common.LC > 0 else -common
-            return [entry.exquo(common).set_ring(ring) for entry in vector]
-    return None
+    sparse = [
+        {number: narrow.from_dict(entry) for number, entry in enumerate(row) if entry}
+        for row in rows.values()
+    ]
+    solution = _null_vector([_primitive(row) for row in sparse if row], len(columns) - 1, narrow)
+    if solution is None:
+        return None
+    sign = 1 if solution[len(columns) - 1].LC > 0 else -1
+    return [sign * solution.get(i, narrow.zero).set_ring(ring) for i in range(len(columns))]
+
+
+def _null_vector(rows: list[Row], last: int, ring: Any) -> Row | None:
+    """A solution that uses the last column, by elimination with the cheapest pivots first."""
+    eliminated = []
+    while rows:
+        heights = Counter(column for row in rows for column in row)
+        costs = [
+            ((heights[column] - 1) * len(entry) * size, len(entry), number, column)
+            for number, row in enumerate(rows)
+            for size in [sum(map(len, row.values()))]
+            for column, entry in row.items()
+            if column != last
+        ]
+        if not costs:
+            return None
+        *_, number, column = min(costs)
+        pivot = rows.pop(number)
+        eliminated.append((column, pivot))
+        rows = [rest for row in rows if (rest := _without(row, column, pivot))]
+    solution = {last: ring.one}
+    for column, pivot in reversed(eliminated):
+        tick()
+        if rest := sum(entry * solution[i] for i, entry in pivot.items() if i in solution):
+            _, value, scale = rest.cofactors(pivot[column])
+            solution = {i: entry * scale for i, entry in solution.items()} | {column: -value}
+    return solution
+
+
+def _without(row: Row, column: int, pivot: Row) -> Row:
+    if column not in row:
+        return row
+    tick()
+    _, a, b = pivot[column].cofactors(row[column])
+    others = (row.keys() | pivot.keys()) - {column}
+    combined = {i: a * row.get(i, 0) - b * pivot.get(i, 0) for i in sorted(others)}
+    return _primitive({i: entry for i, entry in combined.items() if entry})
+
+
+def _primitive(row: Row) -> Row:
+    """The row divided by the greatest common divisor of its entries."""
+    common, *others = sorted(row.values(), key=len) or [1]
+    for entry in others:
+        if common == 1:
+            return row
+        common = common.gcd(entry)
+    return {i: entry.quo(common) for i, entry in row.items()}

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import chain, islice, product
 from operator import mul
 
+from combexact import limits
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.exact.real import public
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.syntax import Compare, Node
+from combexact.formulas.syntax import Compare, Node, Number, walk
 from combexact.prover.checker.claim import Claim, Point, conjuncts
 from combexact.prover.checker.goals import Goal
 from combexact.prover.checker.linear import Linear
@@ -24,6 +25,7 @@ from combexact.prover.search.strategy import Offset
 _CANDIDATES = 30
 _NEAR_A_GOAL = 300
 _GENERIC_VALUES = 12
+_LARGE = 30
 
 
 class Refuted(Exception):
@@ -43,6 +45,20 @@ class Refuter:
 
     def far_from_witness(self, wanted: int) -> None:
         self._try(self._allowed(scattered(self.witness, self.claim.names, self.claim.real), wanted))
+
+    def past_constants(self) -> None:
+        """A large constant in a claim, such as a limit of 5000, often starts to matter there."""
+        claim, space = self.claim, self.claim.space
+        numbers = (node.value for node in walk(claim.statement) if isinstance(node, Number))
+        parameters = [space.origin.variable(i) for i in space.parameters]
+        groups = [*([form] for form in parameters), parameters]
+        for constant in sorted({int(n) for n in numbers if _LARGE <= n <= limits.SUM_TERMS}):
+            for group in groups:
+                beyond = tuple(form - constant for form in group)
+                if center := smallest(System(space, beyond, claim.conditions)):
+                    self._try(
+                        self._allowed(around(center, claim.names, claim.real), 2 * len(center) + 1)
+                    )
 
     def where_undefined(self, doubt: MaybeUndefined) -> None:
         claim = self.claim
@@ -87,8 +103,10 @@ class Refuter:
 def find_witness(claim: Claim) -> Point | None:
     """A point that meets the conditions."""
     center = smallest(System(claim.space, (), claim.conditions)) or dict.fromkeys(claim.names, 0)
-    walks = (walk(center, claim.names, claim.real) for walk in (around, scattered))
-    return next(chain.from_iterable(_allowed(claim, walk, 300) for walk in walks), None)
+    walks = (visit(center, claim.names, claim.real) for visit in (around, scattered))
+    return next(
+        chain.from_iterable(_allowed(claim, points, _NEAR_A_GOAL) for points in walks), None
+    )
 
 
 def _allowed(claim: Claim, points: Iterable[Point], wanted: int) -> Iterator[Point]:
