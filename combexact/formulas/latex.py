@@ -10,6 +10,7 @@ from combexact.errors import unknown
 from combexact.exact import rational
 from combexact.formulas.escaping import escape
 from combexact.formulas.latex_names import SIZES, script, stem, symbol, tail
+from combexact.formulas.latex_sums import fold_row
 from combexact.formulas.pieces import (
     Break,
     Piece,
@@ -27,7 +28,6 @@ from combexact.formulas.pieces import (
 from combexact.formulas.regrouping import regroup
 from combexact.formulas.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
 from combexact.formulas.syntax import (
-    ALL_ALGORITHMS,
     FUNCTIONS,
     Add,
     Bracket,
@@ -54,7 +54,6 @@ __all__ = ["BINOMIALS", "escape", "to_latex", "to_pieces"]
 
 BINOMIALS = ("C", "binom")
 _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
-_FOLDS = {"Sum": r"\sum", "Product": r"\prod", "Max": r"\max", "Min": r"\min"}
 _FENCES = {
     "floor": (r"\lfloor", r"\rfloor"),
     "ceil": (r"\lceil", r"\rceil"),
@@ -83,11 +82,13 @@ def to_pieces(node: Node, binomials: str, defined: Collection[str], room: float 
     node = regroup(node)
     called = frozenset(part.name for part in walk(node) if isinstance(part, Call))
     callable_ = (called - FUNCTIONS.keys()).union(defined)
-    return _Printer(binomials, room, spelled_names(node).union(defined), callable_).row(node)
+    return Printer(binomials, room, spelled_names(node).union(defined), callable_).row(node)
 
 
 @dataclass(frozen=True)
-class _Printer:
+class Printer:
+    """`names` are all those in the formula; `functions` are those that brackets may follow."""
+
     binomials: str
     room: float | None
     names: frozenset[str]
@@ -118,7 +119,7 @@ class _Printer:
             case Bracket(condition):
                 return self.fence(self.row(condition), "[", "]")
             case Fold() | VectorSum():
-                return self.fold(node)
+                return fold_row(self, node)
             case Compare(operands, operators):
                 row = self.row(operands[0])
                 for operator, operand in zip(operators, operands[1:], strict=True):
@@ -284,46 +285,6 @@ class _Printer:
         spelled = to_text(threshold) if _is_atom(threshold) else ""
         clashes = {f"{name[0]}_", subscripted(name[0], spelled)} & self.names
         return bool(tail(name, "")) and spelled != "c" and not clashes
-
-    def fold(self, node: Fold | VectorSum) -> Row:
-        indexed = replace(self, indices=self.indices | {node.index})
-        index = symbol(node.index)
-        if isinstance(node, VectorSum):
-            kind, inner = "Sum", replace(self, vectors=self.vectors | {node.vector})
-            entry = rf" \le {stem(node.vector)}{script('_', index)} \le "
-            entries = indexed.small(node.low) + entry + indexed.small(node.high)
-            positions = rf"{index}={self.small(node.first)},\dots,{self.small(node.last)}"
-            sign = rf"\sum_{{\substack{{{entries} \\ {positions}}}}}"
-        else:
-            kind, inner = node.kind, indexed
-            low, high = self.small(node.low), self.small(node.high)
-            limits = f"{low}}}^{{{high}" if kind in ("Sum", "Product") else rf"{low},\dots,{high}"
-            sign = f"{_FOLDS[kind]}_{{{index}={limits}}}"
-            if (node.low, node.high) == ALL_ALGORITHMS:
-                sign = rf"{_FOLDS[kind]}_{{{index} \in A}}"
-        if not fits(sign, self.room):
-            return self.spelled_out_fold(kind, node, indexed, inner)
-        if kind != "Sum" and isinstance(node.term, Mul):
-            term = inner.product(node.term.factors, closed=True)
-        else:
-            term = inner.term(node.term)
-        return [Piece(sign), *after(Break.LAST_RESORT, " ", term)]
-
-    def spelled_out_fold(
-        self, kind: str, node: Fold | VectorSum, indexed: _Printer, inner: _Printer
-    ) -> Row:
-        r"""Sum(j = 0, \dots, n; term), for limits that are too wide to stand under the sign."""
-        index, ranges = symbol(node.index), []
-        ends = (node.low, node.high)
-        if isinstance(node, VectorSum):
-            entry = rf" \le {stem(node.vector)}{script('_', index)} \le "
-            ranges = [indexed.row(node.low) + after(Break.RELATION, entry, indexed.row(node.high))]
-            ends = (node.first, node.last)
-        low, high = map(self.row, ends)
-        ranges.append(
-            listed([[Piece(index), *after(Break.LAST_RESORT, " = ", low)], [Piece(r"\dots")], high])
-        )
-        return prefixed(symbol(kind), self.fence(listed([*ranges, inner.row(node.term)], ";")))
 
 
 def _is_number(*nodes: Node) -> bool:

@@ -61,10 +61,13 @@ def suffixed(row: Row, latex: str) -> Row:
 
 
 def listed(rows: Iterable[Row], mark: str = ",") -> Row:
-    first, *others = rows
-    for row in others:
-        first = suffixed(first, mark) + after(Break.ARGUMENT, " ", row)
-    return first
+    joined: Row = []
+    for row in rows:
+        if joined:
+            joined[-1:] = suffixed(joined[-1:], mark) + after(Break.ARGUMENT, " ", row)
+        else:
+            joined = list(row)
+    return joined
 
 
 def digits(text: str) -> Row:

@@ -32,7 +32,7 @@ COUNTS = ("C", "H", "h")
 # The 2004 paper writes these with the sample's sizes, as in \Gamma_L^l.
 SIZED = {"Delta": "Delta_local", "Gamma": "Gamma", "sigma": "sigma"}
 
-_PARTS = re.compile(r"([A-Za-z]+?)((?:prime)*)(?:([0-9]+)|_([A-Za-z]+|[0-9]+))?")
+_PARTS = re.compile(r"([A-Za-z]+?)((?:prime){0,9})(?:([0-9]+)|_([A-Za-z]+|[0-9]+))?")
 _PLAIN = str.maketrans(
     NAME_OF_LETTER | {"'": "prime", "′": "prime"} | {c: str(i) for i, c in enumerate("₀₁₂₃₄₅₆₇₈₉")}
 )

@@ -91,6 +91,11 @@ def test_deep_nesting_is_typeset(opening):
     assert read(f"${formula.latex()}$", {}, ["f"]) == formula.tree
 
 
+def test_a_subscript_with_underscores_parses_back():
+    formula = cx.formula("P_(a_b)", {"P_d": "d"})
+    assert read(f"${formula.latex()}$", formula.abbreviations) == formula.tree
+
+
 def test_a_long_number_is_broken_and_read_back():
     number = Number(C(14292, 7146))
     assert len(break_lines(number)) > 50

@@ -113,6 +113,10 @@ def test_a_formula_near_the_limit_on_depth_still_works(mark):
     assert cx.formula(f"${formula.latex()}$").evaluate() == 96
 
 
+def test_a_name_with_endless_primes_is_typeset():
+    assert cx.formula("a" + "'" * 9_000 + "_1_").latex(width=None).startswith(r"\mathrm{aprime")
+
+
 @settings(max_examples=150)
 @given(trees(depth=3))
 def test_plain_text_parses_back(tree):

@@ -1,0 +1,61 @@
+"""Sums, products and extremes with their ranges, as the papers print them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from combexact.formulas.latex_names import script, stem, symbol
+from combexact.formulas.pieces import Break, Piece, Row, after, fits, listed, prefixed
+from combexact.formulas.syntax import ALL_ALGORITHMS, Fold, Mul, VectorSum
+
+if TYPE_CHECKING:
+    from combexact.formulas.latex import Printer
+
+_FOLDS = {"Sum": r"\sum", "Product": r"\prod", "Max": r"\max", "Min": r"\min"}
+
+
+def fold_row(printer: Printer, node: Fold | VectorSum) -> Row:
+    indexed = replace(printer, indices=printer.indices | {node.index})
+    index = symbol(node.index)
+    if isinstance(node, VectorSum):
+        kind, inner = "Sum", replace(printer, vectors=printer.vectors | {node.vector})
+        entries = indexed.small(node.low) + _between(node) + indexed.small(node.high)
+        positions = rf"{index}={printer.small(node.first)},\dots,{printer.small(node.last)}"
+        sign = rf"\sum_{{\substack{{{entries} \\ {positions}}}}}"
+    else:
+        kind, inner = node.kind, indexed
+        low, high = printer.small(node.low), printer.small(node.high)
+        limits = f"{low}}}^{{{high}" if kind in ("Sum", "Product") else rf"{low},\dots,{high}"
+        sign = f"{_FOLDS[kind]}_{{{index}={limits}}}"
+        if (node.low, node.high) == ALL_ALGORITHMS:
+            sign = rf"{_FOLDS[kind]}_{{{index} \in A}}"
+    if not fits(sign, printer.room):
+        return _spelled_out(printer, kind, node, indexed, inner)
+    if kind != "Sum" and isinstance(node.term, Mul):
+        term = inner.product(node.term.factors, closed=True)
+    else:
+        term = inner.term(node.term)
+    return [Piece(sign), *after(Break.LAST_RESORT, " ", term)]
+
+
+def _spelled_out(
+    printer: Printer, kind: str, node: Fold | VectorSum, indexed: Printer, inner: Printer
+) -> Row:
+    r"""Sum(j = 0, \dots, n; term), for limits that are too wide to stand under the sign."""
+    index, ranges = symbol(node.index), []
+    ends = (node.low, node.high)
+    if isinstance(node, VectorSum):
+        ranges = [
+            indexed.row(node.low) + after(Break.RELATION, _between(node), indexed.row(node.high))
+        ]
+        ends = (node.first, node.last)
+    low, high = map(printer.row, ends)
+    ranges.append(
+        listed([[Piece(index), *after(Break.LAST_RESORT, " = ", low)], [Piece(r"\dots")], high])
+    )
+    return prefixed(symbol(kind), printer.fence(listed([*ranges, inner.row(node.term)], ";")))
+
+
+def _between(node: VectorSum) -> str:
+    return rf" \le {stem(node.vector)}{script('_', symbol(node.index))} \le "
