@@ -26,6 +26,9 @@ def without_names(table: Table) -> Table:
     columns = table.columns[bool(table.index) :]
     while len(columns) > 1 and _names_objects(table, columns[0], columns[0] is table.columns[0]):
         columns = columns[1:]
+    for column in columns if table.index is None else ():
+        if is_identifier(column.name or ""):
+            raise table.unsure_of_index(column)
     return replace(table, columns=columns)
 
 
@@ -99,21 +102,14 @@ def _names_objects(table: Table, column: Column, first: bool) -> bool:
     if column.name is not None and is_unnamed(column.name):
         return first or column.is_distinct()
     if column.name is not None and is_identifier(column.name):
-        if all(map(is_bit, cells)) and not column.is_distinct():
-            if first:
-                raise table.unsure_of_index(column)
-            return False
-        return True
+        return column.is_distinct() or not all(map(is_bit, cells))
     if first and all(map(is_bit, cells)):
         # A file with a row per algorithm may have any word in its corner.
         if counts_from_zero(cells) and (column.name is None or table.transposed):
             raise table.unsure_of_index(column)
         return False
-    if (
-        column.name is None
-        and first
-        and (counts_from_zero(cells) or (len(cells) == 1 and is_text(cells[0])))
-    ):
+    if first and column.name is None and len(cells) == 1:
+        return is_text(cells[0])
+    if first and column.name is None and counts_from_zero(cells):
         return True
-
     return _could_only_be_names(cells) and all(map(is_name, cells))

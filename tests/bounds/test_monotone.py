@@ -1,5 +1,5 @@
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, product
 from math import comb
 
 import pytest
@@ -51,10 +51,9 @@ def test_every_bound_on_a_monotone_sample(case):
 
 def test_the_quick_form_is_the_catalogs_formula():
     catalog, quick = cx.statement("monotone-ccv-bound").formula("b(w, e)"), cx.formula(WEDGE_TAIL)
-    for L in range(2, 9):
-        for values in (
-            dict(L=L, l=l, w=w, e=e) for l in range(1, L) for w in range(L) for e in range(L + 1)
-        ):
+    for L, l, w, e in product(range(9), repeat=4):
+        if 1 <= l < L and w < L and e <= L:
+            values = {"L": L, "l": l, "w": w, "e": e}
             assert quick.evaluate(**values) == catalog.evaluate(**values), values
 
 

@@ -129,6 +129,7 @@ def test_narrow_bare_files_just_work(read, text):
         ("a\n0,0\n1,0\n1,0\n", "decimal commas"),
         ('a,b\n0,"1\n1,1\n', "row 2.*quotes"),
         ("label,a\n0,1\n1,1\n1,0\n", "--truth 'label'"),
+        ("a,id\n0,0\n1,1\n", "'id'.* could name the objects"),
         ("a,b\n", "no data"),
         ("", "no data"),
         ("0\0,\x001\0", "UTF-8"),

@@ -99,7 +99,8 @@ def test_values_that_floats_would_merge_stay_apart():
 
 
 def test_an_explicit_order_is_closed_under_transitivity():
-    sample = cx.OrderedSample.from_order({("a", "b"), ("b", "c"), ("a", "a")}, dict(a=1, b=1, c=0))
+    pairs = {("a", "b"), ("b", "c"), ("a", "a")}
+    sample = cx.OrderedSample.from_order(pairs, {"a": 1, "b": 1, "c": 0})
     assert sample == cx.OrderedSample([1, 2, 3], [1, 1, 0])
     assert sample.precedes(0, 2)
     assert not sample.precedes(2, 0)
