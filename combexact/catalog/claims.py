@@ -90,3 +90,10 @@ class Claim:
 
     def __repr__(self) -> str:
         return f"<Claim {self.id}: {self.title}>"
+
+    def _repr_html_(self) -> str:
+        # The wording is built on this module.
+        from combexact.catalog.layout import as_html
+        from combexact.catalog.wording import overview
+
+        return as_html(overview(self))

@@ -83,7 +83,7 @@ def tail_symbol(eps: NumberLike | None, strict: bool) -> str:
 
 
 def number(value: Exact, digits: int = 4) -> str:
-    """For mathtext: a whole number or a short decimal as it is, or else a fraction or a rounding."""
+    """For mathtext: a short decimal, or else a short fraction, or else a rounded decimal."""
     if exact(decimal(value, digits)) != value and 1 < value.denominator < 10**4:
         return str(value)
     return str(value) if value.denominator == 1 and value < 10**7 else latex_decimal(value, digits)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import ceil, gcd
+from math import gcd
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gmpy2 import mpq
@@ -115,7 +115,7 @@ def _draw_bounds(ax: Axes, law: CountedLaw | FormulaLaw, strict: bool, right: Ex
     """Draw each bound that applies, and name those that are out of reach."""
     # A bound made of hypergeometric tails can jump only at a multiple of this.
     unit = mpq(gcd(law.objects, law.train), law.train * law.test)
-    last = int(ceil(right / unit))
+    last = int(-(-right // unit))
     grid = [
         result(min(i * unit, 1)) for i in canvas.spread(range(last + 1), last + 1, _BOUND_POINTS)
     ]

@@ -1,0 +1,155 @@
+"""A claim's formulas in the papers' symbols, and words for what the symbols mean."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from combexact.catalog.claims import Claim
+from combexact.catalog.fields import read_toml
+from combexact.catalog.layout import Lines, Math, Paragraph, Words
+from combexact.catalog.quantities import UNDER_METHOD
+from combexact.formulas.breaking import WIDTH, break_lines
+from combexact.formulas.latex import to_latex
+from combexact.formulas.parse import parse
+from combexact.formulas.syntax import (
+    Call,
+    Compare,
+    Name,
+    Node,
+    Number,
+    bound_names,
+    children,
+    free_names,
+    map_children,
+    spelled_names,
+    substitute,
+    walk,
+)
+
+# Punctuation follows a displayed formula.
+LINE_WIDTH = WIDTH - 0.5
+
+
+class Entry(NamedTuple):
+    head: Name | Call
+    symbol: Node
+    meaning: str
+
+
+@cache
+def _file() -> Any:
+    return read_toml(Path(__file__).with_name("notation.toml"))
+
+
+@cache
+def _entries() -> dict[str, Entry]:
+    entries = {}
+    for key, (*symbol, meaning) in _file()["quantities"].items():
+        head = parse(key)
+        assert isinstance(head, Name | Call)
+        entries[head.name] = Entry(head, parse(symbol[0]) if symbol else head, meaning)
+    return entries
+
+
+def family_words(name: str, title: str) -> Words:
+    return marked_up(_file()["families"].get(name, title))
+
+
+def condition_words(node: Node) -> str | None:
+    """Words for a condition such as `monotone == 1`."""
+    match node:
+        case Compare((Name(name), Number(1)), ("==",)):
+            return _file()["conditions"].get(name)  # type: ignore[no-any-return]
+    return None
+
+
+def marked_up(text: str) -> Words:
+    """Text of our own, in which backticks hold formulas."""
+    runs = enumerate(text.split("`"))
+    return [Math(to_latex(parse(run))) if number % 2 else run for number, run in runs if run]
+
+
+def conventions() -> Paragraph:
+    """The notation that every statement takes for granted."""
+    return [*marked_up(" ".join(_file()["conventions"].split()))]
+
+
+def curly_quotes(text: str) -> str:
+    return re.sub(r'"([^"]*)"', r"“\1”", text)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Typesets the formulas of one claim."""
+
+    claim: Claim
+    binomials: str = "C"
+
+    def inline(self, node: Node) -> Math:
+        return Math(to_latex(self._in_symbols(node), self.binomials, defined=self._defined))
+
+    def lines(self, node: Node) -> Lines:
+        tree = self._in_symbols(node)
+        return break_lines(tree, self.binomials, width=LINE_WIDTH, defined=self._defined)
+
+    def in_words(self, condition: Node) -> str | None:
+        return condition_words(condition) if free_names(condition) <= self._quantities else None
+
+    def glossary(self) -> list[Words]:
+        """A clause for each quantity that the formulas show."""
+        shown = {
+            name for tree in self._trees if not self.in_words(tree) for name in free_names(tree)
+        }
+        shown &= self._quantities
+        clauses = [
+            [self.inline(entry.head), " ", *marked_up(entry.meaning)]
+            for name, entry in _entries().items()
+            if name in shown
+        ]
+        if shown & UNDER_METHOD.keys():
+            clauses.append(["a quantity that is marked with a method is taken under that method"])
+        return clauses
+
+    @cached_property
+    def _quantities(self) -> set[str]:
+        return {name for part in self.claim.parts for name in part.quantities}
+
+    @cached_property
+    def _trees(self) -> list[Node]:
+        formulas = [f.tree for part in self.claim.parts for f in (part.relation, *part.given)]
+        return formulas + [short.body for short in self.claim.abbreviations.values()]
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        functions = (name for p in self.claim.parts for name, n in p.quantities.items() if min(n))
+        return {*self.claim.abbreviations, *functions}
+
+    @cached_property
+    def _symbols(self) -> dict[str, Entry]:
+        """The symbols that cannot be confused with a name of the claim's own."""
+        local = {name for tree in self._trees for node in walk(tree) for name in bound_names(node)}
+        local |= {name for short in self.claim.abbreviations.values() for name in short.parameters}
+        local |= {
+            name for part in self.claim.parts for name in (*part.each, *part.family.parameters)
+        }
+        spelled = set(self.claim.abbreviations).union(*map(spelled_names, self._trees))
+        taken = spelled - self._quantities
+        taken |= {name.rpartition("_")[0] + "_" for name in taken}
+        return {
+            name: entry
+            for name, entry in _entries().items()
+            if name in self._quantities - local
+            and not taken & (free_names(entry.symbol) - free_names(entry.head))
+        }
+
+    def _in_symbols(self, node: Node) -> Node:
+        node = map_children(node, self._in_symbols)
+        if not isinstance(node, Name | Call) or node.name not in self._symbols:
+            return node
+        head, symbol, _ = self._symbols[node.name]
+        if isinstance(node, Call) and isinstance(symbol, Name):
+            return Call(symbol.name, node.arguments)
+        parameters = [part.name for part in children(head) if isinstance(part, Name)]
+        return substitute(symbol, dict(zip(parameters, children(node), strict=True)))

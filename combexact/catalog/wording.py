@@ -1,0 +1,193 @@
+"""A claim in sentences and displayed formulas, as a paper would state it."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from combexact.catalog.claims import Claim, Part
+from combexact.catalog.layout import Code, Display, Lines, Math, Paragraph, Strong, Words, listing
+from combexact.catalog.notation import Notation, curly_quotes, family_words, marked_up
+from combexact.catalog.quantities import ANY_METHOD, AT_THRESHOLD, depends_on_method
+from combexact.catalog.statements import statement, statement_files, statements
+from combexact.exact import rational
+from combexact.formulas.abbreviations import Abbreviation
+from combexact.formulas.syntax import Compare, Name, Node, free_uses
+from combexact.formulas.widths import width_of
+from combexact.model.family import FamilyDefinition, VectorAlgorithms
+
+Item = TypeVar("Item")
+
+# In em. TeX cannot always find a break in a wider formula within a line of text.
+_WIDEST_INLINE = 18
+
+
+def overview(claim: Claim) -> list[Paragraph]:
+    """The title, the statement, the source and the notes."""
+    refuted = [Strong("Refuted. ")] * (claim.expect == "refuted")
+    heading: Paragraph = [*refuted, Strong(claim.title)]
+    return [heading, statement_of(Notation(claim)), *filter(None, [remarks(claim)])]
+
+
+def statement_of(notation: Notation) -> Paragraph:
+    """The hypotheses, the relations, the abbreviations and the meaning of each symbol."""
+    claim, text = notation.claim, Paragraph()
+    settings = _grouped(claim.parts, lambda part: (part.family, part.methods, part.eps))
+    for parts in settings:
+        end = "," if claim.abbreviations and parts is settings[-1] else "."
+        text += _in_setting(notation, parts, end, is_further=parts is not settings[0])
+    if claim.abbreviations:
+        shown = [notation.lines(definition(short)) for short in claim.abbreviations.values()]
+        text += ["where", Display.of(shown, ".")]
+    if clauses := notation.glossary():
+        text += ["Here ", *listing(clauses, "; and " if clauses[2:] else ", and ", "; "), "."]
+    return text
+
+
+def definition(short: Abbreviation) -> Node:
+    return Compare((short.head, short.body), ("==",))
+
+
+def remarks(claim: Claim, with_notes: bool = True) -> Paragraph:
+    """The notes, a refuted claim's correction, and the source."""
+    sentences: list[Words] = []
+    if with_notes and claim.notes:
+        notes = curly_quotes(claim.notes)
+        sentences.append(marked_up(notes) if is_bundled(claim) else [notes])
+    if claim.correction:
+        sentences.append(["The corrected statement is ", Code(claim.correction), "."])
+    if claim.source or claim.place:
+        printed = (c.source for c in statements() if c.correction == claim.id)
+        is_correction = is_bundled(claim) and claim.source in printed
+        cited = ", ".join(filter(None, [claim.source, claim.place])).removesuffix(".")
+        sentences.append([f"Source: {curly_quotes(cited)}{', with a correction' * is_correction}."])
+    return [*listing(sentences, " ", " ")]
+
+
+def is_bundled(claim: Claim) -> bool:
+    return claim.id in statement_files() and claim == statement(claim.id)
+
+
+def uses_eps(part: Part) -> bool:
+    uses = (use for f in (part.relation, *part.given) for use in free_uses(f.expanded))
+    tails = {name for name, arities in part.quantities.items() if arities == AT_THRESHOLD}
+    return any(isinstance(use, Name) and use.name in ("eps", *tails) for use in uses)
+
+
+def uses_method(part: Part) -> bool:
+    return part.family.name != "any-points" and any(map(depends_on_method, part.quantities))
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
+    groups: dict[Hashable, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return list(groups.values())
+
+
+def _in_setting(notation: Notation, parts: list[Part], end: str, is_further: bool) -> Paragraph:
+    """Relations about one family, each group after the hypotheses that it alone has."""
+    shared = [f.tree for f in parts[0].given if all(f in part.given for part in parts)]
+    indices = [name for name in _each(parts[0]) if all(name in _each(part) for part in parts)]
+
+    def own(part: Part) -> tuple[tuple[str, ...], tuple[Node, ...]]:
+        each = tuple(name for name in _each(part) if name not in indices)
+        return each, tuple(f.tree for f in part.given if f.tree not in shared)
+
+    text = _setting(notation, parts, is_further)
+    supposed = [*_ranges(notation, indices), *_hypotheses(notation, parts, shared)]
+    if supposed:
+        opening = "Now suppose only that " if is_further and not text else "Suppose that "
+        text += [opening, *listing(supposed), ". "]
+    groups = sorted(_grouped(parts, own), key=lambda group: any(own(group[0])))
+    for group in groups:
+        each, given = own(group[0])
+        conditions = listing([_condition(notation, node) for node in given])
+        if each:
+            text += ["For ", *listing(_ranges(notation, each))]
+            text += [" with ", *conditions, ","] if given else [","]
+        else:
+            text += ["If ", *conditions, ", then"] if given else ["Then" if text else "Always"]
+        trees = [part.relation.tree for part in group]
+        said = list(filter(None, map(notation.in_words, trees)))
+        shown = [notation.lines(tree) for tree in trees if not notation.in_words(tree)]
+        mark = end if group is groups[-1] else "."
+        if said:
+            text += [f" {' and '.join(said)}", ", and" if shown else f"{mark} "]
+        if (each or given) and all(map(_is_slight, shown)):
+            inline = listing([[Math(lines[0])] for lines in shown])
+            text += [" we have " if each else " ", *inline, f"{mark} "] * bool(shown)
+        elif shown:
+            text += [Display.of(shown, mark)]
+    return text
+
+
+def _is_slight(lines: Lines) -> bool:
+    """Whether a formula reads well within a line of text, as P(d) = P_d does."""
+    is_tall = any(sign in lines[0] for sign in ("&", r"\frac", r"\binom", r"\sum"))
+    return not is_tall and width_of(lines[0]) <= _WIDEST_INLINE / 2 + 1
+
+
+def _each(part: Part) -> list[str]:
+    return [name for name in part.each if name in part.names]
+
+
+def _ranges(notation: Notation, names: Sequence[str]) -> list[Paragraph]:
+    listed = ", ".join(notation.inline(Name(name)) for name in names)
+    return [[Math(rf"{listed} \in \{{0, \dots, L\}}")]] if names else []
+
+
+def _condition(notation: Notation, node: Node) -> Paragraph:
+    if words := notation.in_words(node):
+        return [words]
+    inline = notation.inline(node)
+    return [inline] if width_of(inline) <= _WIDEST_INLINE else [Display([notation.lines(node)])]
+
+
+def _hypotheses(notation: Notation, parts: list[Part], shared: list[Node]) -> list[Paragraph]:
+    family, nodes = parts[0].family, list[Node]()
+    if isinstance(family, FamilyDefinition):
+        unused = [name for name in family.defaults if all(name not in p.names for p in parts)]
+        nodes += [Compare((Name(name), family.defaults[name]), ("==",)) for name in unused]
+        nodes += family.given
+    clauses = [_condition(notation, node) for node in dict.fromkeys([*nodes, *shared])]
+    if any(map(uses_eps, parts)):
+        eps = parts[0].eps
+        ends = f"{rational.latex(eps.low)}, {rational.latex(eps.high)}"
+        clauses.append([Math(rf"\varepsilon \in {'(['[eps.with_low]}{ends}{')]'[eps.with_high]}")])
+    return clauses
+
+
+def _setting(notation: Notation, parts: list[Part], is_further: bool) -> Paragraph:
+    family = parts[0].family
+    if family.name == "numbers":
+        return []
+    is_own = isinstance(family, FamilyDefinition) and not family.laws
+    taken = ["the family below"] if is_own else family_words(family.name, family.title)
+    method = [" and ", _methods(parts[0].methods)] * any(map(uses_method, parts))
+    text: Paragraph = ["Now take " if is_further else "Take ", *taken, *method, ". "]
+    return text + _own_family(notation, family) if is_own else text  # type: ignore[arg-type]
+
+
+def _methods(methods: Sequence[str]) -> str:
+    if {*ANY_METHOD} <= {*methods}:
+        return "any method" if "randomized" in methods else "any deterministic method"
+    return f"the {''.join(listing([[name] for name in methods], ' or '))} method"
+
+
+def _own_family(notation: Notation, family: FamilyDefinition) -> Paragraph:
+    declared = family.algorithms
+    if isinstance(declared, VectorAlgorithms):
+        vectors = [
+            [
+                *("a vector ", notation.inline(Name(name)), " of length ", notation.inline(length)),
+                *(" with entries from 0 to ", notation.inline(top), " that add up to the layer"),
+            ]
+            for name, (length, top) in declared.vectors.items()
+        ]
+        low, high = map(notation.inline, declared.layers)
+        which = ["An algorithm is a layer from ", low, " to ", high, " with ", *listing(vectors)]
+        which += [". It errs"]
+    else:
+        size = notation.inline(declared)
+        which = ["Its ", size, " algorithms are counted from 0, and algorithm ", Math("a"), " errs"]
+    when = Display.of([notation.lines(family.error)], ".")
+    return [*which, " on object ", Math(r"i \in \{0, \dots, L - 1\}"), " exactly when", when]

@@ -1,0 +1,140 @@
+"""Exact numbers in print: alone, after a formula, and in place of a formula's names."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from combexact.catalog.layout import Lines, Math
+from combexact.catalog.notation import LINE_WIDTH
+from combexact.errors import Undefined
+from combexact.exact import rational
+from combexact.exact.rational import Exact
+from combexact.exact.real import Real, Value
+from combexact.formulas.breaking import break_lines
+from combexact.formulas.evaluate import evaluate
+from combexact.formulas.latex import to_latex
+from combexact.formulas.parse import parse
+from combexact.formulas.syntax import (
+    Add,
+    Call,
+    Div,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Number,
+    children,
+    map_children,
+    substitute,
+)
+from combexact.formulas.widths import width_of
+
+# About ten pages of digits. The middle of a longer number is left out.
+_PRINTED_BITS = 100_000
+_DIGITS = 6
+
+
+def number(value: Exact) -> Number:
+    """A value that was given, as a decimal if that is exact, unless it is as simple as 3/4."""
+    text = rational.decimal(value, _DIGITS)
+    is_plain = "e" not in text and rational.exact(text) == value and value.denominator >= 5
+    return Number(value, text if is_plain and value > 0 else "")
+
+
+def given(value: Exact) -> str:
+    """The same for a line of text or a cell."""
+    return number(value).text or str(rational.exact(value))
+
+
+def rounded(value: Value) -> str:
+    shown = rational.exact(value.decimal(_DIGITS)) if isinstance(value, Real) else value
+    return rational.latex_decimal(shown, _DIGITS)
+
+
+def inline(value: Value) -> Math:
+    """The value, shortened if it is huge, with its decimal."""
+    if not isinstance(value, Real):
+        return Math(rational.latex_with_decimal(value))
+    exactly = to_latex(parse(str(value)))
+    fits = width_of(exactly) < LINE_WIDTH / 2
+    return Math(rf"{exactly * fits} \approx {rounded(value)}".lstrip())
+
+
+def equated(left: Lines, value: Value) -> list[Lines]:
+    """The formula, its value with every digit, and the decimal, in as few rows as hold them."""
+    return _packed([left, *_packed(_value_rows(value))])
+
+
+def _packed(formulas: list[Lines]) -> list[Lines]:
+    rows = formulas[:1]
+    for lines in formulas[1:]:
+        joined = f"{rows[-1][0]} {lines[0]}"
+        if "&" not in joined and width_of(joined) <= LINE_WIDTH:
+            rows[-1] = [joined]
+        else:
+            rows.append(lines)
+    return rows
+
+
+def _value_rows(value: Value) -> list[Lines]:
+    if isinstance(value, Real):
+        return [[rf"\approx {rounded(value)}"]]
+    if max(abs(value.numerator), value.denominator).bit_length() > _PRINTED_BITS:
+        return [[f"= {rational.latex_with_decimal(value)}"]]
+    first, *others = break_lines(Number(value), width=LINE_WIDTH - 1.4)
+    rows: list[Lines] = [
+        [first.replace("&", "&= ") if others else f"= {first.lstrip('&')}", *others]
+    ]
+    if value.denominator > 1 or abs(value) >= 10**12:
+        is_exact = rational.exact(rational.decimal(value, _DIGITS)) == value
+        rows.append([("= " if is_exact else r"\approx ") + rounded(value)])
+    return rows
+
+
+def filled(node: Node, values: Mapping[str, Exact], tails: frozenset[str] = frozenset()) -> Node:
+    """The formula with numbers for names, and the arithmetic among them done.
+
+    `tails` are the quantities that are taken at eps, such as Q, which then show its value.
+
+    >>> from combexact.formulas.text import to_text
+    >>> to_text(filled(parse("C(L - d - 1, l - 1)/C(L, l)"), {"L": 10, "l": 4}))
+    'C(9 - d, 3)/C(10, 4)'
+    """
+    numbers: dict[str, Node] = {name: number(value) for name, value in values.items()}
+    if "eps" in values:
+        numbers = {name: Call(name, (numbers["eps"],)) for name in tails} | numbers
+    written = substitute(node, numbers)
+    # Nothing would be left to read of a formula that is all arithmetic.
+    return written if _is_number(folded := _folded(written)) else folded
+
+
+def _folded(node: Node) -> Node:
+    node = map_children(node, _folded)
+    rounds = isinstance(node, Call) and node.name in ("min", "max", "floor", "ceil")
+    if (rounds or isinstance(node, Add | Neg | Mul | Div)) and all(map(_is_number, children(node))):
+        with suppress(Undefined):
+            return Number(evaluate(node, {}))
+    if isinstance(node, Add):
+        return _sum(node.terms)
+    if isinstance(node, Mul):
+        return _product(node.factors)
+    return node
+
+
+def _is_number(node: Node) -> bool:
+    return isinstance(node, Number)
+
+
+def _sum(terms: tuple[Node, ...]) -> Node:
+    """The numbers are added up where the first of them stands."""
+    kept: list[Node] = [term for term in terms if not isinstance(term, Number)]
+    if total := sum(term.value for term in terms if isinstance(term, Number)):
+        kept.insert(list(map(_is_number, terms)).index(True), Number(total))
+    return Add(tuple(kept)) if kept[1:] else kept[0]
+
+
+def _product(factors: tuple[Node, ...]) -> Node:
+    """A number goes before a lone name, as in 100 eps, and a factor of 1 goes."""
+    kept = [factor for factor in factors if factor != Number(1)]
+    if len(kept) == 2 and isinstance(kept[0], Name) and isinstance(kept[1], Number):
+        kept.reverse()
+    return Mul(tuple(kept)) if kept[1:] else kept[0]

@@ -1,0 +1,74 @@
+"""The verdicts of `verify` as one LaTeX document."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from combexact.catalog.layout import Block, Code, Paragraph, Strong, Table
+from combexact.catalog.notation import Notation, conventions, curly_quotes
+from combexact.catalog.wording import remarks, statement_of
+from combexact.formulas.document import standalone
+from combexact.reports import markup
+from combexact.reports.evidence import counterexample, with_math
+from combexact.verification.verdict import Verdict
+
+# Fixed widths let one run of pdflatex align the table across pages.
+_COLUMNS = "".join(
+    rf">{{\ragged{side}\arraybackslash}}p{{{share}\linewidth}}"
+    for side, share in (("left", 0.05), ("right", 0.5), ("right", 0.18), ("left", 0.12))
+)
+
+
+def audit_document(verdicts: Sequence[Verdict]) -> str:
+    """A summary table, then each statement with its evidence or its counterexample."""
+    rows = [
+        [str(number), Code(verdict.id), _label(verdict), f"{verdict.cases:,}"]
+        for number, verdict in enumerate(verdicts, start=1)
+    ]
+    summary = Table(["§", "statement", "verdict", "cases"], rows)
+    pieces = [
+        r"\section*{Summary}",
+        markup.as_latex([[_totals(verdicts)]]),
+        markup.long_table(summary, _COLUMNS),
+        r"\section*{Notation}",
+        markup.as_latex([conventions()]),
+        *map(_section, verdicts),
+    ]
+    return standalone("\n\n".join(pieces), "An audit by exact enumeration")
+
+
+def _totals(verdicts: Sequence[Verdict]) -> str:
+    counts = Counter(verdict.verdict for verdict in verdicts)
+    surprises = sum(verdict.contradicts_expectation for verdict in verdicts)
+    return (
+        "Each statement was compared, in exact arithmetic, with the enumeration of every split in "
+        "small cases. One that holds is true in every case tried, which is evidence and not a "
+        f"proof. Statements that hold: {counts['holds']}; refuted: {counts['refuted']}; undecided: "
+        f"{counts['undecided']}. Verdicts contrary to what was expected: {surprises}."
+    )
+
+
+def _label(verdict: Verdict) -> str:
+    if verdict.contradicts_expectation:
+        return Strong(f"{verdict.verdict}, unexpectedly")
+    return verdict.verdict
+
+
+def _section(verdict: Verdict) -> str:
+    claim, found = verdict.claim, verdict.counterexample
+    notation = Notation(claim)
+    title = markup.latex_text(curly_quotes(claim.title))
+    opening: Paragraph = [Strong(f"{verdict.verdict.capitalize()}."), " "]
+    if verdict.verdict == "holds":
+        opening += [f"Cases tried: {verdict.cases:,}, from ", *with_math(verdict.covered), ". "]
+    elif not found:
+        opening += ["The reason: ", *with_math(verdict.reason), ". "]
+    if verdict.contradicts_expectation:
+        opening += ["This is contrary to what was expected. "]
+    blocks: list[Block] = [[*opening, "Its id is ", Code(claim.id), "."], statement_of(notation)]
+    blocks += [remarks(claim), *(counterexample(notation, found) if found else [])]
+    pieces = [markup.as_latex([block]) for block in blocks if block]
+    if found and found.command:
+        command = markup.latex_words(["To reproduce it: ", Code(found.command)])
+        pieces.append(rf"{{\raggedright {command}\par}}")
+    heading = rf"\section[]{{\raggedright {title}}}"
+    return heading + "\n" + "\n\n\\smallskip\n".join(pieces)

@@ -1,0 +1,156 @@
+"""A claim as a bare formula, a theorem or a table. One that is refuted says so in every form."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from combexact import progress
+from combexact.catalog.claims import Claim, Part
+from combexact.catalog.layout import Block, Display, Lines, Math, Strong, Words
+from combexact.catalog.notation import Notation, curly_quotes
+from combexact.catalog.wording import definition, is_bundled, remarks, statement_of, uses_method
+from combexact.errors import InputError, TooLarge
+from combexact.formulas.syntax import Logic
+from combexact.reports import examples, markup
+from combexact.reports.evidence import counterexample
+from combexact.reports.instances import Instance, applicable, read_values
+from combexact.reports.value_tables import Point, value_table
+from combexact.verification.verdict import Verdict
+from combexact.verification.verify import verify
+
+
+def theorem_environment(notation: Notation) -> str:
+    title, body = _title(notation.claim), markup.latex_words(statement_of(notation))
+    return f"\\begin{{theorem}}[{{{markup.latex_text(title)}}}]\n{body}\n\\end{{theorem}}"
+
+
+def _title(claim: Claim) -> str:
+    return curly_quotes(claim.title).removesuffix(".")
+
+
+@dataclass(frozen=True)
+class ClaimForms:
+    """`is_trusted` means that the catalog vouches for the claim. Any other is verified first."""
+
+    claim: Claim
+    binomials: str
+    method: str | None
+    is_trusted: bool
+    default = "theorem"
+
+    @classmethod
+    def of(cls, claim: Claim, binomials: str, method: str | None) -> ClaimForms:
+        return cls(claim, binomials, method, is_bundled(claim) and claim.expect == "holds")
+
+    def theorem(self, point: Point) -> str:
+        instances = self._worked(point)
+        with_notes = not (self.is_trusted and is_bundled(self.claim))
+        after: list[Block] = [remarks(self.claim, with_notes)]
+        if self._verdict is not None and self._verdict.counterexample:
+            after += counterexample(self._notation, self._verdict.counterexample)
+        if instances:
+            after.append(examples.example(self._notation, instances))
+        if self._is_refuted(instances):
+            heading = [Strong("Refuted statement"), f" ({_title(self.claim)}). "]
+            stated = markup.as_latex([[*heading, *statement_of(self._notation)]])
+        else:
+            stated = self._comment() + theorem_environment(self._notation)
+        text = "\n\n\\medskip\n".join([stated, *(markup.as_latex([b]) for b in after if b)])
+        missing = instances[0].missing if instances else []
+        return text + f"\n% A value for every side needs {', '.join(missing)}." * bool(missing)
+
+    def bare(self, point: Point) -> Display:
+        instances = self._worked(point)
+        if instances:
+            relations, definitions, sides = examples.example_rows(self._notation, instances)
+            groups = [*relations, *([lines] for lines in definitions), *sides]
+        else:
+            shown = map(definition, self.claim.abbreviations.values())
+            groups = [*map(self._relation, self.claim.parts)]
+            groups += [[self._notation.lines(node)] for node in shown]
+        rows = examples.punctuated(groups, "")
+        return Display([[r"\text{Refuted:}"]] * self._is_refuted(instances) + rows)
+
+    def table(self, points: Sequence[Point]) -> str:
+        found = [self._at(point) for point in points]
+        # The first relation that speaks of every point; if none does, the first names the obstacle.
+        parts = [i.part for i in found[0] if all(any(j.part is i.part for j in at) for at in found)]
+        if not parts:
+            lone = replace(self, claim=replace(self.claim, parts=(found[0][0].part,)))
+            return lone.table(points)
+        rows = [next(i for i in at if i.part is parts[0]) for at in found]
+        first = rows[0]
+        if first.missing:
+            raise InputError(f"a table of {self.claim.id} needs {', '.join(first.missing)}")
+        tracked = progress.track(rows, "computing", len(rows))
+        if first.common_value is not None:
+            places, values = [0], [[row.common_value] for row in tracked]
+        else:
+            sides = [row.side_values for row in tracked]
+            places = [n for n in range(len(sides[0])) if all(s[n] is not None for s in sides)]
+            values = [[row[n] for n in places] for row in sides]
+        if not places:
+            raise InputError(f"no side of {self.claim.id} has a value that its parameters decide")
+        labels = [self._label(first, place) for place in places]
+        return value_table(self._caption(rows), points, labels, values)
+
+    @cached_property
+    def _notation(self) -> Notation:
+        return Notation(self.claim, self.binomials)
+
+    @cached_property
+    def _verdict(self) -> Verdict | None:
+        with suppress(TooLarge):
+            return None if self.is_trusted else verify(self.claim)
+        return None
+
+    def _is_refuted(self, instances: Sequence[Instance]) -> bool:
+        if self.claim.expect == "refuted" or any(instance.fails for instance in instances):
+            return True
+        return self._verdict is not None and self._verdict.verdict == "refuted"
+
+    def _comment(self) -> str:
+        """What is known of a user's claim, for whoever pastes it."""
+        if self.is_trusted:
+            return ""
+        if not self._verdict:
+            return "% Undecided: `combexact verify` neither confirms nor refutes this.\n"
+        return f"% Holds in {self._verdict.cases:,} cases: {self._verdict.covered}.\n"
+
+    def _at(self, point: Point) -> list[Instance]:
+        return applicable(self.claim, read_values(self.claim, point), self.method, self.is_trusted)
+
+    def _worked(self, point: Point) -> list[Instance]:
+        """The relations to work out. Without values there are none, but the method must fit."""
+        instances = self._at(point)
+        return instances if point else []
+
+    def _relation(self, part: Part) -> list[Lines]:
+        """The relation, with the hypotheses that it does not share with the others."""
+        lines = self._notation.lines(part.relation.tree)
+        own = [
+            f.tree for f in part.given if any(f not in other.given for other in self.claim.parts)
+        ]
+        if not own:
+            return [lines]
+        condition = self._notation.lines(Logic("and", tuple(own)) if own[1:] else own[0])
+        return list(Display.of([lines, condition], "").formulas)
+
+    def _label(self, instance: Instance, place: int) -> str:
+        side = instance.sides[place]
+        if examples.is_symbol(instance, side):
+            return Math(self._notation.inline(side))
+        return examples.side_name(instance, place)
+
+    def _caption(self, rows: Sequence[Instance]) -> Words:
+        part, words = rows[0].part, _title(self.claim)
+        if self._is_refuted(rows):
+            words = f"Refuted: {words}"
+        if self.is_trusted and not is_bundled(self.claim):
+            words += f" for the family {self.claim.id}"
+        if uses_method(part) and (method := self.method or part.methods[0]) not in words:
+            words += f" ({method} method)"
+        return [words]

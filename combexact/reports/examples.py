@@ -1,0 +1,88 @@
+"""Relations with the numbers filled in, and their exact values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from combexact.catalog.layout import Display, Lines, Paragraph, Strong, ended
+from combexact.catalog.notation import Notation
+from combexact.catalog.wording import definition, uses_method
+from combexact.formulas.syntax import Call, Name, Node, free_names
+from combexact.reports import amounts
+from combexact.reports.evidence import point_words
+from combexact.reports.instances import Instance
+
+
+def example(notation: Notation, instances: Sequence[Instance]) -> Paragraph:
+    first = instances[0]
+    text: Paragraph = [Strong("Example."), " At ", *point_words(first.values)]
+    if uses_method(first.part) and first.part.methods[1:]:
+        text += [f", under the {first.method or first.part.methods[0]} method"]
+    relations, definitions, sides = example_rows(notation, instances)
+    text += ["," if first.is_trusted else ", the statement reads"]
+    text += [Display(punctuated(relations, "," if definitions else "."))]
+    if definitions:
+        text += ["where", Display.of(definitions, ".")]
+    if sides:
+        text += ["Evaluated separately,", Display(punctuated(sides, "."))]
+    if any(instance.fails for instance in instances):
+        text += ["So the statement is false at these values."]
+    return text
+
+
+def example_rows(
+    notation: Notation, instances: Sequence[Instance]
+) -> tuple[list[list[Lines]], list[Lines], list[list[Lines]]]:
+    """The relations, the abbreviations that they use, and the sides that have separate values."""
+    relations, sides = [], []
+    for instance in instances:
+        lines = notation.lines(_filled(instance, instance.part.relation.tree))
+        if instance.common_value is not None:
+            relations.append(amounts.equated(lines, instance.common_value))
+            continue
+        relations.append([lines])
+        for place, value in enumerate(instance.side_values):
+            if value is not None:
+                label = side_label(notation, instance, place, len(instances) > 1)
+                sides.append(amounts.equated(label, value))
+    unique = [rows for number, rows in enumerate(sides) if rows not in sides[:number]]
+    return relations, _definitions(notation, instances), unique
+
+
+def side_label(notation: Notation, instance: Instance, place: int, in_full: bool) -> Lines:
+    """A side's own symbol, or else words for its place unless it has to be written `in_full`."""
+    side = instance.sides[place]
+    if in_full or is_symbol(instance, side):
+        return notation.lines(_filled(instance, side))
+    return [rf"\text{{{side_name(instance, place)}}}"]
+
+
+def is_symbol(instance: Instance, side: Node) -> bool:
+    named = (*instance.part.quantities, *instance.part.relation.abbreviations)
+    return isinstance(side, Name | Call) and side.name in named
+
+
+def side_name(instance: Instance, place: int) -> str:
+    return {0: "left side", len(instance.sides) - 1: "right side"}.get(place, f"term {place + 1}")
+
+
+def _filled(instance: Instance, node: Node) -> Node:
+    return amounts.filled(node, instance.numbers, instance.tails)
+
+
+def _definitions(notation: Notation, instances: Sequence[Instance]) -> list[Lines]:
+    used = {name for instance in instances for name in free_names(instance.part.relation.tree)}
+    rows: list[Lines] = []
+    for name, short in reversed(list(notation.claim.abbreviations.items())):
+        if name in used:
+            used |= free_names(short.body)
+            values = {n: x for n, x in instances[0].numbers.items() if n not in short.parameters}
+            tails = frozenset().union(*(instance.tails for instance in instances))
+            body = amounts.filled(short.body, values, tails)
+            rows.insert(0, notation.lines(definition(replace(short, body=body))))
+    return rows
+
+
+def punctuated(groups: Sequence[list[Lines]], end: str) -> list[Lines]:
+    marks = [*"," * (len(groups) - 1), end]
+    pairs = zip(groups, marks, strict=True)
+    return [lines for rows, mark in pairs for lines in (*rows[:-1], ended(rows[-1], mark))]

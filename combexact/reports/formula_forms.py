@@ -1,0 +1,70 @@
+"""A plain formula, bare or as a table of values."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from combexact import progress
+from combexact.catalog.layout import Display, Lines, Math, ended
+from combexact.catalog.notation import LINE_WIDTH
+from combexact.catalog.wording import definition
+from combexact.errors import InputError, unknown
+from combexact.exact.real import Value
+from combexact.formulas.breaking import break_lines
+from combexact.formulas.formula import Formula
+from combexact.formulas.syntax import Node
+from combexact.formulas.widths import width_of
+from combexact.reports import amounts
+from combexact.reports.value_tables import Point, value_table
+
+_WIDEST_LABEL = 10
+
+
+@dataclass(frozen=True)
+class FormulaForms:
+    formula: Formula
+    binomials: str
+    default = "formula"
+
+    def bare(self, point: Point) -> Display:
+        values = self._values(point)
+        rows = [
+            self._lines(amounts.filled(self.formula.tree, values) if point else self.formula.tree)
+        ]
+        if point and self.formula.names <= values.keys():
+            value = self._value(point)
+            if isinstance(value, bool):
+                rows.append([rf"\text{{({str(value).lower()})}}"])
+            else:
+                rows = amounts.equated(rows[0], value)
+        for short in self.formula.abbreviations.values():
+            own = {name: x for name, x in values.items() if name not in short.parameters}
+            body = amounts.filled(short.body, own) if point else short.body
+            rows[-1] = ended(rows[-1], ",")
+            rows.append(self._lines(definition(replace(short, body=body))))
+        return Display(rows)
+
+    def theorem(self, point: Point) -> str:
+        raise InputError("a formula has no hypotheses to make a theorem of; write a claim file")
+
+    def table(self, points: Sequence[Point]) -> str:
+        self._values(points[0])
+        values = [
+            [self._value(point)] for point in progress.track(points, "computing", len(points))
+        ]
+        shown = self.formula.latex(self.binomials, width=None)
+        if width_of(shown) <= _WIDEST_LABEL:
+            return value_table(["Values"], points, [Math(rf"\displaystyle {shown}")], values)
+        return value_table(["Values of the formula"], points, ["value"], values)
+
+    def _lines(self, node: Node) -> Lines:
+        defined = self.formula.abbreviations
+        return break_lines(node, self.binomials, width=LINE_WIDTH, defined=defined)
+
+    def _values(self, point: Point) -> Point:
+        known = self.formula.names | ({"L", "l"} if "k" in self.formula.names else set())
+        for name in point.keys() - known:
+            raise unknown("name", name, known, "the formula does not use it")
+        return {"k": point["L"] - point["l"], **point} if {"L", "l"} <= point.keys() else point
+
+    def _value(self, point: Point) -> Value:
+        return self.formula.evaluate(**point)

@@ -1,0 +1,207 @@
+"""A claim at given values: its hypotheses checked, and the value of each side."""
+
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from combexact.catalog.claims import Claim, Part
+from combexact.catalog.quantities import AT_THRESHOLD, Universe, depends_on_split
+from combexact.catalog.wording import uses_eps
+from combexact.engines import select
+from combexact.engines.budget import Budget
+from combexact.errors import InputError, TooLarge, unknown
+from combexact.exact.rational import Exact, exact, integer
+from combexact.exact.real import Value
+from combexact.formulas.evaluate import RELATIONS, evaluate, vector_entry
+from combexact.formulas.hypotheses import broken
+from combexact.formulas.parse import parse
+from combexact.formulas.syntax import Call, Compare, Name, Node, Number, free_names, substitute
+from combexact.model.family import FamilyDefinition
+from combexact.model.law import Law
+from combexact.model.methods import METHODS
+
+# The true value stands beside a user's formula only if it can be had this quickly.
+_SECONDS_FOR_TRUTH = 10
+_OF_LAW = ("Q", "Q_strict", "R", "R_strict", "CCV", "mean_deviation", "P")
+
+
+def read_values(claim: Claim, values: Mapping[str, Any]) -> dict[str, Exact]:
+    """The values as exact numbers, with whichever of L, l and k follows from the other two."""
+    counts = ["L", "l", "k", *(name for part in claim.parts for name in _counts(part))]
+    rates = ["eps", *(name for part in claim.parts for name in _free_quantities(part))]
+    scope = {}
+    for name, value in values.items():
+        if name not in (*counts, *rates):
+            raise unknown(f"parameter of {claim.id}", name, {*counts, *rates})
+        scope[name] = integer(value, name) if name in counts else exact(value)
+        if name != "eps" and scope[name] < 0:
+            raise InputError(f"{claim.id} needs {name} >= 0; got {scope[name]}")
+    for name, text in (("L", "l + k"), ("l", "L - k"), ("k", "L - l")):
+        if free_names(rule := parse(text)) <= scope.keys():
+            scope.setdefault(name, evaluate(rule, scope))
+    return {name: scope[name] for name in ("L", "l", "k") if name in scope} | scope
+
+
+def _counts(part: Part) -> list[str]:
+    optional = part.family.defaults if isinstance(part.family, FamilyDefinition) else ()
+    return [*part.family.parameters, *part.each, *(name for name in optional if name in part.names)]
+
+
+def _free_quantities(part: Part) -> list[str]:
+    """With no family to fix them, numbers such as Delta are the author's to give."""
+    numbers = [name for name, arities in part.quantities.items() if arities == (0,)]
+    return numbers if isinstance(part.family, Universe) else []
+
+
+def _hypotheses(part: Part) -> list[Node]:
+    """Those that the claim states, after those that its format and its family imply."""
+    sizes = map(parse, ["1 <= l < L", "l >= 1", "k >= 1", "L >= 1", "k == L - l"])
+    family = part.family.given if isinstance(part.family, FamilyDefinition) else ()
+    # What is claimed of a family without a closed form is claimed for parameters up to L.
+    bounded = [*part.each, *(() if getattr(part.family, "laws", ()) else part.family.parameters)]
+    ranges = [Compare((Name(name), Name("L")), ("<=",)) for name in bounded]
+    if uses_eps(part):
+        signs = tuple("<=" if closed else "<" for closed in (part.eps.with_low, part.eps.with_high))
+        ranges.append(Compare((Number(part.eps.low), Name("eps"), Number(part.eps.high)), signs))
+    return [*sizes, *family, *ranges, *(formula.expanded for formula in part.given)]
+
+
+@dataclass(frozen=True)
+class Instance:
+    """One relation at some values. `is_trusted` means that the catalog vouches for it."""
+
+    part: Part
+    values: Mapping[str, Exact]
+    method: str | None
+    is_trusted: bool
+
+    @cached_property
+    def numbers(self) -> dict[str, Exact]:
+        """The values, and the defaults of the family's optional parameters."""
+        family, scope = self.part.family, dict(self.values)
+        for name, default in (
+            family.defaults.items() if isinstance(family, FamilyDefinition) else ()
+        ):
+            if free_names(default) <= scope.keys():
+                scope.setdefault(name, evaluate(default, scope))
+        return scope
+
+    @property
+    def tails(self) -> frozenset[str]:
+        return frozenset(name for name, n in self.part.quantities.items() if n == AT_THRESHOLD)
+
+    @cached_property
+    def complaint(self) -> str | None:
+        """Words for a hypothesis that the values break. One that lacks a value breaks nothing."""
+        part = self.part
+        if self.method not in (None, *part.methods):
+            return f"is about the {' or '.join(part.methods)} method; got {self.method}"
+        plain = [node for node in _hypotheses(part) if free_names(node) <= self.numbers.keys()]
+        if complaint := broken(plain, self.numbers):
+            return complaint
+        for formula in part.given:
+            if formula.expanded not in plain and self.value_of(formula.expanded) is False:
+                return f"needs {formula}, which is false at these values"
+        # Such values may belong to no matrix at all, so they refute nothing.
+        if (free := self.values.keys() & _free_quantities(part)) and self._is_false():
+            return f"rules out these values of {', '.join(sorted(free))}"
+        return None
+
+    @property
+    def missing(self) -> list[str]:
+        """The names that need a value before every side can have one."""
+        part = self.part
+        names = {*part.relation.names} - part.quantities.keys()
+        if isinstance(part.family, FamilyDefinition) and part.quantities:
+            names |= {"L", *part.family.parameters}
+            names |= {"l"} if any(map(depends_on_split, part.quantities)) else set()
+        names |= {*_free_quantities(part), *["eps"] * uses_eps(part)}
+        return sorted({"l" if name == "k" else name for name in names} - self.numbers.keys())
+
+    @property
+    def sides(self) -> tuple[Node, ...]:
+        tree = self.part.relation.tree
+        return tree.operands if isinstance(tree, Compare) else ()
+
+    @cached_property
+    def side_values(self) -> list[Value | None]:
+        """Each side evaluated by itself, or None where that is not possible."""
+        tree = self.part.relation.expanded
+        return list(map(self.value_of, tree.operands)) if isinstance(tree, Compare) else []
+
+    @cached_property
+    def common_value(self) -> Value | None:
+        """The value of a trusted equation. The engine's comes first: a printed sum can be vast."""
+        tree = self.part.relation.expanded
+        if not (self.is_trusted and isinstance(tree, Compare) and tree.operators == ("==",)):
+            return None
+        return next((x for x in map(self.value_of, tree.operands) if x is not None), None)
+
+    @property
+    def fails(self) -> bool:
+        """Whether the hypotheses are all known to hold and the relation is known to be false."""
+        if self.is_trusted or self.missing or self.complaint:
+            return False
+        return all(self.value_of(f.expanded) for f in self.part.given) and self._is_false()
+
+    def _is_false(self) -> bool:
+        tree = self.part.relation.expanded
+        if not isinstance(tree, Compare):
+            return self.value_of(tree) is False
+        links = zip(tree.operators, self.side_values, self.side_values[1:], strict=False)
+        return any(not RELATIONS[op](x, y) for op, x, y in links if x is not None and y is not None)
+
+    def value_of(self, node: Node) -> Value | None:
+        node = substitute(node, {name: Call(name, (Name("eps"),)) for name in self.tails})
+        needed = free_names(node) - self.numbers.keys()
+        if not needed <= {*_OF_LAW} & self.part.quantities.keys() or (needed and not self._law):
+            return None
+        # A user's formula is worth showing even where the true value is out of reach.
+        with suppress(TooLarge) if needed and not self.is_trusted else nullcontext():
+            return evaluate(node, {**self.numbers, **{n: self._quantity(n) for n in needed}})
+        return None
+
+    @cached_property
+    def _law(self) -> Law | None:
+        family, method = self.part.family, self.method or self.part.methods[0]
+        if not isinstance(family, FamilyDefinition) or method not in METHODS:
+            return None
+        if not {"L", "l", *family.parameters} <= self.numbers.keys():
+            return None
+        member = family.at(
+            {n: self.numbers[n] for n in ("L", *family.parameters, *family.defaults)}
+        )
+        if member.algorithms < 1:
+            raise InputError("the family has no algorithm at these values")
+        if self.is_trusted:
+            return select.law(member, self.numbers["l"], method, "formula")
+        with suppress(TooLarge):
+            return select.law(member, self.numbers["l"], method, budget=Budget(_SECONDS_FOR_TRUTH))
+        return None
+
+    def _quantity(self, name: str) -> Exact | Callable[..., Exact]:
+        law = self._law
+        assert law is not None
+        if name == "P":
+            entry = vector_entry(name, range(law.algorithms), law.choice())
+            return lambda index: exact(entry(index))
+        if name in self.tails:
+            tail = partial(law.overfitting if name[0] == "Q" else law.risk, strict="strict" in name)
+            return lambda threshold: exact(tail(threshold))
+        return exact(law.ccv() if name == "CCV" else law.mean_deviation())
+
+
+def applicable(
+    claim: Claim, values: Mapping[str, Exact], method: str | None, is_trusted: bool
+) -> list[Instance]:
+    """The relations that speak of these values, or else an error with the broken hypothesis."""
+    instances = [Instance(part, values, method, is_trusted) for part in claim.parts]
+    # A value for an index such as d asks about the relations that have that index.
+    indices = {name for part in claim.parts for name in part.each if name in part.names}
+    asked = [i for i in instances if indices & i.part.names & {*i.part.each} == indices & {*values}]
+    asked = asked or instances
+    if found := [instance for instance in asked if not instance.complaint]:
+        return found
+    raise InputError(f"{claim.id} {asked[0].complaint}")

@@ -1,0 +1,142 @@
+"""LaTeX for an author to paste: a formula, a theorem or a table of values."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, product
+from math import prod
+from os.path import exists
+from typing import Any
+
+from combexact.catalog.families import family_names
+from combexact.catalog.statements import statement, statement_files
+from combexact.errors import InputError, TooLarge, unknown
+from combexact.exact.rational import Exact, exact
+from combexact.formulas import document
+from combexact.formulas.formula import Formula, formula
+from combexact.formulas.latex import BINOMIALS
+from combexact.formulas.spelling import canonical, is_letter
+from combexact.model.methods import method_named
+from combexact.reports import markup
+from combexact.reports.claim_forms import ClaimForms
+from combexact.reports.family_claims import family_claim
+from combexact.reports.formula_forms import FormulaForms
+
+FORMS = ("formula", "theorem", "table")
+TABLE_ROWS = 10_000
+
+
+def latex(
+    subject: Any,
+    /,
+    *,
+    form: str | None = None,
+    binomials: str = "C",
+    standalone: bool = False,
+    method: str | None = None,
+    quantity: str | None = None,
+    **values: Any,
+) -> str:
+    r"""A catalog id, a claim or its file, a family's name or a formula, as LaTeX.
+
+    `form` is "formula" (for math mode), "theorem" or "table". By default a formula stays bare, a
+    claim is a theorem, and a list or range among the `values` makes a table. `train` is `l`.
+    A family gives the closed form of `quantity`, by default Q, under `method`.
+
+    >>> print(latex("C(L-1, l-1)/C(L, l)", L=10, l=4))
+    \frac{C_{9}^{3}}{C_{10}^{4}} = \frac{2}{5} = 0.4
+    """
+    return typeset(subject, values, form, binomials, standalone, method, quantity)
+
+
+def typeset(
+    subject: Any,
+    values: Mapping[str, Any],
+    form: str | None,
+    binomials: str,
+    standalone: bool,
+    method: str | None,
+    quantity: str | None,
+) -> str:
+    """`latex` with the values apart, so that they may have any names."""
+    if form not in (None, *FORMS):
+        raise unknown("form", str(form), FORMS)
+    if binomials not in BINOMIALS:
+        raise unknown("style of binomials", str(binomials), BINOMIALS)
+    if hasattr(subject, "definition"):
+        subject, values, quantity = subject.name, {**subject.parameters, **values}, quantity or "Q"
+    points = _points(values)
+    forms = _forms(subject, binomials, method, quantity, points[0])
+    form = form or ("table" if points[1:] else forms.default)
+    if form == "table":
+        if not values:
+            raise InputError("a table needs values, such as D=1..10")
+        text = forms.table(points)
+    elif points[1:]:
+        raise InputError(f"a {form} takes one value for each name; a range makes a table")
+    elif form == "theorem":
+        text = forms.theorem(points[0])
+    else:
+        shown = forms.bare(points[0])
+        text = markup.latex_words([shown]) if standalone else shown.math()
+    return document.standalone(text) if standalone else text
+
+
+def _forms(
+    subject: Any, binomials: str, method: str | None, quantity: str | None, names: Iterable[str]
+) -> ClaimForms | FormulaForms:
+    if method is not None:
+        method_named(method)
+    is_name = isinstance(subject, str) and subject in (*statement_files(), *family_names())
+    if is_name and subject in family_names() and _means_family(subject, method, quantity, names):
+        closed = family_claim(subject, quantity or "Q", method or "pessimistic")
+        return ClaimForms(closed, binomials, None, is_trusted=True)
+    if quantity is not None:
+        raise InputError("only a model family has a choice of quantity")
+    if isinstance(subject, str) and not (is_name or subject.endswith(".toml") or exists(subject)):
+        _refuse_misspelled_name(subject)
+        subject = formula(subject)
+    if not isinstance(subject, Formula):
+        return ClaimForms.of(statement(subject), binomials, method)
+    if method is not None:
+        raise InputError("a formula has no method; name a family or a statement")
+    return FormulaForms(subject, binomials)
+
+
+def _means_family(
+    name: str, method: str | None, quantity: str | None, names: Iterable[str]
+) -> bool:
+    """Some names are also ids, and mean the statement unless it cannot answer."""
+    if quantity is not None or name not in statement_files():
+        return True
+    part = statement(name).parts[0]
+    optional = getattr(part.family, "defaults", {})
+    return method not in (None, *part.methods) or any(given in optional for given in names)
+
+
+def _refuse_misspelled_name(text: str) -> None:
+    """`pair-as-prnted` would pass for a difference of three symbols."""
+    words = text.split("-")
+    if re.fullmatch(r"[A-Za-z-]+", text) and any(
+        w[2:] and w.islower() and not is_letter(w) for w in words
+    ):
+        known = {*statement_files(), *family_names()}
+        raise unknown("statement, family or file", text, known, "`combexact list` shows them all")
+
+
+def _points(values: Mapping[str, Any]) -> list[dict[str, Exact]]:
+    """Every combination of the values, in which eps changes fastest."""
+    ranges: dict[str, Sequence[Exact]] = {}
+    for written, value in values.items():
+        name = "l" if written == "train" else canonical(written)
+        if name in ranges:
+            raise InputError(f"{name} is given twice")
+        is_many = isinstance(value, Iterable) and not isinstance(value, str)
+        listed = list(islice(value, TABLE_ROWS + 1)) if is_many else [value]
+        if not listed:
+            raise InputError(f"there is no value for {name}")
+        numbers = dict.fromkeys(map(exact, listed))
+        ranges[name] = [int(x) if x.denominator == 1 else x for x in numbers]
+    if prod(map(len, ranges.values())) > TABLE_ROWS:
+        raise TooLarge(f"a table may have {TABLE_ROWS:,} values at most")
+    names = sorted(ranges, key=lambda name: {"L": 0, "l": 1, "k": 2, "eps": 4}.get(name, 3))
+    return [dict(zip(names, point, strict=True)) for point in product(*map(ranges.get, names))]  # type: ignore[arg-type]

@@ -1,0 +1,59 @@
+"""Booktabs tables of a formula's values over ranges of its parameters."""
+
+from collections.abc import Mapping, Sequence
+
+from combexact.catalog.layout import Math, Table, Words
+from combexact.exact import rational
+from combexact.exact.rational import Exact
+from combexact.exact.real import Real, Value
+from combexact.formulas.latex_names import symbol
+from combexact.reports import amounts, markup
+from combexact.reports.evidence import point_words
+
+Point = Mapping[str, Exact]
+
+_THRESHOLDS_ACROSS = 4
+# Columns show fractions if none has a longer numerator or denominator.
+_SHORT = 10**5
+
+
+def value_table(
+    subject: Words,
+    points: Sequence[Point],
+    labels: Sequence[str],
+    values: Sequence[Sequence[Value]],
+) -> str:
+    """A row for each point, with a value under each label. A few eps stand side by side."""
+    varying = [name for name in points[0] if any(p[name] != points[0][name] for p in points)]
+    varying = varying or list(points[0])[-1:]
+    fixed = {name: x for name, x in points[0].items() if name not in varying}
+    is_exact = all(_is_short(value) for row in values for value in row)
+    cells = [[_cell(value, is_exact) for value in row] for row in values]
+    thresholds = list(dict.fromkeys(p["eps"] for p in points)) if "eps" in varying else []
+    caption = [*subject, *([" at ", *point_words(fixed)] if fixed else [])]
+    if 1 < len(thresholds) <= _THRESHOLDS_ACROSS and len(varying) > 1 and len(labels) == 1:
+        varying.remove("eps")
+        caption += [": values of ", labels[0]] * isinstance(labels[0], Math)
+        labels = [Math(rf"\varepsilon = {amounts.given(eps)}") for eps in thresholds]
+    rows: dict[tuple[str, ...], list[str]] = {}
+    for point, row in zip(points, cells, strict=True):
+        key = tuple(Math(amounts.given(point[name])) for name in varying)
+        rows.setdefault(key, []).extend(row)
+    caption += ["." if is_exact else ", rounded to six significant digits."]
+    header = [*(Math(symbol(name)) for name in varying), *labels]
+    table = Table(header, [[*key, *row] for key, row in rows.items()])
+    columns = "r" * len(varying) + ("r" if is_exact else "l") * len(labels)
+    return markup.captioned(table, columns, markup.latex_words(caption))
+
+
+def _is_short(value: Value) -> bool:
+    if isinstance(value, Real):
+        return False
+    top = _SHORT**2 if value.denominator == 1 else _SHORT
+    return bool(max(abs(value.numerator), value.denominator) < top)
+
+
+def _cell(value: Value, is_exact: bool) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return Math(rational.exact(value) if is_exact else amounts.rounded(value))
