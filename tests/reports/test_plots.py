@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from collections import Counter
 from fractions import Fraction
@@ -195,3 +196,8 @@ def test_without_matplotlib_the_error_has_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(MissingExtra, match=r"pip install .*\[plot\]"):
         cx.plots.matrix([[0], [1]])
+
+
+def test_a_fresh_interpreter_finds_the_plots_without_importing_matplotlib():
+    code = "import sys, combexact as cx; cx.plots.choice; assert 'matplotlib' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)

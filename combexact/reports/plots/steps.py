@@ -60,7 +60,7 @@ def overfitting(
     right = max(clear[-1].end, 0) * mpq(11, 10) or 1
     # Curves that are there already keep their part of the picture.
     earlier = ax.get_xlim()[1] if ax.lines else 0
-    lowest = min(canvas.height(clear[-1].value) / 2, ax.get_ylim()[0] if ax.lines else 1)
+    lowest = min(canvas.height(clear[-1].value) * 0.6, ax.get_ylim()[0] if ax.lines else 1)
     drawn = [step for step in steps if step.value or not log]
     _draw_steps(ax, drawn, strict, len(clear), label or ("exact" if bounds else None))
     absent = _draw_bounds(ax, known, strict, min(right, 1)) if bounds else []
@@ -103,7 +103,7 @@ def _draw_steps(ax: Axes, steps: list[Step], strict: bool, seen: int, label: str
     starts = [(step.start, step.value) for step in steps if step.start >= 0]
     ends = [(step.end, step.value) for step in steps if step.end <= 1]
     closed, opened = (starts, ends) if strict else (ends, starts)
-    color, size = line.get_color(), 5 if seen <= 30 else 3
+    color, size = line.get_color(), 5 if seen <= 16 else 3.5 if seen <= 40 else 2.5
     for points, face, name in ((opened, "white", "open"), (closed, color, "closed")):
         places = [[float(point[i]) for point in points] for i in (0, 1)]
         ax.plot(
