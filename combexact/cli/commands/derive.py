@@ -1,0 +1,111 @@
+"""`combexact derive`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from combexact import files
+from combexact.cli import matrix_options, sources
+from combexact.errors import InputError, unknown
+
+_FORMATS = ("text", "markdown", "latex")
+_SUFFIXES = {".md": "markdown", ".tex": "latex"}
+
+Source = Annotated[
+    str, typer.Argument(metavar="ID|FILE", help="A statement of the catalog, or a file of errors.")
+]
+Train = Annotated[int | None, typer.Option(metavar="N", help="The size of the train set.")]
+Threshold = Annotated[
+    str | None, typer.Option(metavar="E", help="The threshold, such as 0.05, 1/20 or 5%.")
+]
+Method = Annotated[
+    str | None,
+    typer.Option(
+        metavar="M", help="pessimistic (the default), optimistic, first or max-deviation."
+    ),
+]
+Example = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Work a statement about any matrix on this file of errors."),
+]
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="F",
+        help="text, markdown or latex. The default is text, unless --standalone or the name of "
+        "the output says otherwise.",
+    ),
+]
+Standalone = Annotated[bool, typer.Option("--standalone", help="Write a whole LaTeX document.")]
+Binomials = Annotated[str, typer.Option(metavar="STYLE", help=r"C for C_n^k, or binom for \binom.")]
+Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file.")]
+
+
+def command(
+    source: Source,
+    arguments: sources.Assignments = None,
+    train: Train = None,
+    eps: Threshold = None,
+    method: Method = None,
+    example: Example = None,
+    form: Format = None,
+    standalone: Standalone = False,
+    binomials: Binomials = "C",
+    output: Output = None,
+    transpose: matrix_options.Transpose = False,
+    truth: matrix_options.Truth = None,
+    header: matrix_options.Header = None,
+    index: matrix_options.Index = None,
+    sheet: matrix_options.Sheet = None,
+    variable: matrix_options.Variable = None,
+) -> None:
+    """Derive a statement, or the Q of a small error matrix, in checked steps."""
+    from combexact.derivations.derive import derive, names_statement
+    from combexact.formulas.latex import BINOMIALS
+
+    form = _format(form, standalone, output)
+    if binomials not in BINOMIALS:
+        raise unknown("style of binomials", binomials, BINOMIALS)
+    if output:
+        files.check_writable(output, inputs=[source, *([example] if example else [])])
+    values: dict[str, Any] = sources.assignments(arguments)
+    for name in values.keys() & {"train", "method", "example"}:
+        raise InputError(f"write --{name} {values[name]}, not {name}={values[name]}")
+    if eps is not None and values.setdefault("eps", eps) is not eps:
+        raise InputError("eps is given twice")
+
+    reading: dict[str, Any] = {"transpose": transpose, "truth": truth, "header": header}
+    reading |= {"index": index, "sheet": sheet, "variable": variable}
+    is_statement = names_statement(source)
+    if is_statement and not example and (options := sources.as_options(reading)):
+        raise InputError(f"{options[0]} is for a file, and {source} is a statement")
+    subject = source if is_statement else _read(source, reading)
+    own = _read(example, reading) if example else None
+    derivation = derive(subject, train, method=method, example=own, **values)
+
+    if form == "latex":
+        text = derivation.latex(standalone, binomials)
+    else:
+        text = derivation.markdown(binomials) if form == "markdown" else derivation.text()
+    if output:
+        files.write_text(output, text)
+    else:
+        print(text, end="")
+
+
+def _format(form: str | None, standalone: bool, output: Path | None) -> str:
+    if form is None:
+        return "latex" if standalone else _SUFFIXES.get(output.suffix if output else "", "text")
+    if form not in _FORMATS:
+        raise unknown("format", form, _FORMATS)
+    if standalone and form != "latex":
+        raise InputError(f"--standalone makes a LaTeX document, but the format is {form}")
+    return form
+
+
+def _read(path: str | Path, reading: dict[str, Any]) -> Any:
+    from combexact.inputs.matrices import read_matrix
+
+    return read_matrix(path, **reading)

@@ -1,0 +1,101 @@
+"""Filling a worked example's numbers into a formula. Binomials and tails are left standing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from combexact.catalog.quantities import OF_LAW
+from combexact.derivations.notation import ARITIES, LISTED
+from combexact.derivations.situation import Situation
+from combexact.formulas.evaluate import evaluate
+from combexact.formulas.syntax import (
+    FUNCTIONS,
+    Add,
+    Call,
+    Fold,
+    Name,
+    Neg,
+    Node,
+    Number,
+    children,
+    is_condition,
+    map_children,
+    substitute,
+    walk,
+    with_children,
+)
+
+_WRITTEN_OUT_TERMS = 6
+_LISTED_OBJECTS = 3
+_STANDING = ("C", "H", "h")
+_SUBJECTS = tuple(name for name in OF_LAW if name not in ("sigma", "Delta_local"))
+
+
+@dataclass(frozen=True)
+class Filling:
+    """`labels` are abbreviations such as a_d, whose subscripts alone are filled in."""
+
+    situation: Situation
+    labels: frozenset[str]
+    values: Mapping[str, Any]
+    bound: frozenset[str] = frozenset()
+
+    def of(self, node: Node) -> Node:
+        if isinstance(node, Fold):
+            return self._fold(node)
+        node = map_children(node, self.of)
+        parts = children(node)
+        if isinstance(node, Name | Call) and node.name not in FUNCTIONS:
+            return self._named(node)
+        if isinstance(node, Add):
+            return _sum(node)
+        stands = is_condition(node) or (isinstance(node, Call) and node.name in _STANDING)
+        numbers = [x for part in parts for x in (children(part) if is_condition(part) else [part])]
+        if not stands and all(isinstance(number, Number) for number in numbers):
+            return Number(evaluate(node, {}))
+        return node
+
+    def _named(self, node: Name | Call) -> Node:
+        name, arguments = node.name, children(node)
+        if name in self.bound or name in self.labels or name in _SUBJECTS:
+            return node
+        if name in self.values:
+            return Number(self.values[name])
+        if name == "objects":
+            return _few_listed(node)
+        is_known = name == "local" or not (name == "eps" or name in ARITIES)
+        if is_known and all(isinstance(argument, Number) for argument in arguments):
+            return Number(evaluate(node, self.situation.scope([name])))
+        return node
+
+    def _fold(self, node: Fold) -> Node:
+        low, high = self.of(node.low), self.of(node.high)
+        is_innermost = not any(isinstance(part, Fold) for part in walk(node.term))
+        if isinstance(low, Number) and isinstance(high, Number) and node.kind == "Sum":
+            indices = range(int(low.value), int(high.value) + 1)
+            if is_innermost and not self.bound and len(indices) <= _WRITTEN_OUT_TERMS:
+                terms = (substitute(node.term, {node.index: Number(i)}) for i in indices)
+                return self.of(Add((Number(0), *terms)))
+        inner = replace(self, bound=self.bound | {node.index})
+        return with_children(node, (inner.of(node.term), low, high))
+
+
+def _sum(node: Add) -> Node:
+    """The numbers among the terms are added up, in the place of the first of them."""
+    places = [i for i, term in enumerate(node.terms) if isinstance(term, Number)]
+    total = evaluate(Add((Number(0), *(node.terms[i] for i in places))), {})
+    terms = [term for term in node.terms if not isinstance(term, Number)]
+    if total or not terms:
+        number = Number(total) if total >= 0 or not places[0] else Neg(Number(-total))
+        terms.insert(places[0], number)
+    return Add(tuple(terms)) if terms[1:] else terms[0]
+
+
+def _few_listed(node: Name | Call) -> Node:
+    """The set of x_1 to x_d without its dots, if d is small."""
+    match children(node):
+        case Call(label, (Number(first),)), Call(other, (Number(last),)) if label == other:
+            if last - first < _LISTED_OBJECTS:
+                numbers = range(int(first), int(last) + 1)
+                return Call(LISTED, tuple(Call(label, (Number(i),)) for i in numbers))
+    return node

@@ -1,0 +1,65 @@
+"""From an argument to its derivation, by checking every step."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from combexact import progress
+from combexact.catalog.fields import within
+from combexact.catalog.statements import statement
+from combexact.derivations.argument import Argument, Assertion, argument_table, read_argument
+from combexact.derivations.blocks import Paragraph, joined
+from combexact.derivations.checks import Checker
+from combexact.derivations.derivation import Derivation
+from combexact.derivations.notation import Notated
+from combexact.derivations.steps import Step
+from combexact.formulas.syntax import Compare, Name, Node, Number, free_names, free_uses
+
+
+@cache
+def bundled_argument(id: str) -> Argument:
+    return read_argument(statement(id), argument_table(id))
+
+
+@cache
+def bundled_derivation(id: str) -> Derivation:
+    return checked(bundled_argument(id))
+
+
+def checked(argument: Argument) -> Derivation:
+    claim, checker = argument.claim, Checker(argument)
+    introduced, steps = set(argument.labels), []
+    assertions = progress.track(argument.assertions, "checking steps", len(argument.assertions))
+    for number, assertion in enumerate(assertions, 1):
+        with within(f"step {number} of {claim.id}"):
+            check = checker.check(assertion)
+        definitions = tuple(_definitions(assertion.formula.tree, argument, introduced))
+        conditions = _shown_conditions(assertion)
+        steps.append(Step(assertion.sentence, assertion.formula, check, conditions, definitions))
+    place = f"Equation {claim.place}" if claim.place.startswith("(") else claim.place
+    setting = [(f"{place} of {claim.source}.",), *argument.setting, *_assumptions(argument)]
+    return Derivation(claim.title, tuple(map(Paragraph, setting)), tuple(steps))
+
+
+def _shown_conditions(assertion: Assertion) -> tuple[Notated, ...]:
+    """Without a hypothesis of the statement that only repeats the upper end of a range."""
+    ends = [Compare(x.range.operands[1:], x.range.operators[1:]) for x in assertion.indices]
+    return tuple(Notated(node) for node in assertion.conditions if node not in ends)
+
+
+def _assumptions(argument: Argument) -> Iterator[tuple[str | Notated, ...]]:
+    # Conjecture 1 is no formula, so the setting states it in words.
+    formulas = [Notated(x) for x in argument.hypotheses if "conjecture1" not in free_names(x)]
+    eps = argument.claim.parts[0].eps
+    low, high = ("<=" if closed else "<" for closed in (eps.with_low, eps.with_high))
+    interval = Compare((Number(eps.low), Name("eps"), Number(eps.high)), (low, high))
+    yield ("Throughout, ", *joined([*formulas, Notated(interval)]), ".")
+
+
+def _definitions(node: Node, argument: Argument, introduced: set[str]) -> Iterator[Notated]:
+    """Those of the abbreviations in the formula that are new, and of the ones that they use."""
+    for use in free_uses(node):
+        if use.name in argument.abbreviations and use.name not in introduced:
+            introduced.add(use.name)
+            short = argument.abbreviations[use.name]
+            yield Notated(Compare((short.head, short.body), ("==",)), argument.abbreviations)
+            yield from _definitions(short.body, argument, introduced)

@@ -1,0 +1,165 @@
+"""The papers' notation for splits and sets, on top of the formula language.
+
+A sign such as `within(A, X)` is an ordinary call in the tree, so the formula that is printed is
+the one that is evaluated. `situation.py` gives each sign its value.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from math import ceil
+
+from combexact.exact.rational import latex_with_decimal, with_decimal
+from combexact.formulas.breaking import WIDTH, to_broken_latex, to_display
+from combexact.formulas.formula import Formula
+from combexact.formulas.latex import to_latex
+from combexact.formulas.syntax import Add, Call, Name, Node, Number, children, map_children
+from combexact.formulas.text import to_text
+from combexact.formulas.widths import width_of
+
+# Each sign as text and as LaTeX. #1 is its first argument, and @1 is one that is an algorithm.
+SPLIT_SIGNS: Mapping[str, tuple[str, str]] = {
+    "X": ("X", "X"),
+    "Xbar": ("X̄", r"\bar{X}"),
+    "mu": ("mu(#1)", r"\mu(#1)"),
+    "chosen": ("[mu(#2) = @1]", r"[\mu(#2) = @1]"),
+    "errors": ("n(@1, #2)", "n(@1, #2)"),
+    "rate": ("nu(@1, #2)", r"\nu(@1, #2)"),
+    "deviation": ("delta(@1, #2)", r"\delta(@1, #2)"),
+    "local": ("[@1 ∈ A_local]", r"[@1 \in A_L^{\ell}]"),
+    # These three go over all the splits X.
+    "count": ("Σ_X #1", r"\sum_X #1"),
+    "Pr": ("Pr#1", r"\mathbb{P}#1"),
+    "mean": ("E #1", r"\mathbb{E}\, #1"),
+}
+SET_SIGNS: Mapping[str, tuple[str, str]] = {
+    "only": ("{#1}", r"\{#1\}"),
+    "objects": ("{#1, …, #2}", r"\{#1, \dots, #2\}"),
+    "common": ("#1 ∩ #2", r"#1 \cap #2"),
+    "without": (r"#1 \ #2", r"#1 \setminus #2"),
+    "size": ("|#1|", r"\lvert #1 \rvert"),
+    "within": ("[#1 ⊆ #2]", r"[#1 \subseteq #2]"),
+    "member": ("[#1 ∈ #2]", r"[#1 \in #2]"),
+    "error_set": ("E(@1)", "E(@1)"),
+    "wedge_set": ("W_#1", "W_{#1}"),
+    "generating_set": ("X_#1", "X_{#1}"),
+    "destroying_set": ("X'_#1", "X'_{#1}"),
+    "term_generating_set": ("X_(#1, #2)", "X_{#1,#2}"),
+    "term_destroying_set": ("X'_(#1, #2)", "X'_{#1,#2}"),
+}
+# Quantities of the catalog, which can be written with the sets once those have names.
+_QUANTITY_SIGNS: Mapping[str, tuple[str, str]] = {
+    "n": ("n(@1)", "n(@1)"),
+    "error": ("I(@1, x_#2)", "I(@1, x_{#2})"),
+    "algorithms": ("|A|", r"\lvert A \rvert"),
+    "wedge": ("w_#1", "w_{#1}"),
+    "generating": ("|X_#1|", r"\lvert X_{#1} \rvert"),
+    "destroying": ("|X'_#1|", r"\lvert X'_{#1} \rvert"),
+    "generating_errors": ("n(@1, X_#1)", "n(@1, X_{#1})"),
+    "destroying_errors": ("n(@1, X'_#1)", "n(@1, X'_{#1})"),
+    "terms": ("V_#1", "V_{#1}"),
+    "coefficient": ("c_(#1, #2)", "c_{#1,#2}"),
+    "term_generating": ("|X_(#1, #2)|", r"\lvert X_{#1,#2} \rvert"),
+    "term_destroying": ("|X'_(#1, #2)|", r"\lvert X'_{#1,#2} \rvert"),
+    "term_generating_errors": ("n(@1, X_(#1, #2))", "n(@1, X_{#1,#2})"),
+    "term_destroying_errors": ("n(@1, X'_(#1, #2))", "n(@1, X'_{#1,#2})"),
+}
+_SIGNS = {**SPLIT_SIGNS, **SET_SIGNS, **_QUANTITY_SIGNS}
+_SLOT = re.compile(r"([#@])(\d)")
+
+OVER_SPLITS = ("count", "Pr", "mean")
+# A number that is printed with its decimal, and shortened if it is huge.
+RESULT = "result"
+# A set that is printed element by element.
+LISTED = "listed"
+
+ARITIES: Mapping[str, tuple[int, ...]] = {
+    name: (max((int(number) for _, number in _SLOT.findall(text)), default=0),)
+    for name, (text, _) in {**SPLIT_SIGNS, **SET_SIGNS}.items()
+}
+
+
+@dataclass(frozen=True)
+class Notated(Formula):
+    r"""A formula that may speak of a split and of sets of objects.
+
+    >>> from combexact.formulas.parse import parse
+    >>> shown = Notated(parse("Pr(within(only(x), Xbar)) == k/L"))
+    >>> print(shown, shown.latex(), sep="\n")
+    Pr[{x} ⊆ X̄] = k/L
+    \mathbb{P}[\{x\} \subseteq \bar{X}] = \frac{k}{L}
+    """
+
+    def latex(self, binomials: str = "C", width: float | None = WIDTH) -> str:
+        defined = self.abbreviations
+        if width is None:
+            return self._typeset(lambda x: to_latex(x, binomials, defined=defined), binomials)
+        return self._typeset(
+            lambda x: to_broken_latex(x, binomials, width=width, defined=defined), binomials
+        )
+
+    def display(self, binomials: str = "C") -> str:
+        """A whole LaTeX display."""
+        defined = self.abbreviations
+        return self._typeset(lambda x: to_display(x, binomials, defined=defined), binomials)
+
+    def _typeset(self, write: Callable[[Node], str], binomials: str) -> str:
+        def inner(node: Node) -> str:
+            return Notated(node, self.abbreviations).latex(binomials, None)
+
+        return _Printing(inner, is_latex=True).of(self.tree, write)
+
+    def __str__(self) -> str:
+        def inner(node: Node) -> str:
+            return str(Notated(node, self.abbreviations))
+
+        def write(node: Node) -> str:
+            return to_text(node, self.abbreviations).replace("==", "=").replace("prime", "'")
+
+        return _Printing(inner, is_latex=False).of(self.tree, write)
+
+    __repr__ = __str__
+
+
+@dataclass
+class _Printing:
+    """The ordinary printer sees each sign as a name of the same width, which is then replaced."""
+
+    inner: Callable[[Node], str]
+    is_latex: bool
+    signs: list[str] = field(default_factory=list)
+
+    def of(self, tree: Node, write: Callable[[Node], str]) -> str:
+        written = write(self._masked(tree))
+        pattern = r"\\mathrm\{SIGN([A-J]+)x*\}" if self.is_latex else "SIGN([A-J]+)x*"
+        return re.sub(pattern, lambda found: self.signs[_number(found[1])], written)
+
+    def _masked(self, node: Node) -> Node:
+        if not (isinstance(node, Name | Call) and node.name in (*_SIGNS, RESULT, LISTED)):
+            return map_children(node, self._masked)
+        sign = self._sign(node.name, children(node))
+        stem = "SIGN" + "".join(chr(ord("A") + int(digit)) for digit in str(len(self.signs)))
+        self.signs.append(sign)
+        padding = ceil((width_of(sign) - width_of(stem)) / width_of("x")) if self.is_latex else 0
+        return Name(stem + "x" * padding)
+
+    def _sign(self, name: str, arguments: tuple[Node, ...]) -> str:
+        if name == RESULT and isinstance(arguments[0], Number):
+            return (latex_with_decimal if self.is_latex else with_decimal)(arguments[0].value)
+        if name == LISTED:
+            elements = ", ".join(map(self.inner, arguments))
+            forms = (f"{{{elements}}}", rf"\{{{elements}\}}") if elements else ("∅", r"\emptyset")
+            return forms[self.is_latex]
+
+        def argument(slot: re.Match[str]) -> str:
+            node = arguments[int(slot[2]) - 1]
+            if slot[1] == "@" and isinstance(node, Number):
+                return f"a_{{{node.value}}}" if self.is_latex else f"a_{node.value}"
+            is_sum = name in OVER_SPLITS and isinstance(node, Add)
+            return f"({self.inner(node)})" if is_sum else self.inner(node)
+
+        return _SLOT.sub(argument, _SIGNS[name][self.is_latex])
+
+
+def _number(letters: str) -> int:
+    return int("".join(str(ord(letter) - ord("A")) for letter in letters))

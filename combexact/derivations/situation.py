@@ -1,0 +1,146 @@
+"""One sample with a train size and a method, and the value there of every name in a step."""
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from gmpy2 import mpq
+
+from combexact.bounds.growth import local_family, local_growth
+from combexact.derivations.notation import LISTED, OVER_SPLITS, RESULT
+from combexact.engines import conjectures, reference
+from combexact.engines.generating import generating_sets
+from combexact.engines.select import law
+from combexact.exact.counts import C
+from combexact.exact.rational import exact
+from combexact.model.family import Family
+from combexact.model.generating import GeneratingSets
+from combexact.model.law import Law
+from combexact.model.matrix import ErrorMatrix
+from combexact.model.methods import method_named
+from combexact.verification.observation import Observation
+
+Objects = frozenset[int]
+
+_SET_ALGEBRA: Mapping[str, Callable[..., Any]] = {
+    "only": lambda i: frozenset([i]),
+    "objects": lambda first, last: frozenset(range(first, last + 1)),
+    "common": operator.and_,
+    "without": operator.sub,
+    "size": len,
+    "within": lambda part, whole: int(part <= whole),
+    "member": lambda i, whole: int(i in whole),
+    LISTED: lambda *elements: frozenset(elements),
+    RESULT: lambda number: number,
+}
+# Names that get their values split by split, or threshold by threshold.
+_BOUND_LATER = frozenset(("X", "Xbar", "eps", *OVER_SPLITS))
+
+
+class Situation:
+    """`subject` is a family, an error matrix or an ordered sample. `sizes` include L and l.
+
+    Every value comes from the definition, by a visit to each split.
+    """
+
+    def __init__(self, subject: Any, sizes: Mapping[str, int], method: str) -> None:
+        self.subject, self.method = subject, method
+        self.L, self.l = sizes["L"], sizes["l"]
+        self.sizes = {**sizes, "k": self.L - self.l}
+        self._observation = Observation(subject, self.L, self.l, method, by_reference=True)
+
+    def scope(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: self.value(name) for name in names if name not in _BOUND_LATER}
+
+    def value(self, name: str) -> Any:
+        if name in self.sizes:
+            return self.sizes[name]
+        if name in self._signs:
+            return self._signs[name]
+        return self._observation[name]
+
+    @property
+    def matrix(self) -> ErrorMatrix:
+        assert self._observation.matrix is not None
+        return self._observation.matrix
+
+    @property
+    def split_count(self) -> int:
+        return int(C(self.L, self.l))
+
+    @cached_property
+    def splits(self) -> list[dict[str, Objects]]:
+        """The values of X and Xbar on each split."""
+        everything = frozenset(range(self.L))
+        return [{"X": train, "Xbar": everything - train} for train in self._choices]
+
+    @cached_property
+    def _choices(self) -> dict[Objects, int]:
+        pick = method_named(self.method).pick
+        return {split.train: pick(split)[0] for split in reference.splits(self.matrix, self.l)}
+
+    @cached_property
+    def _signs(self) -> Mapping[str, Callable[..., Any]]:
+        return {
+            **_SET_ALGEBRA,
+            "mu": lambda X: self._choices[X],
+            "chosen": lambda a, X: int(self._choices[X] == a),
+            "errors": self._errors,
+            "rate": lambda a, part: mpq(self._errors(a, part), len(part)),
+            "deviation": self._deviation,
+            "local": lambda a: int(a in self._local_family),
+            "error_set": lambda a: self.matrix.error_sets[a],
+            "wedge_set": lambda i: frozenset(self.subject.wedge(i)),
+            "generating_set": lambda a: self._single_sets.terms[a][0].generating,
+            "destroying_set": lambda a: self._single_sets.terms[a][0].destroying,
+            "term_generating_set": lambda a, v: self.general_sets.terms[a][v - 1].generating,
+            "term_destroying_set": lambda a, v: self.general_sets.terms[a][v - 1].destroying,
+        }
+
+    def _errors(self, a: int, part: Objects) -> int:
+        return len(self.matrix.error_sets[a] & part)
+
+    def _deviation(self, a: int, X: Objects) -> Any:
+        errors = self.matrix.error_sets[a]
+        return mpq(len(errors - X), self.L - len(X)) - mpq(len(errors & X), len(X))
+
+    @cached_property
+    def _local_family(self) -> frozenset[int]:
+        # Ties go to the lowest index, so no two of these have the same errors.
+        return frozenset(self._choices.values())
+
+    @cached_property
+    def _single_sets(self) -> GeneratingSets:
+        sets = conjectures.single_sets(self.matrix, self.l, method_named(self.method))
+        assert sets is not None, "the derivation must assume Conjecture 1"
+        return sets
+
+    @cached_property
+    def general_sets(self) -> GeneratingSets:
+        return generating_sets(self.matrix, self.l, self.method)
+
+
+class LargeSituation(Situation):
+    """One with too many splits to visit. An exact engine gives the quantities of its law."""
+
+    def value(self, name: str) -> Any:
+        questions: Mapping[str, Callable[[], Any]] = {
+            "Q": lambda: lambda eps: exact(self._law.overfitting(eps)),
+            "Q_strict": lambda: lambda eps: exact(self._law.overfitting(eps, strict=True)),
+            "R_strict": lambda: lambda eps: exact(self._law.risk(eps, strict=True)),
+            "P": lambda: lambda a: exact(self._law.choice()[a]),
+            "CCV": lambda: exact(self._law.ccv()),
+            "sigma": lambda: exact(self._law.incorrectness()),
+            "Delta_local": lambda: local_growth(self._law),
+        }
+        return questions[name]() if name in questions else super().value(name)
+
+    @cached_property
+    def _law(self) -> Law:
+        source = self.subject if isinstance(self.subject, Family) else self.matrix
+        return law(source, self.l, self.method)
+
+    @cached_property
+    def _local_family(self) -> frozenset[int]:
+        return frozenset(local_family(self._law))
