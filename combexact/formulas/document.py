@@ -5,7 +5,7 @@ PREAMBLE = r"""\documentclass{article}
 \usepackage{lmodern}
 \usepackage{amsmath,amssymb,amsthm}
 \usepackage{array,booktabs,longtable}
-\allowdisplaybreaks
+\allowdisplaybreaks[1]
 \setlength{\emergencystretch}{3em}
 \newtheorem{theorem}{Theorem}"""
 

@@ -24,6 +24,8 @@ def example(notation: Notation, instances: Sequence[Instance]) -> Paragraph:
         text += ["where", Display.of(definitions, ".")]
     if sides:
         text += ["Evaluated separately,", Display(punctuated(sides, "."))]
+    if not first.is_trusted and not first.missing and any(x is None for x in first.side_values):
+        text += ["The statement is not checked at these values, as a side is out of reach. "]
     if any(instance.fails for instance in instances):
         text += ["So the statement is false at these values."]
     return text

@@ -17,13 +17,24 @@ from combexact.exact.real import Value
 from combexact.formulas.evaluate import RELATIONS, evaluate, vector_entry
 from combexact.formulas.hypotheses import broken
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Call, Compare, Name, Node, Number, free_names, substitute
+from combexact.formulas.syntax import (
+    Call,
+    Compare,
+    Name,
+    Node,
+    Number,
+    VectorSum,
+    free_names,
+    substitute,
+    walk,
+)
 from combexact.model.family import FamilyDefinition
 from combexact.model.law import Law
 from combexact.model.methods import METHODS
 
 # The true value stands beside a user's formula only if it can be had this quickly.
 _SECONDS_FOR_TRUTH = 10
+_VECTORS = 100_000
 _OF_LAW = ("Q", "Q_strict", "R", "R_strict", "CCV", "mean_deviation", "P")
 
 
@@ -158,10 +169,22 @@ class Instance:
         needed = free_names(node) - self.numbers.keys()
         if not needed <= {*_OF_LAW} & self.part.quantities.keys() or (needed and not self._law):
             return None
+        if not self.is_trusted and any(map(self._is_vast, walk(node))):
+            return None
         # A user's formula is worth showing even where the true value is out of reach.
         with suppress(TooLarge) if needed and not self.is_trusted else nullcontext():
             return evaluate(node, {**self.numbers, **{n: self._quantity(n) for n in needed}})
         return None
+
+    def _is_vast(self, node: Node) -> bool:
+        """Whether this is a sum over more vectors than anyone would wait for."""
+        if not isinstance(node, VectorSum):
+            return False
+        limits = (node.low, node.high, node.first, node.last)
+        if not all(free_names(limit) <= self.numbers.keys() for limit in limits):
+            return False
+        low, high, first, last = (evaluate(limit, self.numbers) for limit in limits)
+        return bool(max(1, high - low + 1) ** min(int(last - first) + 1, 64) > _VECTORS)
 
     @cached_property
     def _law(self) -> Law | None:

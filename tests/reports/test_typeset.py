@@ -181,3 +181,10 @@ def test_filling_in_keeps_the_value(numbers, known):
     assert cx.formula(f"${cx.Formula(written).latex(width=None)}$").evaluate(**rest) == evaluate(
         tree, values
     )
+
+
+def test_a_users_vast_sum_is_not_given_the_true_value():
+    relation = "Q <= 1 + Sum(t(1), (t(j), 0, D), (j, 1, p))"
+    claim = cx.claim(relation, family="pencil", max_size=3)
+    text = cx.latex(claim, L=200, m=10, p=5, D=20, l=100, eps="0.05")
+    assert "out of reach" in text and "right side" not in text
