@@ -33,7 +33,7 @@ def prove(
     """
     # Imported here so that `recheck` runs without the search.
     from combexact.prover.search.attempt import find_certificate
-    from combexact.prover.search.refutation import Refuted
+    from combexact.prover.search.refutation import NoValue, Refuted
     from combexact.prover.search.strategy import Stuck
 
     stated = _claim(claim, given, real)
@@ -44,6 +44,8 @@ def prove(
         except Refuted as refuted:
             found = refuted.counterexample
             return Outcome(stated, "refuted", f"{found}{_advice(found)}", found)
+        except NoValue as undefined:
+            return Outcome(stated, "undecided", str(undefined), undefined_at=undefined.point)
         except Stuck as stuck:
             return Outcome(stated, "undecided", str(stuck))
 

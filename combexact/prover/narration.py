@@ -55,7 +55,8 @@ def _told(step: Step, number: tuple[int, ...], opening: Parts) -> Iterator[Parag
     if isinstance(step.rule, Cases):
         yield Paragraph((*opening, "Split into cases."), level=level)
     else:
-        terms = notation.total([notation.summed(t, goal.space, goal.context) for t in goal.terms])
+        ordered = sorted(goal.terms, key=lambda term: -term.depth)
+        terms = notation.total([notation.summed(t, goal.space, goal.context) for t in ordered])
         scope = (", where ", notation.condition(goal.context, goal.space)) if goal.context else ()
         shown = Compare((_at(goal, goal.space.origin), terms), ("==",))
         yield Paragraph((*opening, "It remains to show that this is 0", *scope, ":"), shown, level)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from combexact.errors import InputError
-from combexact.exact.rational import short
+from combexact.exact.rational import Rational, short
 from combexact.exact.real import is_rational
 from combexact.files import PathLike, write_text
 from combexact.formulas.syntax import Name
@@ -16,37 +16,36 @@ from combexact.prover.checker.rules import Step
 from combexact.prover.narration import listed, narrate
 from combexact.prover.prose import Paragraph, as_html, as_latex, as_text
 
+Values = Mapping[str, Rational]
+
 
 @dataclass(frozen=True)
 class Counterexample:
-    """A point that meets the conditions, and both sides there. A side with no value is None."""
+    """A point that meets the conditions, and the two sides there; None if it is no comparison."""
 
-    parameters: Mapping[str, Any]
+    parameters: Values
     left: Any
     right: Any
-    undefined: str | None = None
 
     def as_json(self) -> dict[str, Any]:
-        """Integer parameters as numbers, and other values as text."""
-        return {
-            "parameters": {
-                name: int(value) if value.denominator == 1 else str(value)
-                for name, value in self.parameters.items()
-            },
-            "left": None if self.left is None else str(self.left),
-            "right": None if self.right is None else str(self.right),
-            "undefined": self.undefined,
-        }
+        left, right = (None if x is None else str(x) for x in (self.left, self.right))
+        return {"parameters": _json_point(self.parameters), "left": left, "right": right}
 
     def __str__(self) -> str:
-        point = ", ".join(f"{name} = {short(value)}" for name, value in self.parameters.items())
-        where = f"at {point} " if point else ""
-        if self.undefined:
-            return f"{where}the claim is undefined: {self.undefined}"
         if self.left is None:
-            return f"{where}the claim is false"
+            return f"{at(self.parameters)}the claim is false"
         left, right = (short(x) if is_rational(x) else x for x in (self.left, self.right))
-        return f"{where}the left side is {left} and the right side is {right}"
+        return f"{at(self.parameters)}the left side is {left} and the right side is {right}"
+
+
+def at(point: Values) -> str:
+    """The opening of a sentence about a point."""
+    listing = ", ".join(f"{name} = {short(value)}" for name, value in point.items())
+    return f"at {listing} " if point else ""
+
+
+def _json_point(point: Values) -> dict[str, int | str]:
+    return {name: int(x) if x.denominator == 1 else str(x) for name, x in point.items()}
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,6 +56,7 @@ class Outcome:
     verdict: Literal["proved", "refuted", "undecided"]
     reason: str | None = None
     counterexample: Counterexample | None = None
+    undefined_at: Values | None = None
     certificate: dict[str, Any] | None = None
     steps: tuple[Step, ...] = field(default=(), compare=False)
 
@@ -72,6 +72,7 @@ class Outcome:
             "verdict": self.verdict,
             "counterexample": self.counterexample and self.counterexample.as_json(),
             "reason": self.reason,
+            "undefined_at": self.undefined_at and _json_point(self.undefined_at),
             "claim": to_text(self.claim.statement),
             "given": [to_text(node) for node in self.claim.given],
             "real": sorted(self.claim.real),
@@ -102,7 +103,7 @@ class Outcome:
     def _paragraphs(self, steps: bool) -> list[Paragraph]:
         claim = self.claim
         integers = [Name(name) for name in claim.names if name not in claim.real]
-        kinds = [("integer", integers), ("real", [Name(name) for name in sorted(claim.real)])]
+        kinds = [("integers", integers), ("real", [Name(name) for name in sorted(claim.real)])]
         scope = [part for kind, xs in kinds if xs for part in (" and ", f"{kind} ", *listed(xs))]
         scope = ["for all ", *scope[1:]] if scope else []
         scope += [" with ", *listed(claim.given)] if claim.given else []

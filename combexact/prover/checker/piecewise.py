@@ -54,7 +54,10 @@ class Scope:
         """The node as an integer-linear form over a positive denominator."""
         cleared = self.space.cleared(self.space.polynomial(node, self.values))
         if cleared is None:
-            raise Rejected(f"{to_text(node)} is not linear in integers that are no power's base")
+            for name in sorted(free_names(node).intersection(self.space.generic)):
+                role = "is real" if name in self.space.real else "is in the base of a power"
+                raise Rejected(f"{name} {role}, so it cannot be in a limit, argument or exponent")
+            raise Rejected(f"{to_text(node)} is not linear")
         return cleared
 
     def linear(self, node: Node) -> Linear:

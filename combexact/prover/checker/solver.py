@@ -44,15 +44,12 @@ def _feasible(forms: Region) -> bool:
             return _feasible(tuple([f for f, a in zip(forms, column, strict=True) if not a]))
     with _lock:
         solver = _solver()
-        atoms = [_atom(form) for form in forms]
-        pointers = (z3.Ast * len(atoms))(*[atom.as_ast() for atom in atoms])
-        try:
-            solver.push()
-            for pointer in pointers:
-                z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, pointer)
-            return bool(solver.check() != z3.unsat)
-        finally:
-            solver.pop(solver.num_scopes())
+        # Clearing first, not last, leaves nothing behind from a question that was interrupted.
+        solver.pop(solver.num_scopes())
+        solver.push()
+        for atom in map(_atom, forms):
+            z3.Z3_solver_assert(solver.ctx.ref(), solver.solver, atom.as_ast())
+        return bool(solver.check() != z3.unsat)
 
 
 @cache

@@ -19,6 +19,7 @@ from combexact.prover.checker.space import (
     factors,
     positions,
 )
+from combexact.prover.clock import tick
 
 # Some nonlinear procedures count their steps too rarely.
 _MILLISECONDS = 5000
@@ -44,6 +45,7 @@ class System:
         """A positive multiple of the polynomial."""
         total = z3.IntVal(0, self.context)
         for degrees, coefficient in polynomial.clear_denoms()[1].terms():
+            tick()
             repeated = (x for x, n in zip(self.unknowns, degrees, strict=True) for _ in range(n))
             total = total + prod(repeated, start=z3.IntVal(str(coefficient), self.context))
         return total

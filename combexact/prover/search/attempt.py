@@ -36,6 +36,6 @@ def find_certificate(claim: Claim, seconds: float) -> dict[str, Any]:
             refuter.where_undefined(failure)
         for look in (refuter.near_witness, refuter.far_from_witness):
             with suppress(OutOfTime), time_limit(share):
-                look(_LAST_POINTS)
-        raise Stuck(f"{failure}, and no counterexample was found") from None
+                look(_LAST_POINTS // 20 if refuter.undefined else _LAST_POINTS)
+        raise refuter.undefined or Stuck(f"{failure}, and no counterexample was found") from None
     return certificate(claim, witness, proofs)

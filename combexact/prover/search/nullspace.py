@@ -86,8 +86,9 @@ def _null_vector(rows: list[Row], last: int, ring: Any) -> Row | None:
     solution = {last: ring.one}
     for column, pivot in reversed(eliminated):
         tick()
-        if rest := sum(entry * solution[i] for i, entry in pivot.items() if i in solution):
-            _, value, scale = rest.cofactors(pivot[column])
+        known = (entry * solution[i] for i, entry in pivot.items() if i in solution)
+        if total := sum(known, ring.zero):
+            _, value, scale = total.cofactors(pivot[column])
             solution = {i: entry * scale for i, entry in solution.items()} | {column: -value}
     return solution
 

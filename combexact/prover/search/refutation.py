@@ -1,25 +1,25 @@
 """Looking for a point at which a claim is false or undefined. Only exact evaluation decides."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice, product
 from operator import mul
 
 from combexact import limits
 from combexact.errors import TooLarge, Undecided, Undefined
+from combexact.exact.rational import result
 from combexact.exact.real import public
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.syntax import Compare, Node, Number, walk
+from combexact.formulas.syntax import Compare, Number, walk
 from combexact.prover.checker.claim import Claim, Point, conjuncts
 from combexact.prover.checker.goals import Goal
 from combexact.prover.checker.linear import Linear
 from combexact.prover.checker.space import MaybeUndefined, factors
 from combexact.prover.checker.zeros import System
 from combexact.prover.clock import tick
-from combexact.prover.outcome import Counterexample
+from combexact.prover.outcome import Counterexample, Values, at
 from combexact.prover.search.points import around, scattered, smallest
-from combexact.prover.search.strategy import Offset
+from combexact.prover.search.strategy import Offset, Stuck
 
 # How many points are looked at, for each one that is to meet the conditions.
 _CANDIDATES = 30
@@ -33,12 +33,19 @@ class Refuted(Exception):
         self.counterexample = counterexample
 
 
-@dataclass(frozen=True)
+class NoValue(Stuck):
+    def __init__(self, point: Values, cause: Undefined) -> None:
+        super().__init__(f"{at(point)}the claim is undefined: {cause}")
+        self.point = point
+
+
+@dataclass
 class Refuter:
-    """Each method raises `Refuted` if it can. The witness meets the claim's conditions."""
+    """Each method raises `Refuted` if it can, and notes the first point that has no value."""
 
     claim: Claim
     witness: Point
+    undefined: NoValue | None = None
 
     def near_witness(self, wanted: int) -> None:
         self._try(self._allowed(around(self.witness, self.claim.names, self.claim.real), wanted))
@@ -95,9 +102,13 @@ class Refuter:
 
     def _try(self, points: Iterable[Point]) -> None:
         for point in points:
-            with suppress(TooLarge, Undecided):
-                if counterexample := _failure(self.claim, point):
+            try:
+                if counterexample := _counterexample(self.claim, point):
                     raise Refuted(counterexample)
+            except Undefined as error:
+                self.undefined = self.undefined or NoValue(_values(self.claim, point), error)
+            except (TooLarge, Undecided):
+                continue
 
 
 def find_witness(claim: Claim) -> Point | None:
@@ -120,20 +131,15 @@ def _allowed(claim: Claim, points: Iterable[Point], wanted: int) -> Iterator[Poi
     return islice(filter(allows, islice(points, wanted * _CANDIDATES)), wanted)
 
 
-def _failure(claim: Claim, point: Point) -> Counterexample | None:
-    def value(node: Node) -> object:
-        with suppress(Undefined):
-            return public(evaluate(node, point))
-        return None
-
+def _counterexample(claim: Claim, point: Point) -> Counterexample | None:
     for part in conjuncts(claim.statement):
-        try:
-            if evaluate(part, point):
-                continue
-            undefined = None
-        except Undefined as error:
-            undefined = str(error)
-        left, right = map(value, part.operands) if isinstance(part, Compare) else (None, None)
-        parameters = {name: public(point[name]) for name in claim.names}
-        return Counterexample(parameters, left, right, undefined)
+        if not evaluate(part, point):
+            if not isinstance(part, Compare):
+                return Counterexample(_values(claim, point), None, None)
+            left, right = (public(evaluate(side, point)) for side in part.operands)
+            return Counterexample(_values(claim, point), left, right)
     return None
+
+
+def _values(claim: Claim, point: Point) -> Values:
+    return {name: result(point[name]) for name in claim.names}

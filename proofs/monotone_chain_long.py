@@ -1,0 +1,27 @@
+"""Theorem 4, D >= k: the choice probabilities of a long monotone chain add up to 1."""
+
+from _page import example, hypotheses, say, step
+
+import combexact as cx
+
+chain = cx.statement("monotone-chain-long")
+given = hypotheses(chain)
+say(__doc__)
+
+step(
+    """By Pascal's rule, P_d is the chance that the first d objects of the chain are in the test
+    set, less the chance that the first d + 1 are:""",
+    chain.formula("P_d == (C(L - d, l) - C(L - d - 1, l))/C(L, l)"),
+    [*given, "0 <= d <= D"],
+)
+step(
+    "So the sum telescopes. Its last term drops out, since k + 1 objects cannot all be tested:",
+    chain.formula("Sum(P_d, (d, 0, k)) == 1"),
+    given,
+)
+step(
+    "For the same reason the algorithms after the k-th are never chosen:",
+    chain.formula("Sum(P_d, (d, 0, D)) == 1"),
+    given,
+)
+example(chain.formula("Sum(P_d, (d, 0, k))"), 1, L=10, l=4)
