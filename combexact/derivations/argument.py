@@ -33,10 +33,10 @@ class Index:
     """A whole number and its range, such as `0 <= d < D`."""
 
     name: str
-    range: Compare
+    limits: Compare
 
     def values(self, scope: Scope) -> range:
-        (low, _, high), (above, below) = self.range.operands, self.range.operators
+        (low, _, high), (above, below) = self.limits.operands, self.limits.operators
         return range(evaluate(low, scope) + (above == "<"), evaluate(high, scope) + (below == "<="))
 
 
@@ -54,7 +54,7 @@ class Assertion:
 
     @property
     def conditions(self) -> tuple[Node, ...]:
-        return (*(index.range for index in self.indices), *(f.tree for f in self.given))
+        return (*(index.limits for index in self.indices), *(f.tree for f in self.given))
 
     def instances(self, scope: Scope, start: int = 0) -> Iterator[Scope]:
         """The scope with each admissible choice of the indices."""
@@ -149,7 +149,7 @@ def _assertion(step: Fields, claim: Claim, words: Vocabulary, shared: list[Formu
         parts = {_left_side(part.relation): part for part in claim.parts}
         if (left := step.text("statement")) not in parts:
             raise unknown("left side", left, parts)
-        tree, ranges = parts[left].relation.tree, [index.range for index in indices]
+        tree, ranges = parts[left].relation.tree, [index.limits for index in indices]
         given = tuple(f for f in parts[left].given if f not in shared and f.tree not in ranges)
     else:
         tree = words.condition(step.text("formula")).tree

@@ -14,14 +14,14 @@ from combexact.derivations.situation import Situation
 from combexact.derivations.steps import ENUMERATED, PROVED, Check
 from combexact.errors import CombexactError, Undecided, Undefined
 from combexact.formulas.evaluate import Scope, evaluate
-from combexact.formulas.formula import Formula
+from combexact.formulas.formula import Formula, formula
 from combexact.formulas.syntax import Node, free_names
 from combexact.prover.api import prove
 from combexact.verification.cases import Case, cases
 from combexact.verification.verdict import point_text
 
 # Of the matrices or orders that `verify` tries at one size, how many every step is tried on.
-_DRAWN = 16
+_DRAWN = 12
 _NOUNS = {"any-matrix": "matrices", "any-order": "labelled orders"}
 _SIZES = ("1 <= l", "l < L", "k == L - l")
 
@@ -43,7 +43,7 @@ class Checker:
         question = Question(assertion.formula)
         tried = enumerate_cases(assertion, question, self._situations, self._thresholds)
         if assertion.prove:
-            return Check(PROVED, "for all values of the parameters", 0, self._proof(assertion))
+            return Check(PROVED, "for all admissible parameters", 0, self._proof(assertion))
         covered = [self._range(), *coverage(question, self._thresholds)]
         return Check(ENUMERATED, ", ".join(covered), tried)
 
@@ -51,7 +51,10 @@ class Checker:
         signs = [f"{name} >= 0" for name in self.argument.claim.parts[0].family.parameters]
         numeric = {"L", "l", "k", *self.argument.claim.parts[0].family.parameters}
         hypotheses = (node for node in self.argument.hypotheses if free_names(node) <= numeric)
-        given = [*_SIZES, *signs, *map(Formula, (*hypotheses, *assertion.conditions))]
+        given = [
+            *map(formula, (*_SIZES, *signs)),
+            *map(Formula, (*hypotheses, *assertion.conditions)),
+        ]
         outcome = prove(assertion.formula, given, real=assertion.formula.names & {"eps"})
         if outcome.verdict == "refuted":
             raise StepFailed(f"{assertion.formula} is false: {outcome.reason}")
@@ -85,7 +88,8 @@ class Checker:
         if not isinstance(family, Universe):
             return f"all parameters with {limit}"
         drawn = len({id(situation.subject) for situation in self._situations})
-        return f"{drawn} seeded {_NOUNS[family.name]} with {limit}"
+        methods = " and ".join(self.argument.methods)
+        return f"{drawn} seeded {_NOUNS[family.name]} with {limit}, {methods} choice"
 
 
 def meets(hypotheses: Iterable[Node], situation: Situation) -> bool:

@@ -34,6 +34,7 @@ from combexact.formulas.syntax import (
     walk,
 )
 from combexact.model.generating import set_text
+from combexact.model.order import members
 from combexact.verification.thresholds import sweep
 
 _TAILS = [name for name, arity in OF_LAW.items() if arity == AT_THRESHOLD]
@@ -56,11 +57,13 @@ class Question:
 
     def failure(self, situation: Situation, scope: Scope, thresholds: Thresholds) -> str | None:
         """None if the relation holds, or else words for the split and eps at which it fails."""
+        if not self.visits_splits:
+            return _failure(self.tree, scope, thresholds if "eps" in self.names else None)
         tails = tuple((name, scope[name]) for name in _TAILS if name in self.names)
         for split in situation.splits if self.is_about_one_split else [{}]:
             rest = self._reduced(self.tree, {**scope, **split}, situation)
-            if (where := _failure(rest, thresholds, tails)) is not None:
-                return f", X={set_text(split['X'])}{where}" if split else where
+            if (where := _remembered_failure(rest, tails, thresholds)) is not None:
+                return f", X={set_text(members(split['X']))}{where}" if split else where
         return None
 
     def value(self, situation: Situation, scope: Scope) -> Exact:
@@ -101,11 +104,16 @@ def _has_free_split(node: Node) -> bool:
 
 
 @lru_cache(maxsize=2**14)
-def _failure(tree: Node, thresholds: Thresholds, tails: tuple[tuple[str, Any], ...]) -> str | None:
-    if "eps" not in free_names(tree):
-        return None if evaluate(tree, {}) else ""
-    answers = sweep(thresholds, lambda eps: bool(evaluate(tree, {**dict(tails), "eps": eps})))
-    for piece, holds in answers:
+def _remembered_failure(
+    tree: Node, tails: tuple[tuple[str, Any], ...], thresholds: Thresholds
+) -> str | None:
+    return _failure(tree, dict(tails), thresholds if "eps" in free_names(tree) else None)
+
+
+def _failure(tree: Node, scope: Scope, thresholds: Thresholds | None) -> str | None:
+    if thresholds is None:
+        return None if evaluate(tree, scope) else ""
+    for piece, holds in sweep(thresholds, lambda eps: bool(evaluate(tree, {**scope, "eps": eps}))):
         if holds is None:
             raise Undecided(f"it cannot be settled for every eps near {piece.simplest()}")
         if not holds:

@@ -73,9 +73,8 @@ def names_statement(source: object) -> bool:
         advice = f"derive its correction, {correction}"
         if correction not in derivable():
             advice = f"its correction, {correction}, has none either; {choices}"
-        raise InputError(
-            f"{name} is false, as `combexact verify {name}` shows, so it has no derivation; {advice}"
-        )
+        fault = f"{name} is false, as `combexact verify {name}` shows"
+        raise InputError(f"{fault}, so it has no derivation; {advice}")
     if name.endswith(".toml"):
         raise InputError(f"a claim file can be verified, but has no derivation; {choices}")
     if (

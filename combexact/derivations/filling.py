@@ -82,9 +82,10 @@ class Filling:
 
 def _sum(node: Add) -> Node:
     """The numbers among the terms are added up, in the place of the first of them."""
-    places = [i for i, term in enumerate(node.terms) if isinstance(term, Number)]
-    total = evaluate(Add((Number(0), *(node.terms[i] for i in places))), {})
-    terms = [term for term in node.terms if not isinstance(term, Number)]
+    flat = [x for term in node.terms for x in (term.terms if isinstance(term, Add) else [term])]
+    places = [i for i, term in enumerate(flat) if isinstance(term, Number)]
+    total = sum(term.value for term in flat if isinstance(term, Number))
+    terms: list[Node] = [term for term in flat if not isinstance(term, Number)]
     if total or not terms:
         number = Number(total) if total >= 0 or not places[0] else Neg(Number(-total))
         terms.insert(places[0], number)

@@ -1,9 +1,11 @@
 """From an argument to its derivation, by checking every step."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
 from combexact import progress
+from combexact.catalog.claims import Thresholds
 from combexact.catalog.fields import within
 from combexact.catalog.statements import statement
 from combexact.derivations.argument import Argument, Assertion, argument_table, read_argument
@@ -36,23 +38,26 @@ def checked(argument: Argument) -> Derivation:
         conditions = _shown_conditions(assertion)
         steps.append(Step(assertion.sentence, assertion.formula, check, conditions, definitions))
     place = f"Equation {claim.place}" if claim.place.startswith("(") else claim.place
-    setting = [(f"{place} of {claim.source}.",), *argument.setting, *_assumptions(argument)]
+    source = re.sub('"(.*)"', r"“\1”", claim.source)
+    setting = [(f"{place} of {source}.",), *argument.setting, *_assumptions(argument)]
     return Derivation(claim.title, tuple(map(Paragraph, setting)), tuple(steps))
 
 
 def _shown_conditions(assertion: Assertion) -> tuple[Notated, ...]:
     """Without a hypothesis of the statement that only repeats the upper end of a range."""
-    ends = [Compare(x.range.operands[1:], x.range.operators[1:]) for x in assertion.indices]
+    ends = [Compare(x.limits.operands[1:], x.limits.operators[1:]) for x in assertion.indices]
     return tuple(Notated(node) for node in assertion.conditions if node not in ends)
 
 
 def _assumptions(argument: Argument) -> Iterator[tuple[str | Notated, ...]]:
     # Conjecture 1 is no formula, so the setting states it in words.
     formulas = [Notated(x) for x in argument.hypotheses if "conjecture1" not in free_names(x)]
-    eps = argument.claim.parts[0].eps
+    yield ("Throughout, ", *joined([*formulas, eps_range(argument.claim.parts[0].eps)]), ".")
+
+
+def eps_range(eps: Thresholds) -> Notated:
     low, high = ("<=" if closed else "<" for closed in (eps.with_low, eps.with_high))
-    interval = Compare((Number(eps.low), Name("eps"), Number(eps.high)), (low, high))
-    yield ("Throughout, ", *joined([*formulas, Notated(interval)]), ".")
+    return Notated(Compare((Number(eps.low), Name("eps"), Number(eps.high)), (low, high)))
 
 
 def _definitions(node: Node, argument: Argument, introduced: set[str]) -> Iterator[Notated]:

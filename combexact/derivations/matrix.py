@@ -1,9 +1,7 @@
 """The formula for Q of a user's own error matrix, from its generating and destroying sets."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 from gmpy2 import mpq
@@ -12,11 +10,18 @@ from combexact.catalog.claims import Thresholds
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.vocabulary import Vocabulary
 from combexact.derivations.argument import Assertion, argument_table, prose
-from combexact.derivations.blocks import Paragraph, Prose, Table, joined
+from combexact.derivations.blocks import Block, Paragraph, Prose, Table, joined
 from combexact.derivations.checks import StepFailed, coverage, enumerate_cases
 from combexact.derivations.deciding import Question
 from combexact.derivations.derivation import Derivation
 from combexact.derivations.example import check_searchable, threshold
+from combexact.derivations.general import eps_range
+from combexact.derivations.matrix_formulas import (
+    choice_formula,
+    overfitting_formula,
+    signed_sum,
+    step_function,
+)
 from combexact.derivations.notation import ARITIES, Notated
 from combexact.derivations.situation import Situation
 from combexact.derivations.steps import ENUMERATED, Check, Step
@@ -24,19 +29,13 @@ from combexact.derivations.worked import algorithms_table, equation, with_result
 from combexact.engines.conjectures import check_sets
 from combexact.engines.generating import check_deterministic
 from combexact.errors import TooLarge
-from combexact.exact.counts import C
 from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import (
-    Add,
-    Bracket,
     Call,
     Compare,
-    Div,
-    Mul,
     Name,
-    Neg,
     Node,
     Number,
     substitute,
@@ -45,7 +44,6 @@ from combexact.model.generating import GeneratingSets, set_text
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.methods import method_named
-from combexact.model.terms import Block
 
 DERIVED_OBJECTS = 200
 DERIVED_ALGORITHMS = 100
@@ -79,7 +77,7 @@ def derive_from_sets(sets: GeneratingSets, eps: Exact | None) -> Derivation:
     method = table["methods"][sets.method]
     setting = [prose(text, _WORDS) for text in table["setting"]]
     setting.append(("Here ", *sizes, f". The method is {sets.method}: {method}"))
-    blocks = (*map(Paragraph, setting), algorithms_table(matrix))
+    blocks: tuple[Block, ...] = (*map(Paragraph, setting), algorithms_table(matrix))
     steps = _Steps(sets, situation, table["says"])
     return Derivation("Overfitting of an error matrix", blocks, tuple(steps.all(eps)))
 
@@ -102,15 +100,16 @@ class _Steps:
         algorithms, choice = range(self.sets.matrix.algorithms), self.sets.choice()
         yield self._conditions()
         for a in algorithms:
-            sides = Call("P", (Number(a),)), self._choice(a)
+            sides = Call("P", (Number(a),)), choice_formula(self.sets, a)
             topic = "never" if not choice[a] else "choice" if any(choice[:a]) else "first_choice"
             yield self._checked(topic, with_result(exact(choice[a]), *sides), a)
-        shares = _signed((1, Number(exact(p))) for p in choice if p)
+        shares = signed_sum((exact(p),) for p in choice)
         total = substitute(parse("Sum(P(a), (a, 0, last))"), {"last": Number(algorithms[-1])})
         yield self._checked("total", with_result(1, total, shares))
-        tails = self._tails()
+        tails = overfitting_formula(self.sets)
         yield self._checked("tails", Compare((Name("Q"), tails), ("==",)))
-        yield self._checked("steps", Compare((Name("Q"), self._staircase()), ("==",)))
+        steps = step_function(self.situation.value("Q").tail)
+        yield self._checked("steps", Compare((Name("Q"), steps), ("==",)))
         if eps is not None:
             value = evaluate(tails, {"eps": eps})
             yield self._checked("value", with_result(value, Call("Q", (Number(eps),))))
@@ -122,10 +121,10 @@ class _Steps:
         assertion = Assertion(self._sentence(topic, a), Notated(tree))
         question = Question(assertion.formula)
         enumerate_cases(assertion, question, [self.situation], _THRESHOLDS)
-        every_eps = coverage(question, _THRESHOLDS) if topic != "value" else []
-        covered = ", ".join(["every split", *every_eps])
+        covered = ", ".join(["every split", *coverage(question, _THRESHOLDS)])
         check = Check(ENUMERATED, covered, self.situation.split_count)
-        return Step(assertion.sentence, assertion.formula, check)
+        conditions = (eps_range(_THRESHOLDS),) if "eps" in question.names else ()
+        return Step(assertion.sentence, assertion.formula, check, conditions)
 
     def _conditions(self) -> Step:
         """Conjecture 2, which `check_sets` tests for the sets in the table."""
@@ -138,85 +137,9 @@ class _Steps:
             for a, terms in enumerate(sets.terms)
             for v, (x, y, c) in enumerate(terms, 1)
         )
-        signs = (
-            "a",
-            "v",
-            "coefficient(a, v)",
-            "term_generating_set(a, v)",
-            "term_destroying_set(a, v)",
-        )
+        names = "coefficient", "term_generating_set", "term_destroying_set"
+        signs = "a", "v", *(f"{name}(a, v)" for name in names)
         table = Table(tuple(Notated(parse(sign)) for sign in signs), tuple(rows), (3, 4))
         cases = self.situation.split_count * sets.matrix.algorithms
         check = Check(ENUMERATED, "every algorithm, every split", cases)
         return Step(self._sentence("sets"), Notated(_CONJECTURE), check, table=table)
-
-    def _choice(self, a: int) -> Node:
-        weights = _collected(
-            (block, (block.neutral, block.neutral_train)) for block in self.sets.blocks(a)
-        )
-        return self._share(_signed((c, _call("C", *sizes)) for sizes, c in weights))
-
-    def _tails(self) -> Node:
-        L, l = self.situation.L, self.situation.l
-        slope = Mul((Number(mpq(l * (L - l), L)), Name("eps")))
-        blocks = (x for a in range(self.sets.matrix.algorithms) for x in self.sets.blocks(a))
-        weights = _collected(
-            (
-                x,
-                (
-                    mpq(l * x.errors, L) - x.forced_train_errors,
-                    x.neutral,
-                    x.neutral_train,
-                    x.neutral_errors,
-                ),
-            )
-            for x in blocks
-        )
-        terms = []
-        for (start, N, t, M), c in weights:
-            limit = _signed([(1, Number(start)), (-1, slope)] if start else [(-1, slope)])
-            tail = Call("H", (Number(N), Number(t), Number(M), limit))
-            # With fewer train errors allowed than the block must have, the term is 0 for eps >= 0.
-            if start >= max(0, t - (N - M)):
-                terms.append((c, Mul((_call("C", N, t), tail))))
-        return self._share(_signed(terms))
-
-    def _share(self, count: Node) -> Node:
-        return (
-            count
-            if count == Number(0)
-            else Div(count, _call("C", self.situation.L, self.situation.l))
-        )
-
-    def _staircase(self) -> Node:
-        tail = self.situation.value("Q").tail
-        ends = [e for e in tail.values if e >= 0]
-        terms = []
-        for low, high in pairwise([None, *ends]):
-            lower, relation = (Number(0), "<=") if low is None else (Number(low), "<")
-            stretch = Bracket(Compare((lower, Name("eps"), Number(high)), (relation, "<=")))
-            terms.append((tail.at_least(high), stretch))
-        return _signed(terms)
-
-
-def _call(name: str, *numbers: Exact) -> Node:
-    return Call(name, tuple(map(Number, numbers)))
-
-
-def _collected(
-    keyed: Iterable[tuple[Block, tuple[Exact, ...]]],
-) -> list[tuple[tuple[Exact, ...], Exact]]:
-    """The total coefficient of each kind of block that holds a split, largest kinds first."""
-    weights: Counter[tuple[Exact, ...]] = Counter()
-    for block, key in keyed:
-        weights[key] += block.weight if C(block.neutral, block.neutral_train) else 0
-    return sorted(((key, c) for key, c in weights.items() if c), reverse=True)
-
-
-def _signed(terms: Iterable[tuple[Exact, Node]]) -> Node:
-    """The sum of the terms, each times its coefficient."""
-    parts = []
-    for c, term in terms:
-        scaled = term if abs(c) == 1 else Mul((Number(abs(c)), term))
-        parts.append(scaled if c > 0 else Neg(scaled))
-    return Add(tuple(parts)) if parts[1:] else parts[0] if parts else Number(0)

@@ -28,9 +28,9 @@ SPLIT_SIGNS: Mapping[str, tuple[str, str]] = {
     "deviation": ("delta(@1, #2)", r"\delta(@1, #2)"),
     "local": ("[@1 ∈ A_local]", r"[@1 \in A_L^{\ell}]"),
     # These three go over all the splits X.
-    "count": ("Σ_X #1", r"\sum_X #1"),
-    "Pr": ("Pr#1", r"\mathbb{P}#1"),
-    "mean": ("E #1", r"\mathbb{E}\, #1"),
+    "count": ("count(#1)", r"\sum_X #1"),
+    "Pr": ("Pr(#1)", r"\mathbb{P}\, #1"),
+    "mean": ("mean(#1)", r"\mathbb{E}\, #1"),
 }
 SET_SIGNS: Mapping[str, tuple[str, str]] = {
     "only": ("{#1}", r"\{#1\}"),
@@ -86,8 +86,8 @@ class Notated(Formula):
     >>> from combexact.formulas.parse import parse
     >>> shown = Notated(parse("Pr(within(only(x), Xbar)) == k/L"))
     >>> print(shown, shown.latex(), sep="\n")
-    Pr[{x} ⊆ X̄] = k/L
-    \mathbb{P}[\{x\} \subseteq \bar{X}] = \frac{k}{L}
+    Pr([{x} ⊆ X̄]) = k/L
+    \mathbb{P}\, [\{x\} \subseteq \bar{X}] = \frac{k}{L}
     """
 
     def latex(self, binomials: str = "C", width: float | None = WIDTH) -> str:
@@ -155,7 +155,7 @@ class _Printing:
             node = arguments[int(slot[2]) - 1]
             if slot[1] == "@" and isinstance(node, Number):
                 return f"a_{{{node.value}}}" if self.is_latex else f"a_{node.value}"
-            is_sum = name in OVER_SPLITS and isinstance(node, Add)
+            is_sum = self.is_latex and name in OVER_SPLITS and isinstance(node, Add)
             return f"({self.inner(node)})" if is_sum else self.inner(node)
 
         return _SLOT.sub(argument, _SIGNS[name][self.is_latex])

@@ -1,6 +1,5 @@
 """One sample with a train size and a method, and the value there of every name in a step."""
 
-import operator
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -15,23 +14,29 @@ from combexact.engines.select import law
 from combexact.exact.counts import C
 from combexact.exact.rational import exact
 from combexact.model.family import Family
-from combexact.model.generating import GeneratingSets
+from combexact.model.generating import GeneratingSets, SetPair
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.methods import method_named
 from combexact.verification.observation import Observation
 
-Objects = frozenset[int]
+# A set of objects is a mask, as in `ErrorMatrix`.
+Objects = int
+
+
+def _mask(objects: Iterable[int]) -> Objects:
+    return sum(1 << int(i) for i in set(objects))
+
 
 _SET_ALGEBRA: Mapping[str, Callable[..., Any]] = {
-    "only": lambda i: frozenset([i]),
-    "objects": lambda first, last: frozenset(range(first, last + 1)),
-    "common": operator.and_,
-    "without": operator.sub,
-    "size": len,
-    "within": lambda part, whole: int(part <= whole),
-    "member": lambda i, whole: int(i in whole),
-    LISTED: lambda *elements: frozenset(elements),
+    "only": lambda i: 1 << i,
+    "objects": lambda first, last: (1 << max(last + 1 - first, 0)) - 1 << first,
+    "common": lambda one, other: one & other,
+    "without": lambda one, other: one & ~other,
+    "size": lambda part: part.bit_count(),
+    "within": lambda part, whole: int(not part & ~whole),
+    "member": lambda i, whole: whole >> i & 1,
+    LISTED: lambda *elements: _mask(elements),
     RESULT: lambda number: number,
 }
 # Names that get their values split by split, or threshold by threshold.
@@ -72,13 +77,14 @@ class Situation:
     @cached_property
     def splits(self) -> list[dict[str, Objects]]:
         """The values of X and Xbar on each split."""
-        everything = frozenset(range(self.L))
-        return [{"X": train, "Xbar": everything - train} for train in self._choices]
+        everything = (1 << self.L) - 1
+        return [{"X": train, "Xbar": everything ^ train} for train in self._choices]
 
     @cached_property
     def _choices(self) -> dict[Objects, int]:
         pick = method_named(self.method).pick
-        return {split.train: pick(split)[0] for split in reference.splits(self.matrix, self.l)}
+        splits = reference.splits(self.matrix, self.l)
+        return {_mask(split.train): pick(split)[0] for split in splits}
 
     @cached_property
     def _signs(self) -> Mapping[str, Callable[..., Any]]:
@@ -87,23 +93,28 @@ class Situation:
             "mu": lambda X: self._choices[X],
             "chosen": lambda a, X: int(self._choices[X] == a),
             "errors": self._errors,
-            "rate": lambda a, part: mpq(self._errors(a, part), len(part)),
+            "rate": lambda a, part: mpq(self._errors(a, part), part.bit_count()),
             "deviation": self._deviation,
             "local": lambda a: int(a in self._local_family),
-            "error_set": lambda a: self.matrix.error_sets[a],
-            "wedge_set": lambda i: frozenset(self.subject.wedge(i)),
-            "generating_set": lambda a: self._single_sets.terms[a][0].generating,
-            "destroying_set": lambda a: self._single_sets.terms[a][0].destroying,
-            "term_generating_set": lambda a, v: self.general_sets.terms[a][v - 1].generating,
-            "term_destroying_set": lambda a, v: self.general_sets.terms[a][v - 1].destroying,
+            "error_set": lambda a: self.matrix.masks[a],
+            "wedge_set": lambda i: _mask(self.subject.wedge(i)),
+            "generating_set": lambda a: _mask(self._only_term(a).generating),
+            "destroying_set": lambda a: _mask(self._only_term(a).destroying),
+            "term_generating_set": lambda a, v: _mask(self._term(a, v).generating),
+            "term_destroying_set": lambda a, v: _mask(self._term(a, v).destroying),
         }
 
     def _errors(self, a: int, part: Objects) -> int:
-        return len(self.matrix.error_sets[a] & part)
+        return (self.matrix.masks[a] & part).bit_count()
 
     def _deviation(self, a: int, X: Objects) -> Any:
-        errors = self.matrix.error_sets[a]
-        return mpq(len(errors - X), self.L - len(X)) - mpq(len(errors & X), len(X))
+        return mpq(self._errors(a, ~X), self.L - self.l) - mpq(self._errors(a, X), self.l)
+
+    def _only_term(self, a: int) -> SetPair:
+        return self._single_sets.terms[a][0]
+
+    def _term(self, a: int, v: int) -> SetPair:
+        return self.general_sets.terms[a][v - 1]
 
     @cached_property
     def _local_family(self) -> frozenset[int]:

@@ -11,8 +11,8 @@ from combexact.formulas.widths import width_of
 
 PROVED, ENUMERATED = "proved", "checked by enumeration"
 
-# In em. A wider definition, or one with a fraction, is displayed.
-_INLINE_WIDTH = 14
+# In em. A wider definition, or a fraction of binomials, is displayed.
+_INLINE_WIDTH = 17
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Check:
     def __str__(self) -> str:
         if self.status == PROVED:
             return f"Proved {self.covered}."
-        return f"Checked by enumeration in {self.cases:,} case{'s' * (self.cases > 1)}: {self.covered}."
+        cases = f"{self.cases:,} case{'s' * (self.cases > 1)}"
+        return f"Checked by enumeration in {cases}: {self.covered}."
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,4 +79,4 @@ class Step:
 
 def _fits_in_text(definition: Notated) -> bool:
     latex = definition.latex(width=None)
-    return r"\frac" not in latex and width_of(latex) <= _INLINE_WIDTH
+    return r"\frac{C" not in latex and width_of(latex) <= _INLINE_WIDTH

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 
 from combexact import display
 from combexact.derivations.blocks import Block, Heading, Note, Paragraph, Prose, Table
@@ -10,6 +11,8 @@ from combexact.derivations.notation import Notated
 from combexact.formulas.escaping import escape
 
 _COLUMNS = 96
+_FORMULA_INDENT = 11
+_SHORT_SIDE = 8
 # Stands for a space at which no line may break.
 _TIE = "\0"
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>#|$&~!@]|:(?=\S)|(?<=www)\.")
@@ -35,18 +38,28 @@ def as_text(blocks: Iterable[Block]) -> str:
                 indent = "   " * bool(continues or label)
                 lines += [""] * (not continues) + _wrapped("".join(tied), opening, indent)
             case Note(text):
-                lines += _wrapped(f"[{text.removesuffix('.')}]", "   ", "    ")
+                lines += _wrapped(re.sub(r"(?<![,:]) | (?=\d+[)\]])", _TIE, text), "   ", "   ")
             case Table(header, rows):
                 cells = [[_visible(str(cell)) for cell in row] for row in (header, *rows)]
                 widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
                 cells.insert(1, ["-" * width for width in widths])
                 margin = "       " * lines[-1].startswith(" ")
+                lines += [""] * (not margin)
                 lines += [margin + "  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
             case Notated():
-                # A formula breaks only before a sign of addition or a relation.
-                tied_formula = re.sub(r" (?![-+=<>≈])", _TIE, str(block))
-                lines += _wrapped(tied_formula, " " * 7, " " * 11)
+                lines += _wrapped(_tied(str(block), 0), " " * 7, " " * _FORMULA_INDENT)
     return "\n".join(lines) + "\n"
+
+
+def _tied(formula: str, level: int) -> str:
+    """The formula with spaces only before signs, and within as few brackets as will let it fit."""
+    depths = list(accumulate((c in "([{") - (c in ")]}") for c in formula))
+    signs = re.finditer(" (?=[-+=<>])", formula)
+    breaks = [x.start() for x in signs if depths[x.start()] <= level and x.start() > _SHORT_SIDE]
+    runs = [formula[i + 1 : j] for i, j in pairwise([-1, *breaks, len(formula)])]
+    if level < max(depths) and max(map(len, runs)) > _COLUMNS - _FORMULA_INDENT:
+        return _tied(formula, level + 1)
+    return " ".join(run.replace(" ", _TIE) for run in runs)
 
 
 def _wrapped(text: str, opening: str, indent: str) -> list[str]:
@@ -96,11 +109,7 @@ def as_latex(blocks: Iterable[Block], binomials: str) -> str:
             case Heading(text):
                 lines.append(rf"\section*{{{escape(text)}}}")
             case Paragraph(prose, label):
-                words = re.sub(
-                    r"\\texttt\{\\char34\}(.*?)\\texttt\{\\char34\}",
-                    r"``\1''",
-                    "".join(map(inline, prose)),
-                )
+                words = "".join(map(inline, prose))
                 if label:
                     lines += ["", rf"\paragraph{{{label}}} {words}"]
                 elif lines[-1].startswith(r"\begin{") and lines[-1].endswith("*}"):
