@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,3 +44,13 @@ def write_text(path: PathLike, text: str) -> None:
     """Write UTF-8 text in full or not at all."""
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
+
+
+def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before long work, an output that has no folder or would replace an input."""
+    target = Path(path).resolve()
+    if os.path.isdir(target) or not os.path.isdir(target.parent):
+        cause = "it is a folder" if os.path.isdir(target) else "its folder does not exist"
+        raise InputError(f"cannot write {path}: {cause}")
+    if any(target == Path(other).resolve() for other in inputs):
+        raise InputError(f"cannot write {path}: this command also uses that file")

@@ -1,6 +1,6 @@
 """A family's terms as formulas for Q, R, P and CCV."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from combexact.catalog.families import family_definition
 from combexact.catalog.family_format import method_symbol
@@ -53,8 +53,12 @@ def method_values(method: str) -> dict[str, int]:
     return {method_symbol(name): int(name == method) for name in METHODS}
 
 
-def closed_form(family: str, quantity: str = "Q", method: str = "pessimistic") -> Formula:
+def closed_form(
+    family: str, quantity: str = "Q", method: str = "pessimistic", optional: Collection[str] = ()
+) -> Formula:
     """Q, Q_strict, R, R_strict, CCV, or P for algorithm `a`, in the family's parameters.
+
+    An optional parameter has its default, unless `optional` names it.
 
     >>> closed_form("monotone-chain", "P").evaluate(L=6, l=3, D=2, a=1)
     3/10
@@ -66,7 +70,8 @@ def closed_form(family: str, quantity: str = "Q", method: str = "pessimistic") -
     if quantity == "P" and isinstance(definition.algorithms, VectorAlgorithms):
         raise NotApplicable(f"P of {family} has no formula in an index; use law.choice()")
     total = Add(tuple(term_formula(term, quantity) for term in terms))
-    values = {name: Number(value) for name, value in method_values(method).items()}
+    values: dict[str, Node] = {name: Number(x) for name, x in method_values(method).items()}
+    values |= {name: x for name, x in definition.defaults.items() if name not in optional}
     return Formula(tidy(substitute(total, values)))
 
 

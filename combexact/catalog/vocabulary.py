@@ -41,7 +41,8 @@ class Vocabulary:
         return formula
 
     def _read(self, text: str) -> Formula:
-        formula = Formula(read(text, self.abbreviations, self.functions), self.abbreviations)
+        tree = read(text, self.abbreviations, self.functions, self.arities.keys() - self.functions)
+        formula = Formula(tree, self.abbreviations)
         for use in free_uses(formula.expanded):
             if use.name not in self.arities:
                 if isinstance(use, Call):

@@ -16,7 +16,7 @@ def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) ->
     lines = [[printable(cell) for cell in row] for row in ([header] if header else []) + list(rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     if header:
-        lines.insert(1, ["-" * min(width, 100) for width in widths])
+        lines.insert(1, [*("-" * width for width in widths[:-1]), "-" * len(header[-1])])
     for line in lines:
         cells = zip(line, widths, strict=True)
         print("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())

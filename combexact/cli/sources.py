@@ -31,7 +31,7 @@ Method = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-_LONGEST_SWEEP = 10_000
+LONGEST_SWEEP = 10_000
 
 
 def assignments(arguments: list[str] | None) -> dict[str, str]:
@@ -56,12 +56,14 @@ def sweep(name: str, text: str) -> list[int]:
 
     values: list[int] = []
     for item in text.split(","):
+        if item.startswith("0") and item[1:2].isdigit() and "," in text:
+            raise InputError(f"{name}={text}: a comma separates values; write thousands without it")
         ends = [integer(end, name) for end in item.split("..")]
         if len(ends) > 3 or (len(ends) == 3 and ends[2] < 1) or ends[0] > ends[len(ends) > 1]:
             raise InputError(f"{name}={text}: write a range as LOW..HIGH or LOW..HIGH..STEP")
         span = range(ends[0], ends[len(ends) > 1] + 1, *ends[2:])
-        if span[_LONGEST_SWEEP:]:
-            raise TooLarge(f"{name}={text}: a range may have {_LONGEST_SWEEP:,} values at most")
+        if span[LONGEST_SWEEP:]:
+            raise TooLarge(f"{name}={text}: a range may have {LONGEST_SWEEP:,} values at most")
         values += span
     return values
 
@@ -109,3 +111,14 @@ def refuse_reading_options(source: str, reading: dict[str, Any]) -> None:
     for option, value in reading.items():
         if value is not None and value is not False:
             raise InputError(f"--{option} is for a file, and {source} is a family")
+
+
+def as_options(options: dict[str, Any]) -> list[str]:
+    """The words that give these options on a command line."""
+    words = []
+    for option, value in options.items():
+        if isinstance(value, str):
+            words += [f"--{option}", value]
+        elif value or (value is False and option in ("header", "index")):
+            words.append(f"--{option}" if value else f"--no-{option}")
+    return words

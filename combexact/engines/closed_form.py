@@ -71,10 +71,10 @@ class FormulaLaw(Law):
         return result(self._total("R_strict" if strict else "R", exact(eps)))
 
     def ccv(self) -> Rational:
-        return result(self._total("CCV"))
+        return result(self._ccv)
 
     def mean_deviation(self) -> Rational:
-        return result(self._total("CCV") - self._total("train_error_rate"))
+        return result(self._ccv - self._total("train_error_rate"))
 
     def choice(self) -> PerAlgorithm:
         return self._per_algorithm("P") if self._tells_algorithms else super().choice()
@@ -91,6 +91,10 @@ class FormulaLaw(Law):
         if self._tells_algorithms:
             return _pooled(self._blocks_of(algorithm))
         return self._counted.outcomes_of(algorithm)
+
+    @cached_property
+    def _ccv(self) -> Exact:
+        return self._total("CCV")
 
     @cached_property
     def _outcomes(self) -> Outcomes:

@@ -14,8 +14,9 @@ from gmpy2 import mpq
 
 from combexact.errors import Undecided, Undefined
 from combexact.exact import real
+from combexact.exact.enclosures import Interval, interval_operation, interval_sign, intervals
 from combexact.exact.rational import Exact, simplest_between
-from combexact.exact.real import Interval, Value
+from combexact.exact.real import Value
 
 Curve: TypeAlias = Any
 
@@ -74,10 +75,10 @@ def _sign_at(curve: Curve, eps: Exact) -> int | None:
 
 
 def _sign_between(curve: Curve, low: Exact, high: Exact) -> int | None:
-    context = real.intervals(_PRECISION)
+    context = intervals(_PRECISION)
     span = context.mpf([real.enclose(low, context).a, real.enclose(high, context).b])
     values, slopes = _enclose(curve, span, context)
-    if found := real.interval_sign(values):
+    if found := interval_sign(values):
         return found
     if slopes.a >= 0 or slopes.b <= 0:
         # The extremes are at the ends.
@@ -95,7 +96,7 @@ def _enclose(curve: Curve, span: Interval, context: Any) -> tuple[Interval, Inte
         return span, context.mpf(1)
     operation = curve[0]
     parts = [_enclose(part, span, context) for part in curve[1:]]
-    value = real.interval_operation(operation, [x for x, _ in parts], context)
+    value = _operation(operation, [x for x, _ in parts], context)
     (x, dx), (y, dy) = parts[0], parts[-1]
     if operation == "+":
         return value, dx + dy
@@ -107,8 +108,20 @@ def _enclose(curve: Curve, span: Interval, context: Any) -> tuple[Interval, Inte
         return value, dx / x
     if not isinstance(curve[2], tuple):
         lowered = real.enclose(curve[2] - 1, context)
-        return value, y * real.interval_operation("**", [x, lowered], context) * dx
-    return value, value * (dy * real.interval_operation("log", [x], context) + y * dx / x)
+        return value, y * _operation("**", [x, lowered], context) * dx
+    return value, value * (dy * _operation("log", [x], context) + y * dx / x)
+
+
+def _operation(operation: str, operands: list[Interval], context: Any) -> Interval:
+    """An interval operation that is sharp at 0, where bounds often touch what they bound."""
+    x, y = operands[0], operands[-1]
+    if operation == "**" and x.a == 0 < x.b < context.inf and interval_sign(y):
+        at_top = interval_operation("**", [x.b, y], context)
+        return context.mpf([0, at_top.b] if y.a > 0 else [at_top.a, "inf"])
+    value = interval_operation(operation, operands, context)
+    if operation == "exp" and 0 in (x.a, x.b):
+        return context.mpf([1 if x.a == 0 else value.a, 1 if x.b == 0 else value.b])
+    return value
 
 
 @lru_cache(maxsize=10_000)

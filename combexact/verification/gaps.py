@@ -13,7 +13,8 @@ from combexact.exact.rational import Exact, exact, simplest_between
 from combexact.exact.real import Operand, Value
 from combexact.verification import curves
 
-_FLOOR_ATTEMPTS = 50
+_FLOOR_ATTEMPTS = 2
+_NEARNESS = 2**10
 
 
 class Uncertified(Exception):
@@ -26,6 +27,8 @@ class Gap:
 
     low: Exact
     high: Exact
+    # How often a smooth function was searched for a change of sign, which is slow.
+    searches: int = 0
 
     def end_by(self, point: Exact) -> None:
         if self.low < point < self.high:
@@ -83,6 +86,7 @@ class Smooth(Operand):
 
     def sign(self) -> int:
         found, end = curves.first_run(self.curve, self.gap.low, self.gap.high)
+        self.gap.searches += end < self.gap.high
         self.gap.end_by(end)
         if found is None:
             raise Uncertified
@@ -91,7 +95,8 @@ class Smooth(Operand):
     def __floor__(self) -> Exact:
         # A wrong guess still shortens the gap, which brings the next guess nearer.
         for _ in range(_FLOOR_ATTEMPTS):
-            guess = floor(curves.at(self.curve, simplest_between(self.gap.low, self.gap.high)))
+            low, width = self.gap.low, self.gap.high - self.gap.low
+            guess = floor(curves.at(self.curve, simplest_between(low, low + width / _NEARNESS)))
             if guess <= self < guess + 1:
                 return guess
         raise Uncertified

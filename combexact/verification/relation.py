@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Part, Thresholds
@@ -14,6 +14,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.syntax import Call, Name, Node, free_names, substitute
 from combexact.formulas.text import to_text
+from combexact.verification.collecting import MultipleSum, separate
 from combexact.verification.thresholds import Piece, sweep
 
 _NOT_ADMITTED = "not admitted"
@@ -60,6 +61,10 @@ class Relation:
         ordered = tuple(sorted(names - {"eps"}))
         return cls(text, part.eps, tree, tuple(fixed), varying, ordered, "eps" in names)
 
+    @cached_property
+    def separated(self) -> tuple[Node, dict[str, MultipleSum]]:
+        return separate(self.tree)
+
     def decide(self, value_of: Callable[[str], Any]) -> Outcome:
         """`value_of` gives the value of each name."""
         try:
@@ -77,12 +82,15 @@ def _decide(relation: Relation, values: tuple[Any, ...]) -> Outcome:
     if not relation.uses_eps:
         return Outcome(tried=True, failure=None if evaluate(relation.tree, scope) else {})
 
+    tree, sums = relation.separated
+    scope |= {name: multiple.at(dict(scope)) for name, multiple in sums.items()}
+
     def answer(eps: Value) -> bool | str | Exception:
         point = {**scope, "eps": eps}
         try:
             if not all(evaluate(hypothesis, point) for hypothesis in relation.varying):
                 return _NOT_ADMITTED
-            return bool(evaluate(relation.tree, point))
+            return bool(evaluate(tree, point))
         except (Undefined, Undecided) as error:
             return error
 

@@ -12,7 +12,8 @@ from combexact.verification.gaps import Gap, Line, Uncertified
 
 Answer = TypeVar("Answer")
 
-_MOST_GAPS = 2_000
+_MOST_GAPS = 3_000
+_GAPS_PER_SEARCH = 25
 _SAMPLES = 64
 # Within a narrower step, the ends of the piece are samples enough.
 _NEGLIGIBLE = mpq(1, 2**60)
@@ -55,6 +56,6 @@ def sweep(
                 yield point(simplest_between(low + i * step, low + (i + 1) * step))
         else:
             yield Piece(low, gap.high), answer
-        low = gap.high
+        low, gaps = gap.high, gaps + _GAPS_PER_SEARCH * gap.searches
         if low < thresholds.high or thresholds.with_high:
             yield point(low)

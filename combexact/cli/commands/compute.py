@@ -1,0 +1,127 @@
+"""combexact compute"""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from combexact import files, progress
+from combexact.cli import engine_options, matrix_options, sources
+from combexact.errors import InputError, TooLarge
+
+if TYPE_CHECKING:
+    from combexact.model.family import Family
+    from combexact.model.matrix import ErrorMatrix
+
+Thresholds = Annotated[
+    list[str] | None,
+    typer.Option("--eps", metavar="E", help="A threshold, such as 0.05, 1/20 or 5%. Repeatable."),
+]
+Levels = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--eta",
+        metavar="P",
+        help="Give the smallest deviation that is exceeded with probability at most P.",
+    ),
+]
+CsvFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write that table as CSV.")]
+
+
+def command(
+    source: sources.Source,
+    train: Annotated[
+        str, typer.Option("--train", metavar="N", help="The size of the train set, or a range.")
+    ],
+    arguments: sources.Assignments = None,
+    eps: Thresholds = None,
+    method: sources.Method = "pessimistic",
+    strict: Annotated[bool, typer.Option("--strict", help="Count only values above eps.")] = False,
+    risk: Annotated[bool, typer.Option("--risk", help="Give R as well as Q.")] = False,
+    eta: Levels = None,
+    steps: Annotated[bool, typer.Option("--steps", help="Give Q at every eps.")] = False,
+    steps_csv: CsvFile = None,
+    choice: Annotated[
+        bool, typer.Option("--choice", help="Give each algorithm's probability and share of Q.")
+    ] = False,
+    choice_csv: CsvFile = None,
+    as_json: sources.Json = False,
+    engine: engine_options.Engine = "auto",
+    max_seconds: engine_options.MaxSeconds = engine_options.MAX_SECONDS,
+    max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
+    scheduler: engine_options.Scheduler = None,
+    samples: engine_options.Samples = engine_options.SAMPLES,
+    seed: engine_options.Seed = engine_options.SEED,
+    transpose: matrix_options.Transpose = False,
+    truth: matrix_options.Truth = None,
+    header: matrix_options.Header = None,
+    index: matrix_options.Index = None,
+    sheet: matrix_options.Sheet = None,
+    variable: matrix_options.Variable = None,
+) -> None:
+    """Compute Q and CCV for a family or an error matrix. A range such as D=1..40 is swept."""
+    from combexact.cli.results import Questions, answer, print_results
+    from combexact.engines.budget import OutOfReach
+    from combexact.engines.select import law
+    from combexact.exact.rational import rational
+    from combexact.model.law import Law
+    from combexact.reports import tables
+
+    thresholds = tuple(dict.fromkeys(map(sources.threshold, eps or [])))
+    questions = Questions(thresholds, strict, risk, tuple(map(rational, eta or [])), steps, choice)
+    reading: dict[str, Any] = {"transpose": transpose, "truth": truth, "header": header}
+    reading |= {"index": index, "sheet": sheet, "variable": variable}
+    jobs = list(product(_subjects(source, arguments, reading), sources.sweep("--train", train)))
+    outputs = [path for path in (steps_csv, choice_csv) if path]
+    if len(jobs) > 1 and (outputs or ((steps or choice) and not as_json)):
+        raise InputError("steps and choice probabilities are for one case; leave out the range")
+    if engine == "sample" and (outputs or steps or eta):
+        raise InputError("an estimate has no step function, quantile or CSV; use an exact engine")
+    for i, path in enumerate(outputs):
+        files.check_writable(path, inputs=[source, *outputs[:i]])
+
+    budget, results = engine_options.budget(max_seconds, max_memory), []
+    with engine_options.executor(scheduler) as executor:
+        for subject, l in progress.track(jobs, "computing", len(jobs)) if jobs[1:] else jobs:
+            options: dict[str, Any] = {"executor": executor, "samples": samples, "seed": seed}
+            try:
+                counted = law(subject, l, method, engine, budget=budget, **options)
+            except OutOfReach as error:
+                words = [source, *(arguments or []), "--train", train, "--method", method]
+                words += [word for e in thresholds for word in ("--eps", str(e))]
+                words += sources.as_options({**reading, "strict": strict})
+                raise TooLarge(
+                    f"{error.reason}. Raise --max-seconds or --max-memory, or get an estimate:\n"
+                    f"  combexact compute {shlex.join(words)} --engine sample"
+                ) from None
+            results.append(answer(subject, counted, questions))
+    if isinstance(counted, Law):
+        steps_text = tables.steps_csv(counted) if steps_csv else ""
+        choice_text = tables.choice_csv(counted, thresholds, strict) if choice_csv else ""
+        for output, text in ((steps_csv, steps_text), (choice_csv, choice_text)):
+            if output:
+                files.write_text(output, text)
+    is_sweep = len(jobs) > 1 or any(".." in word for word in (train, *(arguments or [])))
+    print_results(source, results, is_sweep, as_json)
+
+
+def _subjects(
+    source: str, arguments: list[str] | None, reading: dict[str, Any]
+) -> Iterator[Family | ErrorMatrix]:
+    from combexact.catalog.families import family
+
+    if not sources.is_family(source):
+        yield sources.load(source, arguments, **reading)
+        return
+    sources.refuse_reading_options(source, reading)
+    ranges = {name: sources.sweep(name, x) for name, x in sources.assignments(arguments).items()}
+    if prod(map(len, ranges.values())) > sources.LONGEST_SWEEP:
+        raise TooLarge(f"a sweep may have {sources.LONGEST_SWEEP:,} cases at most")
+    for values in product(*ranges.values()):
+        yield family(source, **dict(zip(ranges, values, strict=True)))

@@ -1,0 +1,40 @@
+"""combexact eval"""
+
+from typing import Annotated
+
+import typer
+
+from combexact.cli import sources
+from combexact.cli.output import print_json
+
+# A formula may start with a minus sign.
+CONTEXT_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def command(
+    text: Annotated[
+        str, typer.Argument(metavar="FORMULA", help="Plain, or LaTeX between $ signs.")
+    ],
+    arguments: sources.Assignments = None,
+    digits: Annotated[
+        int | None,
+        typer.Option(min=1, max=2000, metavar="N", help="Round to N significant digits."),
+    ] = None,
+    as_json: sources.Json = False,
+) -> None:
+    """Print the exact value of a formula."""
+    from combexact.exact.rational import decimal
+    from combexact.exact.real import Real
+    from combexact.formulas.formula import formula
+
+    parsed = formula(text)
+    value = parsed.evaluate(**sources.assignments(arguments))
+
+    def rounded(digits: int) -> str:
+        return value.decimal(digits) if isinstance(value, Real) else decimal(value, digits)
+
+    if as_json:
+        shown = {} if isinstance(value, bool) else {"decimal": rounded(digits or 16)}
+        print_json({"formula": str(parsed), "value": value, **shown})
+    else:
+        print(rounded(digits) if digits and not isinstance(value, bool) else value)

@@ -1,0 +1,52 @@
+"""combexact verify"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from combexact.cli import engine_options, sources
+from combexact.cli.output import print_json
+from combexact.errors import InputError
+
+
+def command(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ID|FILE]...", help="Catalog ids or claim files; by default, all."),
+    ] = None,
+    max_size: Annotated[
+        int | None,
+        typer.Option(metavar="L", help="The most objects to try; by default 8 for a model family."),
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.tex", help="Also write the audit as LaTeX.")
+    ] = None,
+    scheduler: engine_options.Scheduler = None,
+    as_json: sources.Json = False,
+) -> None:
+    """Check statements against the enumeration of every split."""
+    from combexact import files
+    from combexact.catalog.statements import statement, statements
+    from combexact.cli.verdict_output import print_verdicts
+    from combexact.verification.verify import verify_all
+
+    claims = [statement(name) for name in names] if names else statements()
+    if report:
+        if report.suffix != ".tex":
+            raise InputError(f"the report is LaTeX, so its name must end in .tex; got {report}")
+        files.check_writable(report)
+    with engine_options.executor(scheduler) as executor:
+        verdicts = verify_all(claims, max_size, executor)
+    if as_json:
+        print_json([verdict.as_json() for verdict in verdicts])
+    else:
+        print_verdicts(verdicts, with_readings=bool(names))
+    if report:
+        from combexact.reports.audit import audit_document
+
+        files.write_text(report, audit_document(verdicts))
+    if any(verdict.contradicts_expectation for verdict in verdicts):
+        raise typer.Exit(1)
+    if any(verdict.verdict == "undecided" for verdict in verdicts):
+        raise typer.Exit(3)
