@@ -71,7 +71,7 @@ def coupled_series(steps: Steps, spend: Spend) -> list[Exact]:
             map(add, _dot(sy, next_down, xy, next_sx), map(mul, yy, next_sy)),
         ]
 
-    spend(10 * _work(steps[0], steps[3]))
+    spend(7 * _work(steps[0], steps[3]))
     return _merged(steps, (1, 0, 1, 1, 0, 0), merge)
 
 

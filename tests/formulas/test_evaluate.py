@@ -101,6 +101,7 @@ def test_the_large_chain_agrees_with_floats_and_shows_progress():
         ("Sum(1/(j*(j + 1)), (j, 1, 5000))", Fraction(5000, 5001)),
         ("Sum(j*factorial(j), (j, 0, 2000)) - factorial(2001)", -1),
         ("Sum(j - 10**100, (j, 10**100, 10**100 + 30))", 465),
+        ("Sum(1/2, (j, 1, 30)) + Product(-2, (j, 1, 31)) + Min(7, (j, 1, 30))", 22 - 2**31),
         ("Sum(1/0, (j, 3, 1)) + Product(1/0, (j, 3, 1))", 1),
         ("Sum(Sum(1/0, (i, 1, -j)), (j, 0, 30))", 0),
         ("Sum(j*Sum(j, (j, 1, 30)) + j, (j, 1, 30))", 465 * 466),

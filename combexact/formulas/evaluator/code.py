@@ -67,6 +67,8 @@ def compiled(node: Node, context: Context) -> Code:
     if light and (closure := _light(node, closures)):
         metered = any(part.metered for part in parts)
         return Code(closure, names, weight, True, metered, nested)
+    if isinstance(node, syntax.Call) and node.name in ("C", "H", "h"):
+        closures = [x if part.light else _read(x) for part, x in zip(parts, closures, strict=True)]
     truth = syntax.is_condition(node) or isinstance(node, syntax.Bracket)
     weight += _HEAVY_STEP * len(parts)
     return Code(_heavy(node, closures), names, weight, truth, True, nested)
@@ -88,6 +90,11 @@ def _kept(part: Code, context: Context) -> Closure:
         return found
 
     return kept
+
+
+def _read(argument: Closure) -> Closure:
+    """An argument that may be long, with the work of rounding it counted."""
+    return lambda run: run.apply(lambda value: value, argument(run))
 
 
 def _light(node: Node, parts: list[Closure]) -> Closure | None:

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import islice, product, repeat
+from functools import cached_property
+from itertools import islice, product
 from typing import Any, TypeAlias
 
 from combexact import limits, progress
@@ -24,10 +25,11 @@ COMBINE: Mapping[str, Combine] = {
     "Max": lambda run, first, second: run.apply(max, first, second),
     "Min": lambda run, first, second: run.apply(min, first, second),
 }
+_REPEATED: Mapping[str, Combine] = {"Sum": Run.multiply, "Product": Run.power}
 
 # A fold of fewer terms is a plain loop.
 LONG = 20
-_TERM_WORK = 400
+_TERM_WORK = 1000
 # From this much work on, a fold shows progress and has its total forecast.
 _NOTABLE_WORK = 30_000_000
 # The forecast for all the repeats of an inner fold is rough, so it must be far over the limit.
@@ -109,24 +111,32 @@ class Loop:
                 value = combine(run, value, term_value(run))
         else:
             own = total or Total(run, COMBINE[kind])
-            _pace(run, self._batches(run, term, indices, own), count)
+            _pace(run, self._batches(run, term, indices, own), count, self._easing)
             value = 0 if total else own.value()
         run[index], run.constants, run.repeats = outer
         if run[index] is _UNBOUND:
             del run[index]
         return value
 
+    @cached_property
+    def _easing(self) -> int:
+        """How much cheaper the later terms may be, as they are once H has reached 0 or 1."""
+        calls = (part for part in syntax.walk(self.node.term) if isinstance(part, syntax.Call))
+        return 3 if not self.term.nested and any(call.name == "H" for call in calls) else 1
+
     def _batches(self, run: Run, term: Code, indices: range, total: Total) -> Iterator[int]:
         is_sum, index = self.node.kind == "Sum", self.node.index
+        if index not in term.names:
+            run.spend(term.weight)
+            value, repeated = term.value(run), _REPEATED.get(self.node.kind)
+            total.include(repeated(run, value, len(indices)) if repeated else value)
+            return
         products = self.products() if is_sum and term is self.term else None
         # An `Operand` that outranks `Real` watches what is done to it, so its terms go one by one.
         if products and not any(getattr(run.get(name), "rank", 0) for name in term.names):
             indices = yield from _product_batches(run, products, indices, total)
-        inner = term.loop if is_sum and term.loop and index in term.names else None
-        if inner and inner.node.kind == "Sum":
-            values: Iterator[Value] = (inner.value(run, total) for run[index] in indices)
-        elif indices and index not in term.names:
-            values = repeat(term.value(run))
+        if is_sum and term.loop and term.loop.node.kind == "Sum":
+            values: Iterator[Value] = (term.loop.value(run, total) for run[index] in indices)
         else:
             values = (term.value(run) for run[index] in indices)
         yield from _plain_batches(run, values, len(indices), term.weight, total)
@@ -171,7 +181,7 @@ def _plain_batches(
         yield done
 
 
-def _pace(run: Run, batches: Iterator[int], count: int) -> None:
+def _pace(run: Run, batches: Iterator[int], count: int, easing: int = 1) -> None:
     """Run through batches of a fold's `count` terms, each of which tells how many it took."""
     start = before = run.spent
     repeats = run.repeats // count
@@ -183,7 +193,7 @@ def _pace(run: Run, batches: Iterator[int], count: int) -> None:
             if run.spent - start < _NOTABLE_WORK:
                 continue
             # One costly batch may be a start from scratch, so two must agree.
-            ahead, last_rate = left * min(rate, last_rate), rate
+            ahead, last_rate = left * min(rate, last_rate) // easing, rate
             in_all = repeats * (run.spent - start + ahead) if run.spent > _ROUGH_FROM else 0
             if run.spent + ahead > run.most or in_all > _ROUGH_MARGIN * run.most:
                 raise TooLarge(
@@ -202,7 +212,7 @@ def vector_sum(node: syntax.VectorSum, parts: Sequence[Code], run: Run) -> Value
     term, low, high, first, last = parts
     positions = _span(run, first, last)
     _check_terms(positions.stop - positions.start)
-    run.spend(len(positions) * (low.weight + high.weight + 10 * _TERM_WORK))
+    run.spend(len(positions) * (low.weight + high.weight + 4 * _TERM_WORK))
     outer, constants, repeats = dict(run), run.constants, run.repeats
 
     def restore(name: str) -> None:
@@ -228,7 +238,7 @@ def vector_sum(node: syntax.VectorSum, parts: Sequence[Code], run: Run) -> Value
 
     run.constants, run.repeats = {}, count
     total = Total(run, Run.add)
-    weight = term.weight + 2 * _TERM_WORK + 10 * len(spans)
+    weight = term.weight + _TERM_WORK + 10 * len(spans)
     _pace(run, _plain_batches(run, values(), count, weight, total), count)
     restore(node.vector)
     run.constants, run.repeats = constants, repeats

@@ -139,7 +139,7 @@ class Run(dict[str, Any]):
         length = sum(map(size, arguments))
         if length > SMALL_BITS:
             denominator = max(_parts(argument)[1] for argument in arguments)
-            self._charge(3 * product_work(length, denominator), *arguments)
+            self._charge(3 * product_work(length, denominator) + length // 4, *arguments)
         return function(*arguments)
 
     def transcendental(self, function: Callable[[Value], Value], argument: Value) -> Value:

@@ -34,7 +34,7 @@ from combexact.formulas.evaluator.run import Run
 
 # The longest ratio between neighboring terms that is worth stepping by.
 _RATIO_BITS = 8192
-_STRETCH_WORK, _TERM_WORK, _MOVE_WORK = 40_000, 300, 1500
+_STRETCH_WORK, _TERM_WORK, _MOVE_WORK = 40_000, 300, 700
 
 
 class Batch:
