@@ -49,8 +49,6 @@ class Assertion:
     indices: tuple[Index, ...] = ()
     given: tuple[Formula, ...] = ()
     prove: bool = False
-    # Whether the formula is one of the statement's own.
-    is_stated: bool = False
 
     @property
     def conditions(self) -> tuple[Node, ...]:
@@ -80,6 +78,10 @@ class Argument:
     max_size: int
     # Advice for values that break a hypothesis.
     otherwise: str
+
+    @property
+    def has_threshold(self) -> bool:
+        return any("eps" in part.names for part in self.claim.parts)
 
 
 @cache
@@ -155,7 +157,7 @@ def _assertion(step: Fields, claim: Claim, words: Vocabulary, shared: list[Formu
         tree = words.condition(step.text("formula")).tree
     formula, sentence = Notated(tree, words.abbreviations), prose(step.text("says"), words)
     prove = step.table.get("prove", False)
-    return Assertion(sentence, formula, indices, given, prove, "statement" in step)
+    return Assertion(sentence, formula, indices, given, prove)
 
 
 def _left_side(relation: Formula) -> str:

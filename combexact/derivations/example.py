@@ -20,7 +20,8 @@ from combexact.model.law import train_size
 from combexact.model.methods import METHODS, method_named
 from combexact.model.ordered import OrderedSample
 
-# An example with at most this many splits is checked on each of them.
+# An example within both of these is checked on every split.
+VISITED_OBJECTS = 20
 VISITED_SPLITS = 1_000
 # Sets that come from a visit to every split, and a matrix that has to be built.
 SEARCHED_SPLITS = 200_000
@@ -32,12 +33,11 @@ _STAND_INS = {"any-matrix": ("m", "D"), "any-order": ("m",)}
 
 @dataclass(frozen=True)
 class Example:
-    """`values` are those that the user gave. Without `eps` the threshold stays a symbol."""
+    """`values` are its parameters, if it has any. Without `eps` the threshold stays a symbol."""
 
     situation: Situation
     values: Mapping[str, int]
     eps: Exact | None
-    is_own: bool
 
 
 def read_example(
@@ -48,6 +48,8 @@ def read_example(
     allowed = [name for name in part.methods if name in METHODS]
     if method_named(method).name not in allowed:
         raise NotApplicable(f"{claim.id} is stated for {', '.join(allowed)}; got {method}")
+    if eps is not None and not argument.has_threshold:
+        raise InputError(f"{claim.id} has no eps")
     if own is None:
         names = ("L", *_STAND_INS.get(part.family.name, part.family.parameters))
         numbers = _numbers(claim.id, names, values, train)
@@ -57,11 +59,10 @@ def read_example(
     sizes = {"L": subject.objects, "l": train_size(train, subject.objects)}
     if isinstance(part.family, FamilyDefinition):
         sizes = {**numbers, **sizes}
-    is_small = min(sizes["l"], sizes["L"] - sizes["l"]) < 20
-    is_small = is_small and C(sizes["L"], sizes["l"]) <= VISITED_SPLITS
+    is_small = sizes["L"] <= VISITED_OBJECTS and C(sizes["L"], sizes["l"]) <= VISITED_SPLITS
     situation = (Situation if is_small else LargeSituation)(subject, sizes, method)
     _check_hypotheses(argument, situation)
-    return Example(situation, numbers, threshold(eps, part.eps, claim.id), own is not None)
+    return Example(situation, numbers, threshold(eps, part.eps, claim.id))
 
 
 def threshold(eps: Any, thresholds: Thresholds, name: str) -> Exact | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import prod
 from typing import Any
 
 from combexact.catalog.quantities import OF_LAW
@@ -13,6 +14,7 @@ from combexact.formulas.syntax import (
     Add,
     Call,
     Fold,
+    Mul,
     Name,
     Neg,
     Node,
@@ -20,6 +22,7 @@ from combexact.formulas.syntax import (
     children,
     is_condition,
     map_children,
+    product_of,
     substitute,
     walk,
     with_children,
@@ -40,6 +43,10 @@ class Filling:
     values: Mapping[str, Any]
     bound: frozenset[str] = frozenset()
 
+    def relation(self, node: Node) -> Node:
+        """A quantity that is a whole side keeps its name, and gets its value beside it later."""
+        return map_children(node, lambda x: x if x == Name("Delta_local") else self.of(x))
+
     def of(self, node: Node) -> Node:
         if isinstance(node, Fold):
             return self._fold(node)
@@ -53,7 +60,7 @@ class Filling:
         numbers = [x for part in parts for x in (children(part) if is_condition(part) else [part])]
         if not stands and all(isinstance(number, Number) for number in numbers):
             return Number(evaluate(node, {}))
-        return node
+        return _product(node) if isinstance(node, Mul) else node
 
     def _named(self, node: Name | Call) -> Node:
         name, arguments = node.name, children(node)
@@ -90,6 +97,16 @@ def _sum(node: Add) -> Node:
         number = Number(total) if total >= 0 or not places[0] else Neg(Number(-total))
         terms.insert(places[0], number)
     return Add(tuple(terms)) if terms[1:] else terms[0]
+
+
+def _product(node: Mul) -> Node:
+    """The numbers among the factors are multiplied in front, and a 1 is left out."""
+    number = prod(factor.value for factor in node.factors if isinstance(factor, Number))
+    if not number:
+        return Number(0)
+    others = [factor for factor in node.factors if not isinstance(factor, Number)]
+    product = product_of([*[Number(abs(number))] * (abs(number) != 1), *others])
+    return product if number > 0 else Neg(product)
 
 
 def _few_listed(node: Name | Call) -> Node:

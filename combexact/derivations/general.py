@@ -52,7 +52,9 @@ def _shown_conditions(assertion: Assertion) -> tuple[Notated, ...]:
 def _assumptions(argument: Argument) -> Iterator[tuple[str | Notated, ...]]:
     # Conjecture 1 is no formula, so the setting states it in words.
     formulas = [Notated(x) for x in argument.hypotheses if "conjecture1" not in free_names(x)]
-    yield ("Throughout, ", *joined([*formulas, eps_range(argument.claim.parts[0].eps)]), ".")
+    formulas += [eps_range(argument.claim.parts[0].eps)] * argument.has_threshold
+    if formulas:
+        yield ("Throughout, ", *joined(formulas), ".")
 
 
 def eps_range(eps: Thresholds) -> Notated:

@@ -10,7 +10,7 @@ from combexact.catalog.claims import Thresholds
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.vocabulary import Vocabulary
 from combexact.derivations.argument import Assertion, argument_table, prose
-from combexact.derivations.blocks import Block, Paragraph, Prose, Table, joined
+from combexact.derivations.blocks import Block, Paragraph, Prose
 from combexact.derivations.checks import StepFailed, coverage, enumerate_cases
 from combexact.derivations.deciding import Question
 from combexact.derivations.derivation import Derivation
@@ -25,7 +25,8 @@ from combexact.derivations.matrix_formulas import (
 from combexact.derivations.notation import ARITIES, Notated
 from combexact.derivations.situation import Situation
 from combexact.derivations.steps import ENUMERATED, Check, Step
-from combexact.derivations.worked import algorithms_table, equation, with_result
+from combexact.derivations.tables import algorithms_table, terms_table
+from combexact.derivations.worked import values_in_words, with_result
 from combexact.engines.conjectures import check_sets
 from combexact.engines.generating import check_deterministic
 from combexact.errors import TooLarge
@@ -40,7 +41,7 @@ from combexact.formulas.syntax import (
     Number,
     substitute,
 )
-from combexact.model.generating import GeneratingSets, set_text
+from combexact.model.generating import GeneratingSets
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.methods import method_named
@@ -73,7 +74,7 @@ def derive_from_sets(sets: GeneratingSets, eps: Exact | None) -> Derivation:
     matrix = sets.matrix
     situation = Situation(matrix, {"L": matrix.objects, "l": sets.train}, sets.method)
     table = argument_table("_matrix")
-    sizes = joined([equation(name, value) for name, value in situation.sizes.items()])
+    sizes = values_in_words(situation.sizes)
     method = table["methods"][sets.method]
     setting = [prose(text, _WORDS) for text in table["setting"]]
     setting.append(("Here ", *sizes, f". The method is {sets.method}: {method}"))
@@ -132,14 +133,6 @@ class _Steps:
         found = check_sets(sets.matrix, sets.train, sets, sets.method)
         if not found:
             raise StepFailed(f"the generating sets are wrong: {found.reason}")
-        rows = (
-            (Notated(Name(f"a{a}")), str(v), Notated(Number(c)), set_text(x), set_text(y))
-            for a, terms in enumerate(sets.terms)
-            for v, (x, y, c) in enumerate(terms, 1)
-        )
-        names = "coefficient", "term_generating_set", "term_destroying_set"
-        signs = "a", "v", *(f"{name}(a, v)" for name in names)
-        table = Table(tuple(Notated(parse(sign)) for sign in signs), tuple(rows), (3, 4))
         cases = self.situation.split_count * sets.matrix.algorithms
         check = Check(ENUMERATED, "every algorithm, every split", cases)
-        return Step(self._sentence("sets"), Notated(_CONJECTURE), check, table=table)
+        return Step(self._sentence("sets"), Notated(_CONJECTURE), check, table=terms_table(sets))

@@ -13,7 +13,7 @@ from combexact.exact.rational import latex_with_decimal, with_decimal
 from combexact.formulas.breaking import WIDTH, to_broken_latex, to_display
 from combexact.formulas.formula import Formula
 from combexact.formulas.latex import to_latex
-from combexact.formulas.syntax import Add, Call, Name, Node, Number, children, map_children
+from combexact.formulas.syntax import Add, Call, Mul, Name, Node, Number, children, map_children
 from combexact.formulas.text import to_text
 from combexact.formulas.widths import width_of
 
@@ -28,9 +28,9 @@ SPLIT_SIGNS: Mapping[str, tuple[str, str]] = {
     "deviation": ("delta(@1, #2)", r"\delta(@1, #2)"),
     "local": ("[@1 ∈ A_local]", r"[@1 \in A_L^{\ell}]"),
     # These three go over all the splits X.
-    "count": ("count(#1)", r"\sum_X #1"),
-    "Pr": ("Pr(#1)", r"\mathbb{P}\, #1"),
-    "mean": ("mean(#1)", r"\mathbb{E}\, #1"),
+    "count": ("count(#1)", r"\sum_X \, #1"),
+    "Pr": ("Pr(#1)", r"\mathbb{P}#1"),
+    "mean": ("mean(#1)", r"\mathbb{E}#1"),
 }
 SET_SIGNS: Mapping[str, tuple[str, str]] = {
     "only": ("{#1}", r"\{#1\}"),
@@ -65,6 +65,7 @@ _QUANTITY_SIGNS: Mapping[str, tuple[str, str]] = {
     "term_destroying_errors": ("n(@1, X'_(#1, #2))", "n(@1, X'_{#1,#2})"),
 }
 _SIGNS = {**SPLIT_SIGNS, **SET_SIGNS, **_QUANTITY_SIGNS}
+_MASK = r"\\mathrm\{zq([a-j]+)x*\}"
 _SLOT = re.compile(r"([#@])(\d)")
 
 OVER_SPLITS = ("count", "Pr", "mean")
@@ -87,7 +88,7 @@ class Notated(Formula):
     >>> shown = Notated(parse("Pr(within(only(x), Xbar)) == k/L"))
     >>> print(shown, shown.latex(), sep="\n")
     Pr([{x} ⊆ X̄]) = k/L
-    \mathbb{P}\, [\{x\} \subseteq \bar{X}] = \frac{k}{L}
+    \mathbb{P}[\{x\} \subseteq \bar{X}] = \frac{k}{L}
     """
 
     def latex(self, binomials: str = "C", width: float | None = WIDTH) -> str:
@@ -131,14 +132,18 @@ class _Printing:
 
     def of(self, tree: Node, write: Callable[[Node], str]) -> str:
         written = write(self._masked(tree))
-        pattern = r"\\mathrm\{SIGN([A-J]+)x*\}" if self.is_latex else "SIGN([A-J]+)x*"
+        if self.is_latex:
+            # A sign is no word, so it needs no dot to set it off from another factor.
+            written = re.sub(rf"({_MASK}) \\cdot (?=\D)", r"\1 ", written)
+            written = re.sub(rf" \\cdot (?={_MASK})", " ", written)
+        pattern = _MASK if self.is_latex else r"\bzq([a-j]+)"
         return re.sub(pattern, lambda found: self.signs[_number(found[1])], written)
 
     def _masked(self, node: Node) -> Node:
         if not (isinstance(node, Name | Call) and node.name in (*_SIGNS, RESULT, LISTED)):
             return map_children(node, self._masked)
         sign = self._sign(node.name, children(node))
-        stem = "SIGN" + "".join(chr(ord("A") + int(digit)) for digit in str(len(self.signs)))
+        stem = "zq" + "".join(chr(ord("a") + int(digit)) for digit in str(len(self.signs)))
         self.signs.append(sign)
         padding = ceil((width_of(sign) - width_of(stem)) / width_of("x")) if self.is_latex else 0
         return Name(stem + "x" * padding)
@@ -155,11 +160,14 @@ class _Printing:
             node = arguments[int(slot[2]) - 1]
             if slot[1] == "@" and isinstance(node, Number):
                 return f"a_{{{node.value}}}" if self.is_latex else f"a_{node.value}"
-            is_sum = self.is_latex and name in OVER_SPLITS and isinstance(node, Add)
-            return f"({self.inner(node)})" if is_sum else self.inner(node)
+            written = self.inner(node)
+            if self.is_latex and name in ("Pr", "mean") and isinstance(node, Add | Mul):
+                size = ("left", "right") if r"\frac" in written else ("bigl", "bigr")
+                return rf"\{size[0]}({written}\{size[1]})"
+            return written
 
         return _SLOT.sub(argument, _SIGNS[name][self.is_latex])
 
 
 def _number(letters: str) -> int:
-    return int("".join(str(ord(letter) - ord("A")) for letter in letters))
+    return int("".join(str(ord(letter) - ord("a")) for letter in letters))

@@ -111,7 +111,7 @@ class Situation:
         return mpq(self._errors(a, ~X), self.L - self.l) - mpq(self._errors(a, X), self.l)
 
     def _only_term(self, a: int) -> SetPair:
-        return self._single_sets.terms[a][0]
+        return self.single_sets.terms[a][0]
 
     def _term(self, a: int, v: int) -> SetPair:
         return self.general_sets.terms[a][v - 1]
@@ -122,7 +122,7 @@ class Situation:
         return frozenset(self._choices.values())
 
     @cached_property
-    def _single_sets(self) -> GeneratingSets:
+    def single_sets(self) -> GeneratingSets:
         sets = conjectures.single_sets(self.matrix, self.l, method_named(self.method))
         assert sets is not None, "the derivation must assume Conjecture 1"
         return sets

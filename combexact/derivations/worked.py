@@ -7,37 +7,36 @@ from itertools import islice
 from combexact import progress
 from combexact.catalog.claims import Thresholds
 from combexact.catalog.fields import within
+from combexact.derivations import tables
 from combexact.derivations.argument import Argument, Assertion
-from combexact.derivations.blocks import Block, Paragraph, Table, joined
+from combexact.derivations.blocks import Block, Paragraph, Prose, Table, joined
 from combexact.derivations.checks import StepFailed, enumerate_cases, instances
 from combexact.derivations.deciding import Question
 from combexact.derivations.derivation import Derivation
 from combexact.derivations.example import Example
 from combexact.derivations.filling import Filling
-from combexact.derivations.notation import RESULT, Notated
-from combexact.derivations.situation import LargeSituation
+from combexact.derivations.notation import ARITIES, RESULT, Notated
+from combexact.derivations.situation import LargeSituation, Situation
+from combexact.errors import TooLarge
 from combexact.exact.rational import Exact, short
-from combexact.formulas.abbreviations import expand
-from combexact.formulas.evaluate import RELATIONS, Scope
-from combexact.formulas.syntax import Call, Compare, Fold, Name, Node, Number, children
+from combexact.formulas.abbreviations import Abbreviations, expand
+from combexact.formulas.evaluate import RELATIONS, Scope, evaluate
+from combexact.formulas.syntax import Call, Compare, Name, Node, Number, children, free_names
 from combexact.model.family import FamilyDefinition
-from combexact.model.generating import set_text
-from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
 
-# How many values of a step's indices are shown, if it gives numbers and if it is about one split.
-_SHOWN_VALUES, _SHOWN_FOR_SPLIT = 4, 2
+# How many values of a step's index are shown if it gives probabilities, and how many otherwise.
+_MANY_VALUES, _FEW_VALUES = 4, 2
 _TABULATED = 40
-# A sum is left to the engine if its terms, each weighted by L + _TERM_COST, exceed this.
-_SUM_WORK, _TERM_COST = 10**7, 500
+# In a large example, a side that takes more of the evaluator's work is not given a value.
+_SIDE_WORK = 5 * 10**8
 
 
 def worked(argument: Argument, general: Derivation, example: Example) -> Derivation:
     steps = []
     pairs = zip(argument.assertions, general.steps, strict=True)
-    for number, (assertion, step) in enumerate(
-        progress.track(pairs, "working the example", len(general.steps)), 1
-    ):
+    tracked = progress.track(pairs, "working the example", len(general.steps))
+    for number, (assertion, step) in enumerate(tracked, 1):
         with within(f"step {number} of {argument.claim.id}, in the example"):
             lines = tuple(dict.fromkeys(_lines(argument, assertion, example)))
         steps.append(replace(step, examples=lines))
@@ -47,39 +46,43 @@ def worked(argument: Argument, general: Derivation, example: Example) -> Derivat
 
 def with_result(value: Exact, *sides: Node) -> Compare:
     """The sides, which are equal, and then their value with its decimal."""
-    shown = (*dict.fromkeys(x for x in sides if x != Number(value)), Call(RESULT, (Number(value),)))
+    shown = (*dict.fromkeys(x for x in sides if x != Number(value)), _result(value))
     return Compare(shown, ("==",) * (len(shown) - 1))
 
 
-def equation(name: str, value: Exact) -> Notated:
-    return Notated(Compare((Name(name), Number(value)), ("==",)))
+def values_in_words(values: Scope) -> Prose:
+    equations = (Compare((Name(name), Number(x)), ("==",)) for name, x in values.items())
+    return joined(list(map(Notated, equations)))
 
 
-def algorithms_table(matrix: ErrorMatrix) -> Table:
-    rows = (
-        (Notated(Name(f"a{a}")), name, set_text(errors), str(len(errors)))
-        for a, (name, errors) in enumerate(zip(matrix.names, matrix.error_sets, strict=True))
-    )
-    return Table(("", "name", "errs on the objects", "errors"), tuple(rows), (1, 2))
+def _result(value: Exact) -> Node:
+    return Call(RESULT, (Number(value),))
 
 
 def _lines(argument: Argument, assertion: Assertion, example: Example) -> Iterator[Notated]:
-    known = argument.abbreviations
-    labels = {name: known[name] for name in argument.labels}
-    tree = expand(assertion.formula.tree, {k: x for k, x in known.items() if k not in labels})
+    situation, kept = example.situation, _without_numbers(argument)
+    others = {name: x for name, x in argument.abbreviations.items() if name not in kept}
+    tree = expand(assertion.formula.tree, others)
     is_about_one_split = Question(assertion.formula).is_about_one_split
-    few = is_about_one_split or len(assertion.indices) > 1
+    few = is_about_one_split or assertion.prove or len(assertion.indices) > 1
     eps = {} if example.eps is None else {"eps": example.eps}
-    for scope in islice(
-        instances(assertion, example.situation), _SHOWN_FOR_SPLIT if few else _SHOWN_VALUES
-    ):
+    for scope in islice(instances(assertion, situation), _FEW_VALUES if few else _MANY_VALUES):
         values = {**eps, **{index.name: scope[index.name] for index in assertion.indices}}
-        filled = Notated(Filling(example.situation, argument.labels, values).of(tree), labels)
-        if not isinstance(example.situation, LargeSituation):
+        filled = Notated(Filling(situation, frozenset(kept), values).relation(tree), kept)
+        if not isinstance(situation, LargeSituation):
             _check_on_every_split(filled, example, argument.claim.parts[0].eps)
-        for line in [filled.tree] if is_about_one_split else _evaluated(filled, example, eps):
+        for line in [filled.tree] if is_about_one_split else _evaluated(filled, situation, eps):
             if len(set(children(line))) > 1 and line != assertion.formula.tree:
-                yield Notated(line, labels)
+                yield Notated(line, kept)
+
+
+def _without_numbers(argument: Argument) -> Abbreviations:
+    """The labels, and the abbreviations that have nothing in them to fill in."""
+    kept = {name: argument.abbreviations[name] for name in argument.labels}
+    for name, defined in argument.abbreviations.items():
+        if not defined.parameters and free_names(defined.body) <= {*ARITIES, *kept}:
+            kept[name] = defined
+    return kept
 
 
 def _check_on_every_split(filled: Notated, example: Example, thresholds: Thresholds) -> None:
@@ -88,71 +91,70 @@ def _check_on_every_split(filled: Notated, example: Example, thresholds: Thresho
     enumerate_cases(Assertion((), filled), Question(filled), [example.situation], thresholds)
 
 
-def _evaluated(filled: Notated, example: Example, eps: Scope) -> list[Node]:
+def _evaluated(filled: Notated, situation: Situation, eps: Scope) -> list[Node]:
     """The relation with the values of its sides, where they have values within reach."""
     relation = filled.tree
     assert isinstance(relation, Compare)
-    values = [_value(Notated(x, filled.abbreviations), example, eps) for x in relation.operands]
+    sides = relation.operands
+    values = [_value(Notated(side, filled.abbreviations), situation, eps) for side in sides]
     for i, operator in enumerate(relation.operators):
         left, right = values[i : i + 2]
         if left is not None and right is not None and not RELATIONS[operator](left, right):
             raise StepFailed(f"{filled} is false: its sides are {short(left)} and {short(right)}")
-    found = [
-        (x, value) for x, value in zip(relation.operands, values, strict=True) if value is not None
-    ]
-    if not found:
-        return [relation]
-    if set(relation.operators) == {"=="}:
-        return [with_result(found[0][1], *relation.operands)]
-    sides = [with_result(value, x) for x, value in found if not isinstance(x, Number)]
-    return [relation, *(side for side in sides if side.operators)]
+    found = {side: x for side, x in zip(sides, values, strict=True) if x is not None}
+    if found and set(relation.operators) == {"=="}:
+        return [with_result(next(iter(found.values())), *sides)]
+    if None not in values:
+        return [relation, Compare(tuple(map(_result, values)), relation.operators)]
+    return [relation, *(with_result(x, side) for side, x in found.items())]
 
 
-def _value(side: Notated, example: Example, eps: Scope) -> Exact | None:
-    question, situation = Question(side), example.situation
-    if "eps" in question.names and not eps:
+def _value(side: Notated, situation: Situation, eps: Scope) -> Exact | None:
+    question, is_large = Question(side), isinstance(situation, LargeSituation)
+    if ("eps" in question.names and not eps) or (is_large and question.visits_splits):
         return None
-    if isinstance(situation, LargeSituation) and (
-        question.visits_splits or _terms(side.tree) * (situation.L + _TERM_COST) > _SUM_WORK
-    ):
+    scope = {**situation.scope(question.names), **eps}
+    # A quantity alone comes from an engine, whose refusal is the example's.
+    if not is_large or question.names & {"Q", "Q_strict", "R_strict", "P"}:
+        return question.value(situation, scope)
+    try:
+        return evaluate(question.tree, scope, _SIDE_WORK)
+    except TooLarge:
         return None
-    return question.value(situation, {**situation.scope(question.names), **eps})
-
-
-def _terms(node: Node) -> int:
-    """About how many terms the sums of a filled formula have."""
-    inner = max(map(_terms, children(node)), default=1)
-    match node:
-        case Fold(low=Number(low), high=Number(high)):
-            return inner * max(int(high - low) + 1, 1)
-    return inner
 
 
 def _introduction(argument: Argument, example: Example) -> Iterator[Block]:
-    situation, subject = example.situation, example.situation.subject
+    situation = example.situation
     values = {**example.values, **situation.sizes}
     values |= {} if example.eps is None else {"eps": example.eps}
     is_family = isinstance(argument.claim.parts[0].family, FamilyDefinition)
+    m, D = Notated(Name("m")), Notated(Name("D"))
+    what: Prose = ("Take ",)
+    if example.values and isinstance(situation.subject, OrderedSample):
+        what = ("Take objects in a line, of which the highest ", m, " are of class 1, with ")
+    elif example.values and not is_family:
+        what = ("Take a monotone chain: an algorithm with ", m, " errors and ", D)
+        what += (" more, each of which adds an error to those of the one before. Let ",)
     method = "" if is_family else f" The method is {situation.method}."
-    if is_family or example.is_own:
-        what = "Take "
-    elif isinstance(subject, OrderedSample):
-        what = "Take objects in a line, of which the highest m are of class 1, with "
-    else:
-        what = "Take a monotone chain of D + 1 algorithms, the best of which has m errors, with "
     if isinstance(situation, LargeSituation):
         checked = (
-            " The splits are too many to visit. The numbers below come from the checked formulas,"
-            " and the probabilities of choice and of overfitting from an exact engine."
+            "The example is too large to check split by split. Its numbers come from the checked "
+            "formulas, and agree with an exact engine wherever both give one."
         )
     else:
-        checked = f" Each line of the example is checked on all {situation.split_count:,} splits."
-    listed = joined([equation(name, value) for name, value in values.items()])
-    yield Paragraph((what, *listed, f".{method}{checked}"), "Example.")
-    if is_family or situation.L > _TABULATED:
-        return
-    if isinstance(subject, OrderedSample):
-        rows = ((str(i), str(y), set_text(subject.wedge(i))) for i, y in enumerate(subject.labels))
-        yield Table(("object", "class", "wedge"), tuple(rows), (2,))
-    elif situation.matrix.algorithms <= _TABULATED:
-        yield algorithms_table(situation.matrix)
+        checked = f"Each line of the example is checked on all {situation.split_count:,} splits."
+    yield Paragraph((*what, *values_in_words(values), f".{method} {checked}"), "Example.")
+    if not is_family and situation.L <= _TABULATED:
+        yield from (x for x in _tables(argument, situation) if 0 < len(x.rows) <= _TABULATED)
+
+
+def _tables(argument: Argument, situation: Situation) -> Iterator[Table]:
+    if isinstance(situation.subject, OrderedSample):
+        yield tables.wedges_table(situation.subject)
+    else:
+        yield tables.algorithms_table(situation.matrix)
+    names = argument.assertions[0].formula.names
+    if "generating_set" in names:
+        yield tables.pairs_table(situation.single_sets)
+    if "term_generating_set" in names:
+        yield tables.terms_table(situation.general_sets)
