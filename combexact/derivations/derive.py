@@ -13,6 +13,7 @@ from combexact.derivations.matrix import derive_matrix
 from combexact.derivations.worked import worked
 from combexact.engines.generating import as_matrix
 from combexact.errors import InputError, unknown
+from combexact.exact.rational import integer
 from combexact.formulas.spelling import canonical
 
 
@@ -52,6 +53,8 @@ def derive(
         if train is None:
             raise InputError("the derivation for an error matrix needs the train size (--train N)")
         return derive_matrix(as_matrix(_read(source)), train, eps, method or "pessimistic")
+    if "k" in named and "L" in named:
+        train = _train_from_test(named.pop("k"), named["L"], train)
     if not named and all(given is None for given in (train, eps, method, example)):
         return bundled_derivation(source)
     argument = bundled_argument(source)
@@ -87,6 +90,13 @@ def names_statement(source: object) -> bool:
         error = str(unknown("statement or file", name, derivable(), choices))
         raise InputError(error if choices in error else f"{error} All {choices}")
     return False
+
+
+def _train_from_test(test: Any, objects: Any, train: Any) -> int:
+    l = integer(objects, "L") - integer(test, "k")
+    if train is not None and integer(train, "the train size") != l:
+        raise InputError(f"k is L - l, but got k = {test}, L = {objects} and l = {train}")
+    return l
 
 
 def _read(source: Any) -> Any:

@@ -71,10 +71,11 @@ def command(
     if output:
         files.check_writable(output, inputs=[source, *([example] if example else [])])
     values: dict[str, Any] = sources.assignments(arguments)
-    for name in values.keys() & {"train", "method", "example"}:
+    if name := min(values.keys() & {"train", "method", "example"}, default=""):
         raise InputError(f"write --{name} {values[name]}, not {name}={values[name]}")
-    if eps is not None and values.setdefault("eps", eps) is not eps:
+    if eps is not None and "eps" in values:
         raise InputError("eps is given twice")
+    values.setdefault("eps", eps)
 
     reading: dict[str, Any] = {"transpose": transpose, "truth": truth, "header": header}
     reading |= {"index": index, "sheet": sheet, "variable": variable}
