@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import product
+from math import prod
 from os.path import exists
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -105,6 +108,23 @@ def load(source: str, arguments: list[str] | None, **reading: Any) -> Family | E
             f"{arguments[0]!r}: only a family takes NAME=VALUE, and {source} is a file"
         )
     return read_matrix(source, **reading)
+
+
+def subjects(
+    source: str, arguments: list[str] | None, reading: dict[str, Any]
+) -> Iterator[Family | ErrorMatrix]:
+    """As `load`, with a family for each combination of values in the ranges."""
+    from combexact.catalog.families import family
+
+    if not is_family(source):
+        yield load(source, arguments, **reading)
+        return
+    refuse_reading_options(source, reading)
+    ranges = {name: sweep(name, x) for name, x in assignments(arguments).items()}
+    if prod(map(len, ranges.values())) > LONGEST_SWEEP:
+        raise TooLarge(f"a sweep may have {LONGEST_SWEEP:,} cases at most")
+    for values in product(*ranges.values()):
+        yield family(source, **dict(zip(ranges, values, strict=True)))
 
 
 def refuse_reading_options(source: str, reading: dict[str, Any]) -> None:

@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
 from itertools import product
-from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from combexact import files, progress
 from combexact.cli import engine_options, matrix_options, sources
 from combexact.errors import InputError, TooLarge
-
-if TYPE_CHECKING:
-    from combexact.model.family import Family
-    from combexact.model.matrix import ErrorMatrix
 
 Thresholds = Annotated[
     list[str] | None,
@@ -77,7 +71,9 @@ def command(
     questions = Questions(thresholds, strict, risk, tuple(map(rational, eta or [])), steps, choice)
     reading: dict[str, Any] = {"transpose": transpose, "truth": truth, "header": header}
     reading |= {"index": index, "sheet": sheet, "variable": variable}
-    jobs = list(product(_subjects(source, arguments, reading), sources.sweep("--train", train)))
+    jobs = list(
+        product(sources.subjects(source, arguments, reading), sources.sweep("--train", train))
+    )
     outputs = [path for path in (steps_csv, choice_csv) if path]
     if len(jobs) > 1 and (outputs or ((steps or choice) and not as_json)):
         raise InputError("steps and choice probabilities are for one case; leave out the range")
@@ -109,19 +105,3 @@ def command(
                 files.write_text(output, text)
     is_sweep = len(jobs) > 1 or any(".." in word for word in (train, *(arguments or [])))
     print_results(source, results, is_sweep, as_json)
-
-
-def _subjects(
-    source: str, arguments: list[str] | None, reading: dict[str, Any]
-) -> Iterator[Family | ErrorMatrix]:
-    from combexact.catalog.families import family
-
-    if not sources.is_family(source):
-        yield sources.load(source, arguments, **reading)
-        return
-    sources.refuse_reading_options(source, reading)
-    ranges = {name: sources.sweep(name, x) for name, x in sources.assignments(arguments).items()}
-    if prod(map(len, ranges.values())) > sources.LONGEST_SWEEP:
-        raise TooLarge(f"a sweep may have {sources.LONGEST_SWEEP:,} cases at most")
-    for values in product(*ranges.values()):
-        yield family(source, **dict(zip(ranges, values, strict=True)))

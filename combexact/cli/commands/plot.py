@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from combexact import files
 from combexact.cli import engine_options, matrix_options, sources
-from combexact.cli.commands.compute import _subjects
 from combexact.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -92,7 +91,7 @@ def command(
         if kind == "wedge":
             _wedge(source, values, options, reading, ax)
         elif kind == "algorithms":
-            cases = list(_subjects(source, values, reading))
+            cases = list(sources.subjects(source, values, reading))
             plots.algorithms(cases if cases[1:] else cases[0], **options, budget=budget, ax=ax)
         else:
             subject: Any = sources.load(source, values, **reading)
