@@ -30,6 +30,9 @@ def read_toml(path: PathLike) -> dict[str, Any]:
             cause += f"; {_QUOTE_ADVICE}"
         elif re.search("=\\s*\\[?[“”‘’«„]", text):
             cause += "; write straight quotes, not typographic ones"
+        if place := re.search(r"at line (\d+)", cause):
+            # Quoted, so that a character such as a no-break space shows.
+            cause += "\n  " + repr(text.split("\n")[int(place[1]) - 1][:120])
         raise InputError(f"{path} is not valid TOML: {cause}") from None
 
 

@@ -198,7 +198,7 @@ def _shattered(matrix: ErrorMatrix) -> int:
 
     def is_shattered(objects: Iterable[int]) -> bool:
         chosen = sum(1 << i for i in objects)
-        return len({mask & chosen for mask in matrix.masks}) == 2 ** chosen.bit_count()
+        return len({mask & chosen for mask in matrix.masks}) == 1 << chosen.bit_count()
 
     sizes = range(min(matrix.objects, matrix.diversity.bit_length() - 1), -1, -1)
     return next(h for h in sizes if any(map(is_shattered, combinations(range(matrix.objects), h))))

@@ -47,6 +47,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, content):
         (CLEAN.replace('"CCV == m/L"', r'"CCV == $\frac{m}{L}$"'), "single quotes"),
         (CLEAN.replace('"CCV == m/L"', r'"CCV == $m/\ell$"'), "single quotes"),
         (CLEAN.replace('"One"', "“One”"), "straight quotes"),
+        (CLEAN.replace("title =", "title\xa0="), r"title\\xa0="),
         (CLEAN + 'method = "random"', "did you mean 'randomized'"),
         (CLEAN + 'each = ["m"]', "already has a meaning"),
         (CLEAN + "eps = 0.05", "must be an interval"),
