@@ -59,9 +59,10 @@ class Clock:
     def remaining(self) -> float:
         return self.budget.seconds - (monotonic() - self.started)
 
-    def check(self) -> None:
-        if self.remaining < 0:
-            raise OutOfReach(f"the count did not finish within {self.budget.seconds:g} s")
+    def check(self, needed: float = 0) -> None:
+        """Refuse to go on with work that needs this many more seconds."""
+        if self.remaining < needed:
+            raise OutOfReach(f"the count cannot finish within {self.budget.seconds:g} s")
 
 
 def size_text(size: int) -> str:

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar
-from weakref import ref
+from weakref import WeakKeyDictionary, ref
 
 from combexact.errors import InputError, TooLarge
 from combexact.extras import require
@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 5
+_cluster_threads: WeakKeyDictionary[Executor, int] = WeakKeyDictionary()
 
 
 @cache
@@ -28,6 +29,11 @@ def cores() -> int:
     from loky import cpu_count
 
     return int(cpu_count())
+
+
+def workers(executor: Executor | None) -> int:
+    """How many pieces run at once: a cluster's threads if `pool` gave it, or else our cores."""
+    return (executor and _cluster_threads.get(executor)) or cores()
 
 
 def pool(scheduler: str | None = None) -> AbstractContextManager[Executor]:
@@ -63,7 +69,7 @@ def ordered_map(
     waiting = iter(items)
     running: deque[Future[Result]] = deque()
     try:
-        for item in islice(waiting, ahead or 4 * cores()):
+        for item in islice(waiting, ahead or 4 * workers(executor)):
             running.append(executor.submit(function, item))
         while running:
             result = running[0].result()
@@ -126,4 +132,6 @@ def _cluster(address: str) -> Iterator[Executor]:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except TimeoutError:
             raise InputError(f"the Dask scheduler at {address} has no workers") from None
-        yield client.get_executor(pure=False)
+        executor = client.get_executor(pure=False)
+        _cluster_threads[executor] = sum(client.nthreads().values())
+        yield executor

@@ -1,19 +1,36 @@
 """The one place that picks an engine."""
 
 from concurrent.futures import Executor
+from contextlib import suppress
+from math import inf
 from typing import Any, Literal, overload
 
-from combexact.engines import reference
-from combexact.engines.budget import Budget, OutOfReach
+from gmpy2 import mpq
+
+from combexact import progress
+from combexact.engines import closed_form, reference
+from combexact.engines.budget import Budget, Clock, OutOfReach
+from combexact.engines.contest import contest
+from combexact.engines.job import Cost, Job
 from combexact.engines.sample import SAMPLES, SEED, EstimatedLaw
 from combexact.errors import InputError, NotApplicable, unknown
 from combexact.exact.counts import C
+from combexact.exact.rational import Exact, integer
+from combexact.model.family import Family
 from combexact.model.law import CountedLaw, Counts, Law, train_size
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import method_named
+from combexact.model.methods import METHODS, Method, Split, method_named
+from combexact.model.sample import Sample
 
 ExactEngine = Literal["auto", "reference", "enumerate", "formula", "blocks", "chain"]
 ENGINES = ("auto", "reference", "enumerate", "formula", "blocks", "chain", "sample")
+
+# Forecast seconds. Below the first, the reference engine is done before Numba has loaded. Below
+# the second, a trial of `blocks` cannot save much.
+_TINY = 0.5
+_QUICK = 0.5
+_KERNEL_LOADING, _KERNEL_CALL = 1.0, 0.0005
+_lost_seconds = 0.0
 
 
 @overload
@@ -70,35 +87,138 @@ def law(
     seed: int = SEED,
     learner: Any = None,
 ) -> Law | EstimatedLaw:
-    """The law of a matrix, a family or a labelled sample, over all splits with this train size."""
+    """The law of a matrix, a family or a labelled sample, over all splits with this train size.
+
+    `auto` takes the cheapest exact engine, which the result's `engine` names, or raises `TooLarge`
+    if none fits the budget. `sample` gives an estimate from `samples` random splits. The fast
+    engines run on all cores, or on the `executor`. For a `Sample`, the method is a learner.
+
+    >>> found = law([[0, 1], [0, 1], [1, 0], [0, 0]], train=2)
+    >>> found.overfitting("1/2"), found.engine
+    (1/2, 'reference')
+    """
     if engine not in ENGINES:
         raise unknown("engine", str(engine), ENGINES)
-    budget = budget or Budget()
-    if learner is not None or not isinstance(method, str):
-        from combexact.engines import learners
-
-        l = train_size(train, source.objects)
-        return learners.law(source, l, method if learner is None else learner, budget)
+    if not isinstance(budget, Budget | None):
+        raise InputError(f"budget must be a Budget, such as Budget(seconds=60); got {budget!r}")
+    if not isinstance(executor, Executor | None):
+        raise InputError(f"executor must be a concurrent.futures.Executor; got {executor!r}")
+    clock = Clock(budget or Budget())
+    if isinstance(source, Sample) or learner is not None:
+        return _learned(source, train, method, learner, engine, clock.budget)
+    if not isinstance(method, str):
+        names = ", ".join(METHODS)
+        raise InputError(f"a learner needs a Sample(X, y); a matrix's method is one of {names}")
     method_named(method)
-    if not hasattr(source, "algorithms"):
+    if not isinstance(source, ErrorMatrix | Family):
         source = ErrorMatrix(source)
     l = train_size(train, source.objects)
-    if engine in ("auto", "formula"):
-        try:
-            from combexact.engines import closed_form
-
+    if engine == "formula":
+        return closed_form.law(source, l, method)
+    if engine == "auto":
+        with suppress(NotApplicable):
             return closed_form.law(source, l, method)
-        except (NotApplicable, ImportError):
-            if engine == "formula":
-                raise
     matrix = source if isinstance(source, ErrorMatrix) else source.matrix()
+
+    if engine == "auto" and _reference_seconds(matrix, l) < min(_TINY, clock.budget.seconds):
+        engine = "reference"
+    job = Job(contest(matrix, l, method), l, clock, executor)
     if engine == "sample":
-        raise InputError("the sample engine is not ready")
-    if C(matrix.objects, l) > 10**7:
-        raise OutOfReach(f"no exact engine fits the budget of {budget}")
-    return CountedLaw(matrix, l, method, "reference", enumerated_counts(matrix, l, method))
+        from combexact.engines.drawing import hits
+
+        samples, seed = integer(samples, "samples"), integer(seed, "the seed")
+        return EstimatedLaw(matrix, l, method, seed, hits(job, samples, seed))
+    if engine == "reference":
+        job.require(engine, Cost(_reference_seconds(matrix, l), 0))
+        counts = _by_definition(matrix, l, method_named(method), clock)
+    elif engine == "auto":
+        engine, counts = _cheapest(job)
+    else:
+        counts = _compiled(job, engine)
+    return CountedLaw(matrix, l, method, engine, counts)
 
 
 def enumerated_counts(matrix: ErrorMatrix, l: int, method: str) -> Counts:
-    """The counts from a visit to every split, with no closed form."""
-    return reference.count(matrix, l, method_named(method))
+    """The counts from a visit to every split, with no closed form.
+
+    The reference engine does it until this process has lost as much time as the kernel takes to
+    load; from then on, whichever is quicker does.
+    """
+    global _lost_seconds
+    chosen, loss = method_named(method), _reference_seconds(matrix, l) - _KERNEL_CALL
+    if loss > 0 and _lost_seconds + loss > _KERNEL_LOADING:
+        _lost_seconds = _KERNEL_LOADING
+        return _compiled(Job(contest(matrix, l, method), l, Clock(Budget())), "enumerate")
+    _lost_seconds += max(loss, 0)
+    return reference.count(matrix, l, chosen)
+
+
+def _learned(
+    source: Any, train: object, method: Any, learner: Any, engine: str, budget: Budget
+) -> Law:
+    from combexact.engines import learners
+
+    if not isinstance(source, Sample):
+        raise InputError(f"a learner needs a Sample(X, y); got {type(source).__name__}")
+    if learner is not None and method != "pessimistic":
+        raise InputError("give a sample either a method or a learner, not both")
+    if engine not in ("auto", "reference", "enumerate"):
+        raise NotApplicable(f"the {engine} engine needs an error matrix, not a labelled sample")
+    l = train_size(train, source.objects)
+    return learners.law(source, l, method if learner is None else learner, budget)
+
+
+def _reference_seconds(matrix: ErrorMatrix, l: int) -> Exact:
+    nanoseconds = (
+        2000 + 20 * l + matrix.algorithms * 100 + 15 * sum(min(n, l) for n in matrix.errors)
+    )
+    return mpq(C(matrix.objects, l) * nanoseconds, 10**9)
+
+
+def _by_definition(matrix: ErrorMatrix, l: int, method: Method, clock: Clock) -> Counts:
+    """The reference engine, with progress and an eye on the clock."""
+    with progress.task("enumerating splits", int(C(matrix.objects, l))) as advance:
+
+        def pick(split: Split) -> list[int]:
+            advance(1)
+            clock.check()
+            return method.pick(split)
+
+        return reference.count(matrix, l, Method(method.name, pick))
+
+
+def _compiled(job: Job, engine: str) -> Counts:
+    from combexact.engines import chain, enumeration
+    from combexact.engines.blocks import engine as blocks
+
+    if engine == "chain":
+        return chain.count(job, chain.recognize(job.contest))
+    return enumeration.count(job) if engine == "enumerate" else blocks.count(job)
+
+
+def _cheapest(job: Job) -> tuple[str, Counts]:
+    """Only a trial tells the cost of `blocks`, so it gets a share of what the others would take."""
+    from combexact.engines import chain, enumeration
+    from combexact.engines.blocks import engine as blocks
+
+    costs, reasons = {"enumerate": enumeration.cost(job)}, []
+    with suppress(NotApplicable):
+        costs["chain"] = chain.cost(job, chain.recognize(job.contest))
+    for name, cost in list(costs.items()):
+        try:
+            job.require(name, cost)
+        except OutOfReach as refusal:
+            reasons.append(refusal.reason)
+            del costs[name]
+    best = min(costs, key=lambda name: costs[name].seconds, default=None)
+    # When both are quick, prefer the engine that was made for this kind of matrix.
+    if "chain" in costs and costs["chain"].seconds < _QUICK:
+        best = "chain"
+    if best is None or costs[best].seconds > _QUICK:
+        try:
+            return "blocks", blocks.count(job, float(costs[best].seconds) / 2 if best else inf)
+        except OutOfReach as refusal:
+            if best is None:
+                reason = "; ".join([refusal.reason, *reasons])
+                raise OutOfReach(f"no exact engine fits: {reason}") from None
+    return best, _compiled(job, best)

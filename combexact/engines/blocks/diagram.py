@@ -1,0 +1,113 @@
+"""A decision diagram over the disputed objects, whose paths are train sets.
+
+Each layer decides one object. A state lists demands: how many more train errors each contestant
+must make. A root demands that nobody beat a given score, so the difference between two neighboring
+roots is the set of splits that one contestant wins with one score. All the roots share their
+states, and three rules make equivalent states equal:
+
+- a demand that the remaining objects cannot supply kills the state;
+- a demand that another implies is dropped;
+- twins, who agree on all the remaining objects, keep only their largest demand.
+
+When ties are shared, a root marks one contestant and demands one error more than its score of
+everybody. Whoever ends one short has tied, and the marked contestant must. An entry's third field
+is then twice the number of algorithms that it stands for, plus 1 if the marked one is among them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from combexact.engines.blocks.entries import CONTESTANT, DEMAND, FIELD, TIES
+from combexact.engines.contest import Contest
+from combexact.engines.residues import Array
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """`edges` holds two children for each state, layer by layer. They are numbered from 1."""
+
+    edges: Array
+    widths: Array
+    # For each state of the last layer, how many algorithms share its splits.
+    sharers: list[int]
+
+
+def outcomes(contest: Contest, l: int) -> list[tuple[int, int]]:
+    """The (contestant, train errors on disputed objects) that may win, from the lowest score up."""
+    found = []
+    for score in range(contest.worst_winning_score(l) + 1):
+        for a, handicap in enumerate(contest.handicaps):
+            if score >= handicap:
+                found.append((a, score - handicap))
+            # Nobody after this can beat a contestant who has made all the errors that it can.
+            most = min(contest.matrix.errors[a] - contest.noisy, l)
+            if score - handicap == most and not contest.shared:
+                return found
+    return found
+
+
+class Builder:
+    """Grows the diagram for these rows, a layer at a time. It has one root for each outcome."""
+
+    def __init__(self, contest: Contest, l: int, rows: Array) -> None:
+        self.rows, self.slack = rows, int(contest.shared)
+        self.entries, self.starts = _roots(contest, l)
+        self.edges: list[Array] = []
+        self.widths = [len(self.starts) - 1]
+        self.supply = rows.sum(axis=0)
+        # distance[a, b] counts the remaining objects on which b errs and a does not.
+        self.distance = (1 - rows).T @ rows
+
+    @property
+    def layers_left(self) -> int:
+        return len(self.rows) + 1 - len(self.widths)
+
+    def grow(self) -> None:
+        from combexact.engines.kernels.diagram import branch, merge
+
+        errs = self.rows[len(self.edges)]
+        self.supply -= errs
+        self.distance -= errs > errs[:, None]
+        twin = (self.distance + self.distance.T).argmin(axis=1)
+        # No demand implies itself.
+        distance = self.distance.copy()
+        np.fill_diagonal(distance, FIELD)
+
+        count = 2 * self.widths[-1]
+        children = np.empty(2 * len(self.entries) + 1, np.int64)
+        starts, hashes = np.empty(count + 1, np.int64), np.empty(count, np.int64)
+        rest = twin, self.supply, distance, self.slack
+        branch(self.entries, self.starts, errs, *rest, children, starts, hashes)
+        table = np.zeros(1 << (count * 5 // 4).bit_length(), np.int64)
+        numbers = np.empty(count, np.uint32)
+        width = merge(children, starts, hashes, table, numbers)
+        self.entries, self.starts = children[: starts[width]], starts[: width + 1]
+        self.edges.append(numbers)
+        self.widths.append(width)
+
+    def finish(self) -> Diagram:
+        while self.layers_left:
+            self.grow()
+        sharers = ((self.entries & TIES) // 2).tolist() if self.slack else [1]
+        end = 2 * sum(self.widths[:-1])
+        edges = np.empty(end, np.uint32)
+        # Free each layer as it is copied, so that the edges are never held twice.
+        while self.edges:
+            layer = self.edges.pop()
+            edges[end - len(layer) : end] = layer
+            end -= len(layer)
+        return Diagram(edges, np.array(self.widths), sharers)
+
+
+def _roots(contest: Contest, l: int) -> tuple[Array, Array]:
+    winner, errors = np.array(outcomes(contest, l)).T[:, :, None]
+    everybody, handicaps = np.arange(contest.size), np.array(contest.handicaps)
+    if contest.shared:
+        demands = np.repeat(errors + 1, contest.size, axis=1)
+        ties = 2 * np.array([len(copies) for copies in contest.copies]) + (everybody == winner)
+    else:
+        demands = errors + handicaps[winner] - handicaps + (everybody < winner)
+        ties = np.zeros_like(demands)
+    entries = everybody << CONTESTANT | demands << DEMAND | ties
+    return entries[demands > 0], np.append(0, (demands > 0).sum(axis=1).cumsum())

@@ -1,0 +1,117 @@
+"""Finding a small diagram, or seeing early that there is none within the budget."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from combexact import progress
+from combexact.engines.blocks.diagram import Builder
+from combexact.engines.blocks.entries import FIELD
+from combexact.engines.blocks.order import Blocks, Order
+from combexact.engines.blocks.polynomials import Evaluation
+from combexact.engines.budget import OutOfReach
+from combexact.engines.job import Cost, Job
+
+# Seconds of building, as forecast: after the first, a search for a better order pays off; after
+# the second, the forecast is good enough to accept or refuse the work.
+_PLAIN_SECONDS = 0.03
+_TRIAL_SECONDS = 1.5
+# A forecast is multiplied by the first early on, by the second at the end of the trial.
+_EARLY_MARGIN, _TRIAL_MARGIN = 0.03, 1.5
+
+
+@dataclass
+class Attempt:
+    """A diagram that is being built in one order, and the seconds that it has taken."""
+
+    order: Order
+    builder: Builder
+    seconds: float = 0
+
+    @property
+    def next_layer(self) -> Cost:
+        builder = self.builder
+        return _layer_cost(builder.widths[-1], len(builder.entries), len(builder.supply))
+
+    @property
+    def growth(self) -> tuple[float, float]:
+        """The sum and the largest of the widths to come, in units of the present width."""
+        profile = self.order.profile[len(self.builder.widths) - 1 :]
+        ratios = np.exp(np.minimum(profile - profile[0], 100))
+        return float(ratios[1:].sum()), float(ratios.max())
+
+    def forecast(self, evaluation: Evaluation, margin: float = 1) -> Cost:
+        """The work that remains if the layers to come are `margin` times the model's."""
+        widths, layer = self.builder.widths, self.next_layer
+        total, peak = (margin * ratio for ratio in self.growth)
+        peak = max(peak, 1)
+        states = sum(widths) + total * widths[-1]
+        rest = evaluation.cost(states, max(*widths, peak * widths[-1]))
+        memory = 8 * states + max(peak * layer.memory, rest.memory)
+        return Cost(total * layer.seconds + rest.seconds, memory)
+
+    def grow(self) -> None:
+        self.seconds += self.next_layer.seconds
+        self.builder.grow()
+
+
+def smallest_diagram(job: Job, evaluation: Evaluation, limit: float) -> Attempt:
+    """Race several orders, always growing the one with the least work left, until one is done.
+
+    Work that would take more than `limit` seconds is refused, like work beyond the budget.
+    """
+
+    def require(cost: Cost) -> None:
+        job.require("blocks", cost)
+        if cost.seconds > limit:
+            raise OutOfReach("blocks would be slower than another engine")
+
+    def start(order: Order) -> Attempt:
+        return Attempt(order, Builder(job.contest, job.l, order.rows))
+
+    require(_least_cost(job, evaluation))
+    if max(job.contest.size, job.contest.disputed) >= FIELD:
+        raise OutOfReach(f"blocks takes fewer than {FIELD:,} columns and disputed objects")
+    blocks = Blocks(job.contest.matrix.array())
+    best = start(blocks.plain_order())
+    while best.builder.layers_left and best.seconds + best.next_layer.seconds < _PLAIN_SECONDS:
+        best.grow()
+    if not best.builder.layers_left:
+        require(best.forecast(evaluation))
+        return best
+
+    attempts = [start(order) for order in blocks.searched_orders()] or [best]
+    forecasts = [attempt.forecast(evaluation).seconds for attempt in attempts]
+    spent, trial = 0.0, min(_TRIAL_SECONDS, limit / 4, job.clock.budget.seconds / 4)
+    with progress.task("building the diagram", job.contest.disputed) as advance:
+        shown = 0
+        while (best := attempts[place := int(np.argmin(forecasts))]).builder.layers_left:
+            step = best.next_layer.seconds
+            if spent < trial <= spent + step:
+                require(best.forecast(evaluation, _TRIAL_MARGIN))
+                attempts, forecasts, place = [best], [0], 0
+            require(best.forecast(evaluation, _EARLY_MARGIN))
+            job.clock.check()
+            best.grow()
+            spent += step
+            forecasts[place] = best.forecast(evaluation).seconds
+            advance(ahead := max(len(best.builder.edges) - shown, 0))
+            shown += ahead
+    require(best.forecast(evaluation))
+    return best
+
+
+def _layer_cost(states: float, entries: float, contestants: int) -> Cost:
+    seconds = 6e-8 * states + 1e-8 * entries + 1.5e-9 * entries**2 / states
+    return Cost(
+        seconds + 2e-5 + 5e-9 * contestants**2, 100 * states + 32 * entries + 32 * contestants**2
+    )
+
+
+def _least_cost(job: Job, evaluation: Evaluation) -> Cost:
+    """What the roots alone imply, before any of them is made."""
+    contest, roots = job.contest, evaluation.roots
+    layer = _layer_cost(roots, roots * contest.size, contest.size)
+    layers = 1 + contest.disputed * _EARLY_MARGIN
+    rest = evaluation.cost(roots * layers, roots)
+    return Cost(layer.seconds * layers + rest.seconds, max(2 * layer.memory, rest.memory))

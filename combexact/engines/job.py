@@ -1,0 +1,88 @@
+"""What every fast engine is given, and how it spends the budget on parallel pieces."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from time import monotonic
+from typing import NamedTuple, TypeVar
+
+from combexact import progress
+from combexact.engines import parallel
+from combexact.engines.budget import Clock, OutOfReach, size_text
+from combexact.engines.contest import Contest
+from combexact.exact.rational import Exact, decimal, exact
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# A piece is long enough to repay its dispatch, and short enough for Ctrl-C to feel prompt.
+_SHORTEST_PIECE, _LONGEST_PIECE = 0.003, 0.4
+_PACING_SECONDS = 3
+
+
+class Cost(NamedTuple):
+    """A forecast from operation counts: seconds on the clock of a typical machine, and bytes."""
+
+    seconds: Exact
+    memory: Exact
+
+
+@dataclass(frozen=True)
+class Job:
+    """Without an executor, the pieces run on a thread for each core."""
+
+    contest: Contest
+    l: int
+    clock: Clock
+    executor: Executor | None = None
+
+    @property
+    def workers(self) -> int:
+        return parallel.workers(self.executor)
+
+    @property
+    def local_workers(self) -> int:
+        """How many pieces share one machine's memory."""
+        return min(self.workers, parallel.cores())
+
+    def require(self, engine: str, cost: Cost) -> None:
+        """Refuse work that the budget cannot cover."""
+        budget = self.clock.budget
+        if cost.seconds > budget.seconds:
+            need, allowed = f"{decimal(exact(cost.seconds), 2)} s", f"{budget.seconds:g} s"
+        elif cost.memory > budget.memory:
+            need, allowed = size_text(int(cost.memory)), size_text(budget.memory)
+        else:
+            return
+        raise OutOfReach(f"{engine} would need about {need}, and the budget is {allowed}")
+
+    def pieces(self, count: int, seconds_each: float, setup_seconds: float = 0) -> range:
+        """Where to start each piece of `count` equal steps. A piece repays its own setup."""
+        seconds = min(count * seconds_each / (4 * self.workers), _LONGEST_PIECE)
+        seconds = max(seconds, _SHORTEST_PIECE, 2 * setup_seconds)
+        return range(0, count, max(int(seconds / seconds_each), 1))
+
+    def map(
+        self, function: Callable[[Item], Result], items: Sequence[Item], description: str
+    ) -> Iterator[Result]:
+        """The results in order. Stops as soon as the pace shows that time will run out."""
+        if len(items) == 1 and not self.executor:
+            yield function(items[0])
+            return
+        with ExitStack() as stack:
+            executor = self.executor or stack.enter_context(parallel.threads())
+            advance = stack.enter_context(progress.task(description, len(items)))
+            results = stack.enter_context(closing(parallel.ordered_map(executor, function, items)))
+            # The first pieces also pay for compilation, so they do not set the pace.
+            untimed, started = self.workers, monotonic()
+            for done, result in enumerate(results, start=1):
+                advance(1)
+                yield result
+                if done <= untimed:
+                    started = monotonic()
+                elif (spent := monotonic() - started) > _PACING_SECONDS:
+                    # Half, so that a slow stretch does not stop a count that would fit.
+                    self.clock.check(spent / (done - untimed) * (len(items) - done) / 2)
+                if done < len(items):
+                    self.clock.check()
