@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from combexact.errors import InputError
+from combexact.errors import InputError, TooLarge
 from combexact.files import PathLike, read_text
 from combexact.formulas.abbreviations import read
 from combexact.formulas.formula import Formula, formula
@@ -69,7 +69,7 @@ def recheck(certificate: PathLike | Mapping[str, Any], timeout: float = 60) -> O
 def _checked(claim: Claim, certificate: Any) -> Outcome:
     try:
         return Outcome(claim, "proved", certificate=certificate, steps=check(claim, certificate))
-    except Rejected as error:
+    except (Rejected, TooLarge) as error:
         return Outcome(claim, "undecided", f"the checker rejected the certificate: {error}")
 
 

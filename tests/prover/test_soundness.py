@@ -34,7 +34,7 @@ from combexact.prover.checker.claim import Claim, conjuncts
 from combexact.prover.checker.linear import INDICES
 from combexact.prover.checker.space import Rejected
 from combexact.prover.checker.translate import goals
-from combexact.prover.search.strategy import Search, Stuck
+from combexact.prover.search.strategy import Stuck, find_proof
 from combexact.prover.search.writing import certificate
 
 SEEDS = [
@@ -50,8 +50,7 @@ def accepted(claim):
     """Whether the checker accepts what the search finds, with no look at any point."""
     points = grid(claim)
     with suppress(Rejected, Stuck):
-        search = Search(suspect=lambda goal, offsets: None)
-        proofs = [search.prove(goal, frozenset()) for goal in goals(claim)]
+        proofs = [find_proof(goal) for goal in goals(claim)]
         return bool(points and check(claim, certificate(claim, points[0], proofs)))
     return False
 

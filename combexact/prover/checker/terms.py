@@ -6,10 +6,10 @@ factorials in its numerator have nonnegative arguments and its divisors are not 
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from math import factorial, prod
+from math import factorial, inf, prod
 
 from combexact.prover.checker.linear import Linear, Region, Substitution, region
 from combexact.prover.checker.space import (
@@ -26,7 +26,8 @@ from combexact.prover.checker.space import (
 from combexact.prover.clock import tick
 
 _LARGEST_FACTORIAL = 100_000
-_FEW_ROOTS = 8
+# Factorials further apart than this, as in C(n, 100), are multiplied out only if they must be.
+_NEAR = 8
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,10 @@ class Term:
     @property
     def shape(self) -> Hashable:
         """Tidy terms of one shape differ by a rational factor."""
-        return self.depth, tuple((form.slope, e) for form, e in self.factorials), self.powers
+        exponents = Counter[tuple[int, ...]]()
+        for form, exponent in self.factorials:
+            exponents[form.slope] += exponent
+        return self.depth, frozenset(pair for pair in exponents.items() if pair[1]), self.powers
 
     @property
     def variables(self) -> set[int]:
@@ -90,12 +94,14 @@ class Term:
 
 
 def tidy(term: Term) -> Term:
-    """The same summand with one factorial per slope, one power per base, and in lowest terms."""
-    return _cancelled(_joined_powers(_joined_factorials(term)))
+    """The same summand in lowest terms, with nearby factorials joined and one power per base."""
+    return _cancelled(_joined_powers(_joined_factorials(term, _NEAR)))
 
 
 def over_common_part(terms: Sequence[Term]) -> tuple[list[Polynomial], Term]:
     """Write tidy terms of one shape as polynomials times one term, where all their regions meet."""
+    if len({tuple((form.slope, e) for form, e in term.factorials) for term in terms}) > 1:
+        terms = [_cancelled(_joined_factorials(term, inf)) for term in terms]
     common = tuple(
         (min(column) if column[0][1] > 0 else max(column))
         for column in zip(*(term.factorials for term in terms), strict=True)
@@ -127,31 +133,29 @@ def _between(first: Linear, second: Linear, like: Polynomial) -> list[Polynomial
     return [as_polynomial(high - i, like.ring) for i in range(high.constant - low.constant)]
 
 
-def _joined_factorials(term: Term) -> Term:
-    top, divisors, guards, joined = term.top, list(term.divisors), [], []
-    by_slope = defaultdict(list)
-    for form, exponent in term.factorials:
-        by_slope[form.slope].append((form, exponent))
-    for slope, group in sorted(by_slope.items()):
-        if not any(slope):
-            for form, exponent in group:
-                top *= _constant_factorial(form.constant, exponent, top)
-            continue
-        upper = [form for form, exponent in group if exponent > 0]
-        target = min(upper) if upper else max(group)[0]
-        for form, exponent in group:
+def _joined_factorials(term: Term, gap: float) -> Term:
+    """One factorial for each run of arguments that differ by constants up to `gap`."""
+    top, divisors, joined = term.top, list(term.divisors), []
+    runs: list[list[tuple[Linear, int]]] = []
+    for form, exponent in sorted(term.factorials):
+        step = form - runs[-1][-1][0] if runs else None
+        if form.is_constant:
+            top *= _constant_factorial(form.constant, exponent, top)
+        elif step and step.is_constant and step.constant <= gap:
+            runs[-1].append((form, exponent))
+        else:
+            runs.append([(form, exponent)])
+    for run in runs:
+        target = next((form for form, exponent in run if exponent > 0), run[-1][0])
+        for form, exponent in run:
             extra = _between(form, target, top) * abs(exponent)
             if exponent < 0 and form > target:
                 divisors += extra
             else:
                 top = prod(extra, start=top)
-            # The roots of a long product are easier to keep as a guard than to find again.
-            if form.constant < target.constant - _FEW_ROOTS:
-                guards.append(form)
-        if total := sum(exponent for _, exponent in group):
+        if total := sum(exponent for _, exponent in run):
             joined.append((target, total))
-    term = replace(term, top=top, divisors=tuple(divisors), factorials=tuple(joined))
-    return term.within(*guards)
+    return replace(term, top=top, divisors=tuple(divisors), factorials=tuple(joined))
 
 
 def _constant_factorial(n: int, exponent: int, like: Polynomial) -> object:

@@ -9,7 +9,7 @@ from combexact.prover.checker.translate import goals
 from combexact.prover.checker.zeros import System
 from combexact.prover.clock import OutOfTime, time_limit
 from combexact.prover.search.refutation import Refuter, find_witness
-from combexact.prover.search.strategy import Search, Stuck
+from combexact.prover.search.strategy import Nonzero, Stuck, find_proof
 from combexact.prover.search.writing import certificate
 
 _FIRST_POINTS, _LAST_POINTS = 8, 1500
@@ -29,11 +29,12 @@ def find_certificate(claim: Claim, seconds: float) -> dict[str, Any]:
     with suppress(OutOfTime), time_limit(2 * share):
         refuter.past_constants()
     try:
-        start = frozenset([(0,) * len(claim.space.integers)])
-        proofs = [Search(refuter.near_goal).prove(goal, start) for goal in goals(claim)]
+        proofs = [find_proof(goal) for goal in goals(claim)]
     except (Rejected, Stuck) as failure:
         if isinstance(failure, MaybeUndefined):
             refuter.where_undefined(failure)
+        if isinstance(failure, Nonzero):
+            refuter.near_goal(failure)
         for look in (refuter.near_witness, refuter.far_from_witness):
             with suppress(OutOfTime), time_limit(share):
                 look(_LAST_POINTS // 20 if refuter.undefined else _LAST_POINTS)

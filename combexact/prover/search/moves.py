@@ -1,7 +1,7 @@
 """The rules worth trying on a goal, most promising first."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations, permutations, product
 from math import gcd
@@ -24,6 +24,7 @@ from combexact.prover.checker.terms import Term, tidy
 from combexact.prover.search.telescoping import Ansatz, Recurrence, ansatz
 
 _HIGHEST_ORDER = 6
+_STRIP = 64
 
 
 def preparation(goal: Goal) -> Rule | None:
@@ -34,15 +35,13 @@ def preparation(goal: Goal) -> Rule | None:
 def moves(goal: Goal) -> Iterator[Rule]:
     """Each move removes a sum or a parameter from what is left to prove."""
     deepest = _deepest(goal)
-    if depth := deepest[0].depth:
+    if goal.depth:
         yield from _matchings(goal, deepest)
         yield from _antidifferences(goal, deepest)
+        # A recurrence leaves strips along the limits that move, and more of them at each use.
+        yield from _unrollings(deepest, (), lambda form: any(form.slope[INDICES:]), _STRIP)
         yield from _inductions(goal, deepest)
-        for term in deepest:
-            where = (*goal.context, *term.support)
-            widths = (_width(where, f) for f in term.support if f.unit(range(depth)) is not None)
-            if width := min(filter(None, widths), default=None):
-                yield Unroll(width)
+        yield from _unrollings(deepest, goal.context, lambda form: True, MOST_CASES)
     yield from _enumerations(goal, MOST_CASES)
 
 
@@ -76,11 +75,24 @@ def _residues(goal: Goal, form: Linear, modulus: int) -> Iterator[Rule]:
             yield Residues(position, modulus // gcd(modulus, form.slope[position]))
 
 
-def _width(where: Region, form: Linear, limit: int = MOST_CASES) -> int | None:
+def _width(where: Region, form: Linear, limit: int) -> int | None:
     """How many values from 0 up the form can take, if that is within the limit."""
     if feasible(*where, form - limit):
         return None
     return bisect_left(range(limit), True, key=lambda width: not feasible(*where, form - width))
+
+
+def _unrollings(
+    terms: list[Term], context: Region, wanted: Callable[[Linear], bool], limit: int
+) -> Iterator[Rule]:
+    widths = (
+        _width((*context, *term.support), form, limit)
+        for term in terms
+        for form in filter(wanted, term.support)
+        if form.unit(range(term.depth)) is not None
+    )
+    if width := max(filter(None, widths), default=None):
+        yield Unroll(width)
 
 
 def _enumerations(goal: Goal, limit: int) -> Iterator[Rule]:

@@ -12,14 +12,13 @@ from combexact.exact.real import public
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.syntax import Compare, Number, walk
 from combexact.prover.checker.claim import Claim, Point, conjuncts
-from combexact.prover.checker.goals import Goal
 from combexact.prover.checker.linear import Linear
 from combexact.prover.checker.space import MaybeUndefined, factors
 from combexact.prover.checker.zeros import System
 from combexact.prover.clock import tick
 from combexact.prover.outcome import Counterexample, Values, at
 from combexact.prover.search.points import around, scattered, smallest
-from combexact.prover.search.strategy import Offset, Stuck
+from combexact.prover.search.strategy import Nonzero, Stuck
 
 # How many points are looked at, for each one that is to meet the conditions.
 _CANDIDATES = 30
@@ -74,9 +73,8 @@ class Refuter:
             if system.allows_zero(*zeros) and (point := smallest(system)):
                 self._try(self._allowed(around(point, claim.names, claim.real), _GENERIC_VALUES))
 
-    def near_goal(self, goal: Goal, offsets: frozenset[Offset]) -> None:
-        """If a goal fails at a point, the claim fails there or where its recurrences look back."""
-        space = goal.space
+    def near_goal(self, failure: Nonzero) -> None:
+        goal, space = failure.goal, self.claim.space
         center = smallest(System(space, goal.context))
         if center is None:
             return
@@ -90,7 +88,7 @@ class Refuter:
         ]
         nearby = islice(around(center, free, space.real), _CANDIDATES * _NEAR_A_GOAL)
         inside = (p for p in nearby if all(value(form, p) >= 0 for form in goal.context))
-        for point, offset in product(islice(inside, _NEAR_A_GOAL), sorted(offsets)):
+        for point, offset in product(islice(inside, _NEAR_A_GOAL), sorted(failure.offsets)):
             moved = (
                 value(form, point) + x for form, x in zip(goal.parameters, offset, strict=True)
             )

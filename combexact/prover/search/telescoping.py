@@ -21,7 +21,8 @@ from combexact.prover.checker.space import Polynomial, Space, as_polynomial, com
 from combexact.prover.checker.terms import Term, over_common_part, tidy
 from combexact.prover.search.nullspace import Monomial, dependence, modular_dependence
 
-_HIGHEST_DEGREE = 40
+# A larger shift or degree comes from a large constant, which is better treated like a parameter.
+_HIGHEST_DEGREE = 10
 _MOST_UNKNOWNS = 140
 
 
