@@ -28,6 +28,7 @@ from combexact.model.ordered import OrderedSample
 # How many values of a step's index are shown if it gives probabilities, and how many otherwise.
 _MANY_VALUES, _FEW_VALUES = 4, 2
 _TABULATED = 40
+_SET_SIZES = ("generating", "term_generating")
 # In a large example, a side that takes more of the evaluator's work is not given a value.
 _SIDE_WORK = 5 * 10**8
 
@@ -68,12 +69,19 @@ def _lines(argument: Argument, assertion: Assertion, example: Example) -> Iterat
     eps = {} if example.eps is None else {"eps": example.eps}
     for scope in islice(instances(assertion, situation), _FEW_VALUES if few else _MANY_VALUES):
         values = {**eps, **{index.name: scope[index.name] for index in assertion.indices}}
-        filled = Notated(Filling(situation, frozenset(kept), values).relation(tree), kept)
+        filled = _filled(tree, kept, situation, values)
+        # In a sum that is not written out, the sizes of sets read better as their abbreviations.
+        if not free_names(filled.tree).isdisjoint(_SET_SIZES):
+            filled = _filled(assertion.formula.tree, argument.abbreviations, situation, values)
         if not isinstance(situation, LargeSituation):
             _check_on_every_split(filled, example, argument.claim.parts[0].eps)
         for line in [filled.tree] if is_about_one_split else _evaluated(filled, situation, eps):
             if len(set(children(line))) > 1 and line != assertion.formula.tree:
-                yield Notated(line, kept)
+                yield Notated(line, filled.abbreviations)
+
+
+def _filled(tree: Node, kept: Abbreviations, situation: Situation, values: Scope) -> Notated:
+    return Notated(Filling(situation, frozenset(kept), values).relation(tree), kept)
 
 
 def _without_numbers(argument: Argument) -> Abbreviations:
