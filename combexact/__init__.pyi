@@ -7,6 +7,7 @@ from .bounds.growth import local_vc_bound as local_vc_bound
 from .bounds.growth import overestimation_factors as overestimation_factors
 from .bounds.growth import uniform_vc_bound as uniform_vc_bound
 from .bounds.growth import vc_bound as vc_bound
+from .bounds.monotone import compare_monotone_bounds as compare_monotone_bounds
 from .bounds.monotone import monotone_ccv_bound as monotone_ccv_bound
 from .bounds.monotone import monotone_ccv_correct_bound as monotone_ccv_correct_bound
 from .bounds.neighbors import compactness_profile as compactness_profile

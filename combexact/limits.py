@@ -21,3 +21,41 @@ FAMILY_OBJECTS = 10_000_000
 LISTED_ALGORITHMS = 1_000_000
 # Objects times algorithms in an error matrix.
 MATRIX_CELLS = 50_000_000
+# The cells of a family's matrix, each of which is a formula to evaluate.
+FAMILY_CELLS = 5_000_000
+# The most that one of a family's vectors can add up to.
+VECTOR_TOTAL = 100_000
+# The size of an input file, and of an .xlsx file when unpacked.
+FILE_BYTES = 400_000_000
+# The rows, or the columns, of an input file.
+FILE_SIDE = 2_000_000
+# The objects of an ordered sample, whose order takes two bits for each pair.
+ORDERED_OBJECTS = 20_000
+# The pairs of neighbors in an order, for a minimum cut.
+COVERING_PAIRS = 5_000_000
+# Different rows times the square of different columns, for the splitting graph.
+GRAPH_WORK = 5 * 10**12
+# L in the VC bound and the combinatorial factor.
+WORST_CASE_OBJECTS = 30_000
+# The steps of the search for generating sets.
+GENERATING_TERMS = 1_000_000
+# The splits on which given generating sets are checked.
+CHECKED_SPLITS = 5_000_000
+# The largest L that verify enumerates.
+ENUMERATED_OBJECTS = 30
+# The largest L for a claim about numbers alone.
+NUMBERS_MAX_SIZE = 1_000
+# The values of a claim's parameters at one L.
+PARAMETER_COMBINATIONS = 10**9
+# The objects of a matrix whose formula is derived.
+DERIVED_OBJECTS = 200
+# The algorithms of a matrix whose formula is derived.
+DERIVED_ALGORITHMS = 100
+# The pairs of sets in a derived formula.
+DERIVED_TERMS = 1_000
+# The splits that a derivation visits to find or check sets.
+SEARCHED_SPLITS = 200_000
+# The cells of the matrix of a worked example.
+EXAMPLE_CELLS = 250_000
+# The cases of one sweep or table.
+LONGEST_SWEEP = 10_000

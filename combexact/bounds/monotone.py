@@ -10,13 +10,10 @@ from combexact.engines.monotone import checked_train_size, monotone_ccv
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import Rational, result
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.formula import Formula, formula
-from combexact.formulas.syntax import Compare, Fold, Node, walk
+from combexact.formulas.formula import Formula
+from combexact.formulas.parse import parse
+from combexact.formulas.syntax import Compare, Fold, Node, substitute, walk
 from combexact.model.ordered import OrderedSample
-
-# The catalog's b(w, e) is this hypergeometric tail. Summed term by term, it would take minutes on
-# thousands of objects.
-WEDGE_TAIL = "H(L - 1, l, w, e)"
 
 
 def monotone_ccv_bound(sample: OrderedSample, train: int) -> Rational:
@@ -26,7 +23,9 @@ def monotone_ccv_bound(sample: OrderedSample, train: int) -> Rational:
     4/5
     """
     l = checked_train_size(sample, train)
-    term = formula("b(wedge(i), e)", {"b(w, e)": WEDGE_TAIL}).expanded
+    # As one hypergeometric tail, b(w, e) stays quick at thousands of objects.
+    tail = statement("monotone-ccv-bound").right_side("b(w, e)").expanded
+    term = substitute(tail, {"w": parse("wedge(i)")})
     return _mean_over_objects(term, sample, l)
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from gmpy2 import mpq
 
-from combexact import progress
+from combexact import limits, progress
 from combexact.errors import TooLarge
 from combexact.exact.counts import C, tail_count
 from combexact.exact.rational import Exact
@@ -13,8 +13,6 @@ from combexact.exact.real import Value
 from combexact.formulas.evaluate import Scope, evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.syntax import Call, Fold, Node, Number, free_names, map_children
-
-WORST_CASE_OBJECTS = 30_000
 
 # No formula can spell this name.
 _STEPPED = "stepped H"
@@ -35,8 +33,8 @@ def evaluate_worst_case(formula: Formula, scope: Scope) -> Value:
 @lru_cache(maxsize=16)
 def _maximum(node: Fold, values: tuple[tuple[str, Exact], ...]) -> Exact:
     scope = dict(values)
-    if scope["L"] > WORST_CASE_OBJECTS:
-        raise TooLarge(f"the maximum over m is limited to {WORST_CASE_OBJECTS:,} objects")
+    if scope["L"] > limits.WORST_CASE_OBJECTS:
+        raise TooLarge(f"the maximum over m is limited to {limits.WORST_CASE_OBJECTS:,} objects")
     low, high = (int(evaluate(end, scope)) for end in (node.low, node.high))
     term, scope[_STEPPED] = _with_stepped_tails(node.term), _SteppedH()
     indices = progress.track(range(low, high + 1), "finding the worst case", high + 1 - low)

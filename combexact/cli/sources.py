@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from combexact import limits
 from combexact.errors import InputError, TooLarge, unknown
 
 if TYPE_CHECKING:
@@ -33,8 +34,6 @@ Method = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-LONGEST_SWEEP = 10_000
 
 
 def assignments(arguments: list[str] | None) -> dict[str, str]:
@@ -65,8 +64,10 @@ def sweep(name: str, text: str) -> list[int]:
         if len(ends) > 3 or (len(ends) == 3 and ends[2] < 1) or ends[0] > ends[len(ends) > 1]:
             raise InputError(f"{name}={text}: write a range as LOW..HIGH or LOW..HIGH..STEP")
         span = range(ends[0], ends[len(ends) > 1] + 1, *ends[2:])
-        if span[LONGEST_SWEEP:]:
-            raise TooLarge(f"{name}={text}: a range may have {LONGEST_SWEEP:,} values at most")
+        if span[limits.LONGEST_SWEEP :]:
+            raise TooLarge(
+                f"{name}={text}: a range may have {limits.LONGEST_SWEEP:,} values at most"
+            )
         values += span
     return values
 
@@ -121,8 +122,8 @@ def subjects(
         return
     refuse_reading_options(source, reading)
     ranges = {name: sweep(name, x) for name, x in assignments(arguments).items()}
-    if prod(map(len, ranges.values())) > LONGEST_SWEEP:
-        raise TooLarge(f"a sweep may have {LONGEST_SWEEP:,} cases at most")
+    if prod(map(len, ranges.values())) > limits.LONGEST_SWEEP:
+        raise TooLarge(f"a sweep may have {limits.LONGEST_SWEEP:,} cases at most")
     for values in product(*ranges.values()):
         yield family(source, **dict(zip(ranges, values, strict=True)))
 

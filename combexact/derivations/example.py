@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from combexact import limits
 from combexact.catalog.claims import Thresholds
 from combexact.catalog.families import family
 from combexact.derivations.argument import Argument
@@ -23,9 +24,6 @@ from combexact.model.ordered import OrderedSample
 # An example within both of these is checked on every split.
 VISITED_OBJECTS = 20
 VISITED_SPLITS = 1_000
-# Sets that come from a visit to every split, and a matrix that has to be built.
-SEARCHED_SPLITS = 200_000
-EXAMPLE_CELLS = 250_000
 
 # The parameters of the example that a statement about any matrix, or any order, has by default.
 _STAND_INS = {"any-matrix": ("m", "D"), "any-order": ("m",)}
@@ -121,9 +119,9 @@ def _own_subject(argument: Argument, own: Any, values: Mapping[str, Any], train:
 
 
 def _check_cells(cells: int) -> None:
-    if cells > EXAMPLE_CELLS:
+    if cells > limits.EXAMPLE_CELLS:
         raise TooLarge(
-            f"the error matrix of this example has {cells:,} cells; the limit is {EXAMPLE_CELLS:,}"
+            f"the error matrix of this example has {cells:,} cells; the limit is {limits.EXAMPLE_CELLS:,}"
         )
 
 
@@ -139,8 +137,8 @@ def _check_hypotheses(argument: Argument, situation: Situation) -> None:
 
 
 def check_searchable(situation: Situation) -> None:
-    if situation.split_count > SEARCHED_SPLITS:
+    if situation.split_count > limits.SEARCHED_SPLITS:
         raise TooLarge(
             f"the generating sets are checked on each of the {short(situation.split_count)} "
-            f"splits, and the limit is {SEARCHED_SPLITS:,}; `combexact compute` gives Q itself"
+            f"splits, and the limit is {limits.SEARCHED_SPLITS:,}; `combexact compute` gives Q itself"
         )

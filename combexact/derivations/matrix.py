@@ -6,6 +6,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from combexact import limits
 from combexact.catalog.claims import Thresholds
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.vocabulary import Vocabulary
@@ -46,10 +47,6 @@ from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.methods import method_named
 
-DERIVED_OBJECTS = 200
-DERIVED_ALGORITHMS = 100
-DERIVED_TERMS = 1_000
-
 _THRESHOLDS = Thresholds(mpq(0), mpq(1), with_low=True, with_high=True)
 _WORDS = Vocabulary({**quantities_of("any-matrix"), **ARITIES})
 _CONJECTURE = parse(
@@ -64,9 +61,9 @@ def derive_matrix(matrix: ErrorMatrix, train: Any, eps: Any, method: str) -> Der
     value = threshold(eps, _THRESHOLDS, "the derivation")
     situation = Situation(matrix, {"L": matrix.objects, "l": l}, method)
     check_searchable(situation)
-    _check_size(matrix.objects, DERIVED_OBJECTS, "objects")
-    _check_size(matrix.algorithms, DERIVED_ALGORITHMS, "algorithms")
-    _check_size(sum(map(len, situation.general_sets.terms)), DERIVED_TERMS, "pairs of sets")
+    _check_size(matrix.objects, limits.DERIVED_OBJECTS, "objects")
+    _check_size(matrix.algorithms, limits.DERIVED_ALGORITHMS, "algorithms")
+    _check_size(sum(map(len, situation.general_sets.terms)), limits.DERIVED_TERMS, "pairs of sets")
     return derive_from_sets(situation.general_sets, value)
 
 

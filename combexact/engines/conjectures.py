@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from combexact import progress
+from combexact import limits, progress
 from combexact.engines import reference
 from combexact.engines.generating import as_matrix, check_deterministic
 from combexact.errors import TooLarge
@@ -14,8 +14,6 @@ from combexact.model.generating import GeneratingSets, SetPair, read_terms, set_
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.methods import Method, method_named
-
-CHECKED_SPLITS = 5_000_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,9 +92,9 @@ def single_sets(matrix: ErrorMatrix, l: int, method: Method) -> GeneratingSets |
 
 def _choices(matrix: ErrorMatrix, l: int, method: Method) -> Iterator[tuple[frozenset[int], int]]:
     total = C(matrix.objects, l)
-    if total > CHECKED_SPLITS:
+    if total > limits.CHECKED_SPLITS:
         raise TooLarge(
-            f"checking sets visits {short(total)} splits; the limit is {CHECKED_SPLITS:,}"
+            f"checking sets visits {short(total)} splits; the limit is {limits.CHECKED_SPLITS:,}"
         )
     for split in progress.track(reference.splits(matrix, l), "checking splits", int(total)):
         yield split.train, method.pick(split)[0]

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from combexact import progress
+from combexact import limits, progress
 from combexact.errors import NotApplicable, TooLarge
 from combexact.model.family import Family
 from combexact.model.generating import GeneratingSets, SetPair
@@ -19,8 +19,6 @@ from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.methods import Split, method_named
 from combexact.model.order import members
-
-GENERATING_TERMS = 1_000_000
 
 
 class _Lead(NamedTuple):
@@ -145,9 +143,9 @@ class _Search:
         in_test = self.branch(frozenset(x.given(0, bit) for x in leads), free - 1, l)
         wins, losses = (_joined(*pair, bit) for pair in zip(in_train, in_test, strict=True))
         self.work += len(wins) + len(losses) + len(leads) * len(uses)
-        if self.work > GENERATING_TERMS:
+        if self.work > limits.GENERATING_TERMS:
             raise TooLarge(
-                f"the generating sets of this matrix take more than {GENERATING_TERMS:,} steps"
+                f"the generating sets of this matrix take more than {limits.GENERATING_TERMS:,} steps"
             )
         return min(wins, _complement(losses), key=len), min(losses, _complement(wins), key=len)
 

@@ -6,10 +6,11 @@ from contextlib import closing, contextmanager
 from typing import Any
 from zipfile import ZipFile
 
+from combexact import limits
 from combexact.errors import CombexactError, InputError, TooLarge, unknown
 from combexact.files import PathLike
 from combexact.inputs.cells import is_value
-from combexact.inputs.grid import FILE_BYTES, Grid, Row, check_sides, collect
+from combexact.inputs.grid import Grid, Row, check_sides, collect
 from combexact.model.matrix import check_cells
 
 _NOT_NUMERIC = {"cell", "struct", "object", "char", "function", "opaque", "unknown"}
@@ -32,8 +33,8 @@ def read_workbook(path: PathLike, sheet: str | None) -> Grid:
     from openpyxl import load_workbook
 
     with _reading(path, "an Excel workbook"), open(path, "rb") as file:
-        if sum(part.file_size for part in ZipFile(file).infolist()) > FILE_BYTES:
-            raise TooLarge(f"unpacked, {path} exceeds the limit of {FILE_BYTES:,} bytes")
+        if sum(part.file_size for part in ZipFile(file).infolist()) > limits.FILE_BYTES:
+            raise TooLarge(f"unpacked, {path} exceeds the limit of {limits.FILE_BYTES:,} bytes")
         with closing(load_workbook(file, read_only=True, data_only=True)) as book:
             sheets = {page.title: page for page in book.worksheets}
             if sheet is not None and sheet not in sheets:

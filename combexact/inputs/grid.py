@@ -15,8 +15,6 @@ WHITESPACE = " "
 # The delimiter of a file that needs none.
 NO_DELIMITER = "\0"
 _LINES_TO_JUDGE_BY = 30
-FILE_SIDE = 2_000_000
-FILE_BYTES = 400_000_000
 
 
 class Row(NamedTuple):
@@ -45,8 +43,8 @@ class Grid:
 
 
 def check_sides(source: str, *sides: int) -> None:
-    if max(sides) > FILE_SIDE:
-        raise TooLarge(f"{source} exceeds the limit of {FILE_SIDE:,} rows or columns")
+    if max(sides) > limits.FILE_SIDE:
+        raise TooLarge(f"{source} exceeds the limit of {limits.FILE_SIDE:,} rows or columns")
 
 
 def collect(source: str, rows: Iterable[Row]) -> list[Row]:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from combexact import limits
 from combexact.errors import InputError, TooLarge, unknown
 from combexact.files import PathLike
 from combexact.inputs import binary
 from combexact.inputs.cells import is_value, quoted
-from combexact.inputs.grid import FILE_BYTES, Grid, Row, read_delimited
+from combexact.inputs.grid import Grid, Row, read_delimited
 from combexact.inputs.layout import table_rows
 
 _OTHER_FORMATS = {
@@ -178,8 +179,8 @@ def _checked_suffix(path: PathLike, sheet: str | None, variable: str | None) -> 
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     suffix = Path(path).suffix.lower()
-    if size > FILE_BYTES:
-        raise TooLarge(f"{path} exceeds the limit of {FILE_BYTES:,} bytes")
+    if size > limits.FILE_BYTES:
+        raise TooLarge(f"{path} exceeds the limit of {limits.FILE_BYTES:,} bytes")
     if suffix in _OTHER_FORMATS:
         raise InputError(f"cannot read {suffix} files; save {path} as .csv, .xlsx, .npy or .mat")
     if sheet is not None and suffix not in (".xlsx", ".xlsm"):

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
+from combexact import limits
 from combexact.errors import TooLarge
 from combexact.model.order import Order, lowest
-
-COVERING_PAIRS = 5_000_000
 
 # A row (u, v) for each edge from u to v.
 Edges = NDArray[np.int32]
@@ -57,8 +56,10 @@ def _covers(order: Order, points: list[int]) -> Edges:
             q = places[lowest(rest)]
             ends += p, q
             rest &= not_above[q]
-        if len(ends) > 2 * COVERING_PAIRS:
-            raise TooLarge(f"the order exceeds the limit of {COVERING_PAIRS:,} neighboring pairs")
+        if len(ends) > 2 * limits.COVERING_PAIRS:
+            raise TooLarge(
+                f"the order exceeds the limit of {limits.COVERING_PAIRS:,} neighboring pairs"
+            )
     return np.array(ends, np.int32).reshape(-1, 2)
 
 

@@ -15,9 +15,6 @@ from combexact.model.layers import Layers
 from combexact.model.matrix import ErrorMatrix, check_cells
 from combexact.model.terms import DeclaredLaw
 
-FAMILY_CELLS = 5_000_000
-VECTOR_TOTAL = 100_000
-
 
 @dataclass(frozen=True)
 class VectorAlgorithms:
@@ -84,8 +81,8 @@ class Family:
             return None
         low, high = map(self._size, declared.layers)
         shapes = tuple((self._size(n), self._size(top)) for n, top in declared.vectors.values())
-        if max(length * top for length, top in shapes) > VECTOR_TOTAL:
-            raise TooLarge(f"a family's vectors may add up to {VECTOR_TOTAL:,} at most")
+        if max(length * top for length, top in shapes) > limits.VECTOR_TOTAL:
+            raise TooLarge(f"a family's vectors may add up to {limits.VECTOR_TOTAL:,} at most")
         return Layers(range(low, high + 1), shapes)
 
     @cached_property
@@ -115,9 +112,9 @@ class Family:
     @cached_property
     def _matrix(self) -> ErrorMatrix:
         check_cells(self.objects, self.algorithms)
-        if self.objects * self.algorithms > FAMILY_CELLS:
+        if self.objects * self.algorithms > limits.FAMILY_CELLS:
             raise TooLarge(
-                f"the matrix of {self} has more than the limit of {FAMILY_CELLS:,} cells"
+                f"the matrix of {self} has more than the limit of {limits.FAMILY_CELLS:,} cells"
             )
         columns = progress.track(range(self.algorithms), "building the matrix", self.algorithms)
         masks = [self._mask({**self.parameters, **self.algorithm(a)}) for a in columns]

@@ -7,13 +7,9 @@ from itertools import compress
 
 from gmpy2 import bit_mask, mpz
 
-from combexact import display, progress
+from combexact import display, limits, progress
 from combexact.errors import InputError, TooLarge
 from combexact.model.matrix import ErrorMatrix
-
-# Different rows times the square of the number of different columns: 50 times the work of
-# 10,000 algorithms on 1,000 objects.
-GRAPH_WORK = 5 * 10**12
 
 _SHOWN = 30
 _ERRS = bytes.maketrans(b"01", b"\0\1")
@@ -108,10 +104,10 @@ def _betters(matrix: ErrorMatrix, start: Mapping[int, int]) -> Iterator[tuple[mp
     """
     columns = [f"{mask:0{matrix.objects}b}".encode() for mask in matrix.masks]
     rows = Counter(_transposed(columns))
-    if len(rows) * len(columns) ** 2 > GRAPH_WORK:
+    if len(rows) * len(columns) ** 2 > limits.GRAPH_WORK:
         raise TooLarge(
             f"the graph of {len(columns):,} different algorithms on {len(rows):,} different "
-            f"objects is too large: objects * algorithms**2 may be at most {GRAPH_WORK:.0e}"
+            f"objects is too large: objects * algorithms**2 may be at most {limits.GRAPH_WORK:.0e}"
         )
     right_on = [mpz(row[::-1].decode(), 2) ^ bit_mask(len(columns)) for row in rows]
     objects = list(zip(right_on, rows.values(), strict=True))

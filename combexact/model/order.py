@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
+from combexact import limits
 from combexact.errors import InputError, TooLarge
-
-# The order takes two bits for each pair of objects.
-ORDERED_OBJECTS = 20_000
 
 
 def members(mask: int) -> list[int]:
@@ -30,9 +28,9 @@ def lowest(mask: int) -> int:
 def check_objects(objects: int) -> None:
     if objects == 0:
         raise InputError("an ordered sample needs at least one object")
-    if objects > ORDERED_OBJECTS:
+    if objects > limits.ORDERED_OBJECTS:
         raise TooLarge(
-            f"an ordered sample of {objects:,} objects exceeds the limit of {ORDERED_OBJECTS:,}"
+            f"an ordered sample of {objects:,} objects exceeds the limit of {limits.ORDERED_OBJECTS:,}"
         )
 
 

@@ -7,6 +7,7 @@ from math import prod
 from os.path import exists
 from typing import Any
 
+from combexact import limits
 from combexact.catalog.families import family_names
 from combexact.catalog.statements import statement, statement_files
 from combexact.errors import InputError, TooLarge, unknown
@@ -22,7 +23,6 @@ from combexact.reports.family_claims import family_claim
 from combexact.reports.formula_forms import FormulaForms
 
 FORMS = ("formula", "theorem", "table")
-TABLE_ROWS = 10_000
 
 
 def latex(
@@ -131,12 +131,12 @@ def _points(values: Mapping[str, Any]) -> list[dict[str, Exact]]:
         if name in ranges:
             raise InputError(f"{name} is given twice")
         is_many = isinstance(value, Iterable) and not isinstance(value, str)
-        listed = list(islice(value, TABLE_ROWS + 1)) if is_many else [value]
+        listed = list(islice(value, limits.LONGEST_SWEEP + 1)) if is_many else [value]
         if not listed:
             raise InputError(f"there is no value for {name}")
         numbers = dict.fromkeys(map(exact, listed))
         ranges[name] = [int(x) if x.denominator == 1 else x for x in numbers]
-    if prod(map(len, ranges.values())) > TABLE_ROWS:
-        raise TooLarge(f"a table may have {TABLE_ROWS:,} values at most")
+    if prod(map(len, ranges.values())) > limits.LONGEST_SWEEP:
+        raise TooLarge(f"a table may have {limits.LONGEST_SWEEP:,} values at most")
     names = sorted(ranges, key=lambda name: {"L": 0, "l": 1, "k": 2, "eps": 4}.get(name, 3))
     return [dict(zip(names, point, strict=True)) for point in product(*map(ranges.get, names))]  # type: ignore[arg-type]

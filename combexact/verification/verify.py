@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from time import monotonic
 
-from combexact import progress
+from combexact import limits, progress
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.quantities import Universe
 from combexact.catalog.statements import statement
@@ -23,9 +23,6 @@ from combexact.verification.relation import Relation
 from combexact.verification.verdict import Verdict
 
 FAMILY_MAX_SIZE = 8
-ENUMERATED_OBJECTS = 30
-NUMBERS_MAX_SIZE = 1_000
-PARAMETER_COMBINATIONS = 10**9
 
 # Starting workers costs more than a short job takes.
 _SECONDS_ALONE = 1
@@ -88,10 +85,12 @@ def _plan(claim: Claim, max_size: int | None) -> dict[_Group, list[int]]:
         free = (*family.parameters, *(name for name in optional if name in part.names))
         default = family.max_size if isinstance(family, Universe) else FAMILY_MAX_SIZE
         size = max_size or (default if part.max_size is None else part.max_size)
-        largest = NUMBERS_MAX_SIZE if family.name == "numbers" else ENUMERATED_OBJECTS
+        largest = limits.NUMBERS_MAX_SIZE if family.name == "numbers" else limits.ENUMERATED_OBJECTS
         if size > largest:
             raise TooLarge(f"{claim.id} can be checked up to L = {largest}, not {size}")
-        if (size + 1) ** (len(free) + len(part.names & {*part.each})) > PARAMETER_COMBINATIONS:
+        if (size + 1) ** (
+            len(free) + len(part.names & {*part.each})
+        ) > limits.PARAMETER_COMBINATIONS:
             raise TooLarge(f"{claim.id} has too many parameters to try them all up to L = {size}")
         plan.setdefault(_Group(family, free, size), []).append(number)
     return plan

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import combexact as cx
-from combexact.bounds import worst_case
+from combexact import limits
 from combexact.model.methods import METHODS
 
 THRESHOLDS = st.fractions(0, 1, max_denominator=12)
@@ -121,7 +121,7 @@ def test_a_learner_gets_no_sc_bound():
 
 
 def test_a_bound_beyond_its_limit_is_left_out():
-    single = cx.family("single", L=worst_case.WORST_CASE_OBJECTS + 2, m=3)
+    single = cx.family("single", L=limits.WORST_CASE_OBJECTS + 2, m=3)
     table = cx.compare_bounds(single, 1, "0.00001")
     assert [bound.name for bound in table.bounds] == ["SC", "UC"]
     assert "VC bound, local growth bound (the maximum over m" in table.notes[0]

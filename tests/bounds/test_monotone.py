@@ -1,5 +1,5 @@
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import combinations
 from math import comb
 
 import pytest
@@ -7,7 +7,7 @@ from hypothesis import given
 from ordered_samples import errors, labelled_points, monotone_rules
 
 import combexact as cx
-from combexact.bounds.monotone import WEDGE_TAIL, compare_monotone_bounds
+from combexact.bounds.monotone import compare_monotone_bounds
 from combexact.errors import NotApplicable
 
 
@@ -47,14 +47,6 @@ def test_every_bound_on_a_monotone_sample(case):
         assert table["Corollary 3"].value == table["Theorem 3"].value
         assert table["Corollary 3, power form"].value == powers / L
         assert min(bound.value for bound in table.bounds) >= brute_ccv(points, labels, l, max)
-
-
-def test_the_quick_form_is_the_catalogs_formula():
-    catalog, quick = cx.statement("monotone-ccv-bound").formula("b(w, e)"), cx.formula(WEDGE_TAIL)
-    for L, l, w, e in product(range(9), repeat=4):
-        if 1 <= l < L and w < L and e <= L:
-            values = {"L": L, "l": l, "w": w, "e": e}
-            assert quick.evaluate(**values) == catalog.evaluate(**values), values
 
 
 def test_a_long_line_attains_the_linear_bound():

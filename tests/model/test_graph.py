@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import combexact as cx
-from combexact.model import graph as graph_module
 
 
 @given(st.integers(1, 7), st.data())
@@ -37,7 +36,7 @@ def test_a_grid_of_ten_thousand_algorithms_on_a_thousand_objects():
 
 
 def test_too_large_a_graph_is_refused(monkeypatch):
-    monkeypatch.setattr(graph_module, "GRAPH_WORK", 100)
+    monkeypatch.setattr("combexact.limits.GRAPH_WORK", 100)
     with pytest.raises(cx.TooLarge, match="8 different algorithms"):
         cx.splitting_graph(cx.ErrorMatrix.from_masks(3, range(8)))
 
