@@ -1,6 +1,5 @@
 """The `sample` engine's random splits. They depend on the seed, and not on the workers."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 
@@ -53,9 +52,7 @@ def hits(job: Job, samples: int, seed: int) -> dict[tuple[int, int], int]:
     seconds = samples * exact(words * _SECONDS_PER_WORD) / job.workers
     job.require("sample", Cost(seconds, 3 * table.size))
     starts = range(0, samples, min(_PIECE_WORDS // words + 1, _LARGEST_PIECE))
-    totals: Counter[int] = Counter()
-    for found in job.map(partial(_draw, urn, starts), starts, "drawing splits"):
-        totals.update(found)
+    totals = job.total(partial(_draw, urn, starts), starts, "drawing splits")
     return {(entrants[key // (job.l + 1)][1], key % (job.l + 1)): n for key, n in totals.items()}
 
 

@@ -52,9 +52,7 @@ def count(job: Job) -> Counts:
     if splits >= _MOST_SPLITS:
         raise OutOfReach("enumerate takes fewer than 2^62 splits")
     starts = job.pieces(splits, _seconds_per_split(job), 2e-9 * _tally_size(job))
-    totals: Counter[int] = Counter()
-    for found in job.map(partial(_visit, _keys(job), starts), starts, "enumerating splits"):
-        totals.update(found)
+    totals = job.total(partial(_visit, _keys(job), starts), starts, "enumerating splits")
     counts: Counter[tuple[int, int]] = Counter()
     for place, ways in totals.items():
         score, contestant = divmod(place, contest.size)
@@ -94,6 +92,7 @@ def _keys(job: Job) -> _Keys:
     scale, part = 1 if contest.shared else contest.size, min(l, L - l)
     start = np.array(contest.handicaps) * scale + np.arange(contest.size) % scale
     largest = int((start + np.minimum(contest.matrix.errors, l) * scale).max())
+    largest = max(largest, sum(map(len, contest.copies)) * contest.shared)
     # Sums on the way may wrap around, but a whole key cannot.
     kind = np.promote_types(np.uint16, np.min_scalar_type(largest))
     rows = contest.matrix.array().astype(kind) * kind.type(scale)

@@ -1,6 +1,7 @@
 """What every fast engine is given, and how it spends the budget on parallel pieces."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -65,24 +66,42 @@ class Job:
 
     def map(
         self, function: Callable[[Item], Result], items: Sequence[Item], description: str
-    ) -> Iterator[Result]:
-        """The results in order. Stops as soon as the pace shows that time will run out."""
+    ) -> list[Result]:
+        """The pieces' results, in order."""
+        results: list[Result] = []
+        self._run(function, items, description, results.append)
+        return results
+
+    def total(
+        self, function: Callable[[Item], Mapping[int, int]], items: Sequence[Item], description: str
+    ) -> Counter[int]:
+        """The sum of the pieces' counters."""
+        totals: Counter[int] = Counter()
+        self._run(function, items, description, totals.update)
+        return totals
+
+    def _run(
+        self,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        description: str,
+        collect: Callable[[Result], None],
+    ) -> None:
+        """Stops as soon as the pace shows that time will run out."""
         if len(items) == 1 and not self.executor:
-            yield function(items[0])
+            collect(function(items[0]))
             return
         with ExitStack() as stack:
             executor = self.executor or stack.enter_context(parallel.threads())
             advance = stack.enter_context(progress.task(description, len(items)))
-            results = stack.enter_context(closing(parallel.ordered_map(executor, function, items)))
+            results = parallel.ordered_map(executor, function, items, clock=self.clock)
             # The first pieces also pay for compilation, so they do not set the pace.
             untimed, started = self.workers, monotonic()
-            for done, result in enumerate(results, start=1):
+            for done, result in enumerate(stack.enter_context(closing(results)), start=1):
+                collect(result)
                 advance(1)
-                yield result
                 if done <= untimed:
                     started = monotonic()
-                elif (spent := monotonic() - started) > _PACING_SECONDS:
+                elif done < len(items) and (spent := monotonic() - started) > _PACING_SECONDS:
                     # Half, so that a slow stretch does not stop a count that would fit.
                     self.clock.check(spent / (done - untimed) * (len(items) - done) / 2)
-                if done < len(items):
-                    self.clock.check()

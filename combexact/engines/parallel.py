@@ -6,14 +6,22 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import AbstractContextManager, contextmanager
 from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary, ref
 
-from combexact.errors import InputError, TooLarge
+from combexact.engines.budget import Clock
+from combexact.errors import InputError, TooLarge, Undecided
 from combexact.extras import require
 
 Item = TypeVar("Item")
@@ -59,8 +67,11 @@ def ordered_map(
     function: Callable[[Item], Result],
     items: Iterable[Item],
     ahead: int | None = None,
+    clock: Clock | None = None,
 ) -> Generator[Result, None, None]:
     """`map`, with at most `ahead` items submitted and unread. Closing it cancels those.
+
+    With a `clock`, it waits no longer than the budget allows, even if every worker is gone.
 
     >>> with threads() as executor:
     ...     list(ordered_map(executor, abs, range(-2, 2)))
@@ -72,6 +83,9 @@ def ordered_map(
         for item in islice(waiting, ahead or 4 * workers(executor)):
             running.append(executor.submit(function, item))
         while running:
+            while clock and not running[0].done():
+                clock.check()
+                wait([running[0]], timeout=0.2)
             result = running[0].result()
             running.popleft()
             running.extend(executor.submit(function, item) for item in islice(waiting, 1))
@@ -134,4 +148,7 @@ def _cluster(address: str) -> Iterator[Executor]:
             raise InputError(f"the Dask scheduler at {address} has no workers") from None
         executor = client.get_executor(pure=False)
         _cluster_threads[executor] = sum(client.nthreads().values())
-        yield executor
+        try:
+            yield executor
+        except (CancelledError, distributed.KilledWorker, distributed.core.CommClosedError):
+            raise Undecided(f"the cluster at {address} stopped before the work was done") from None

@@ -93,9 +93,9 @@ def law(
     if none fits the budget. `sample` gives an estimate from `samples` random splits. The fast
     engines run on all cores, or on the `executor`. For a `Sample`, the method is a learner.
 
-    >>> found = law([[0, 1], [0, 1], [1, 0], [0, 0]], train=2)
+    >>> found = law([[0, 1], [0, 1], [1, 0], [0, 0]], train=2, engine="reference")
     >>> found.overfitting("1/2"), found.engine
-    (1/2, 'reference')
+    (2/3, 'reference')
     """
     if engine not in ENGINES:
         raise unknown("engine", str(engine), ENGINES)

@@ -20,7 +20,7 @@ import numpy as np
 
 from combexact.engines.blocks.entries import CONTESTANT, DEMAND, FIELD, TIES
 from combexact.engines.contest import Contest
-from combexact.engines.residues import Array
+from combexact.engines.residues import LANES, Array
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class Builder:
         self.edges: list[Array] = []
         self.widths = [len(self.starts) - 1]
         self.supply = rows.sum(axis=0)
-        # distance[a, b] counts the remaining objects on which b errs and a does not.
-        self.distance = (1 - rows).T @ rows
+        # spare[a, b] counts the remaining objects on which a errs and b does not.
+        self.spare = (rows.T @ (1 - rows)).astype(np.int32)
 
     @property
     def layers_left(self) -> int:
@@ -68,16 +68,17 @@ class Builder:
 
         errs = self.rows[len(self.edges)]
         self.supply -= errs
-        self.distance -= errs > errs[:, None]
-        twin = (self.distance + self.distance.T).argmin(axis=1)
+        self.spare -= errs < errs[:, None]
+        twin = (self.spare + self.spare.T).argmin(axis=1)
+        spare = np.zeros((len(errs), len(errs) + -len(errs) % LANES), np.int32)
+        spare[:, : len(errs)] = self.spare
         # No demand implies itself.
-        distance = self.distance.copy()
-        np.fill_diagonal(distance, FIELD)
+        np.fill_diagonal(spare, FIELD)
 
         count = 2 * self.widths[-1]
         children = np.empty(2 * len(self.entries) + 1, np.int64)
         starts, hashes = np.empty(count + 1, np.int64), np.empty(count, np.int64)
-        rest = twin, self.supply, distance, self.slack
+        rest = twin, self.supply, spare, self.slack
         branch(self.entries, self.starts, errs, *rest, children, starts, hashes)
         table = np.zeros(1 << (count * 5 // 4).bit_length(), np.int64)
         numbers = np.empty(count, np.uint32)

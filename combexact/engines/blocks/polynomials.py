@@ -7,7 +7,7 @@ and the passes are independent.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from math import lcm
 
@@ -28,20 +28,20 @@ from combexact.engines.residues import (
 )
 from combexact.exact.counts import C
 
-_SECONDS_PER_STATE = 5e-9
+_SECONDS_PER_STATE = 6e-9
 
 
 @dataclass(frozen=True)
 class Evaluation:
     job: Job
 
-    @property
+    @cached_property
     def roots(self) -> int:
         """A bound on their number."""
         scores = self.job.contest.worst_winning_score(self.job.l) + 1
         return sum(max(scores - handicap, 0) for handicap in self.job.contest.handicaps)
 
-    @property
+    @cached_property
     def points(self) -> int:
         """Enough that no other coefficient is congruent to one that a train set can need."""
         wanted = self.job.contest.disputed_in_train(self.job.l)
@@ -79,7 +79,7 @@ class Evaluation:
         starts = self.job.pieces(len(passes), seconds, source_seconds)
         pieces = [passes[start : start + starts.step] for start in starts]
         found = self.job.map(partial(_evaluate, source, divisor), pieces, "counting blocks")
-        values = np.concatenate(list(found)).reshape(len(primes), points, -1)
+        values = np.concatenate(found).reshape(len(primes), points, -1)
         residues = np.array(
             [_interpolate(v, powers[p], p) for v, p in zip(values, primes, strict=True)]
         )[:, :, wanted[0] : wanted[-1] + 1]

@@ -102,9 +102,9 @@ def smallest_diagram(job: Job, evaluation: Evaluation, limit: float) -> Attempt:
 
 
 def _layer_cost(states: float, entries: float, contestants: int) -> Cost:
-    seconds = 6e-8 * states + 1e-8 * entries + 1.5e-9 * entries**2 / states
+    seconds = 8e-8 * states + (1e-8 + 1e-10 * contestants) * entries
     return Cost(
-        seconds + 2e-5 + 5e-9 * contestants**2, 100 * states + 32 * entries + 32 * contestants**2
+        seconds + 2e-5 + 5e-9 * contestants**2, 100 * states + 32 * entries + 64 * contestants**2
     )
 
 

@@ -8,8 +8,16 @@ import numpy as np
 
 from combexact.engines.blocks.entries import CONTESTANT, DEMAND, FIELD, TIES
 from combexact.engines.kernels import kernel
-from combexact.engines.kernels.instructions import add, load, multiply, prefetch, store, zeros
-from combexact.engines.residues import Array
+from combexact.engines.kernels.instructions import (
+    add,
+    load,
+    multiply,
+    prefetch,
+    raise_to_gap,
+    store,
+    zeros,
+)
+from combexact.engines.residues import LANES, Array
 
 _MIXER = 0x2545F4914F6CDD1D
 _AHEAD = 16
@@ -22,7 +30,7 @@ def branch(
     errs: Array,
     twin: Array,
     supply: Array,
-    distance: Array,
+    spare: Array,
     slack: int,
     children: Array,
     child_starts: Array,
@@ -30,11 +38,12 @@ def branch(
 ) -> None:
     """Write each state's two children: with the next object left out, and with it taken.
 
-    `errs` is that object's row. `twin`, `supply` and `distance` describe the objects after it.
+    `errs` is that object's row. `twin`, `supply` and `spare` describe the objects after it;
+    `spare[a, b]` counts those on which a errs and b does not, in rows of whole vectors.
     A child that can no longer be completed gets the hash 0.
     """
-    end = 0
-    child_starts[0] = 0
+    end = child_starts[0] = 0
+    implied, row = np.empty(spare.shape[1], np.int32), spare.shape[1] // LANES
     for child in range(len(hashes)):
         first, taken, alive = end, child & 1, True
         for i in range(starts[child >> 1], starts[(child >> 1) + 1]):
@@ -60,21 +69,23 @@ def branch(
                 children[place] = entry
                 end += 1
 
-        # Drop each demand that is met whenever another is. The distances obey the triangle
+        # Drop each demand that is met whenever another is. The spare errors obey the triangle
         # inequality, so what a dropped demand implies is also implied by one that stays.
         stop, end, digest, marked = end if alive else first, first, 0, 0
+        for vector in range(row):
+            most = zeros()
+            for i in range(first, stop):
+                entry = children[np.uint64(i)]
+                others = load(spare, (entry >> CONTESTANT) * row + vector)
+                most = raise_to_gap(most, np.int32(entry >> DEMAND & FIELD), others)
+            store(implied, vector, most)
         for i in range(first, stop):
-            entry = children[np.uint64(i)]
-            a, implied = np.uint64(entry >> CONTESTANT), 0
-            for j in range(first, stop):
-                other = children[np.uint64(j)]
-                spare = distance[a, np.uint64(other >> CONTESTANT)]
-                implied = max(implied, (other >> DEMAND & FIELD) - spare)
-            if (entry >> DEMAND & FIELD) + slack > implied:
-                children[np.uint64(end)] = entry
-                end += 1
-                digest = (digest ^ digest >> 29 ^ entry ^ entry >> 32) * _MIXER
-                marked |= entry & 1
+            entry = children[np.uint64(end)] = children[np.uint64(i)]
+            kept = (entry >> DEMAND & FIELD) + slack > implied[np.uint64(entry >> CONTESTANT)]
+            end += kept
+            marked |= entry & kept
+            mixed = entry * _MIXER
+            digest += (mixed ^ mixed >> 32) * _MIXER * kept
         alive &= marked == slack
         end = end if alive else first
         hashes[child] = digest | 1 if alive else 0

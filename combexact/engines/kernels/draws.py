@@ -59,7 +59,7 @@ def draw(
             i = _random_below(state, objects)
             wrong = (part[i >> 6] >> np.uint64(i & 63) & one) ^ np.uint64(members < size)
             part[i >> 6] ^= wrong << np.uint64(i & 63)
-            members += np.int64(wrong) if members < size else -np.int64(wrong)
+            members += int(wrong != 0) if members < size else -int(wrong != 0)
 
         least, ties = 2**62, 0
         for a in range(len(columns)):

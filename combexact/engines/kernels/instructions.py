@@ -91,6 +91,18 @@ def multiply(typing: Any, x: Any, y: Any, p: Any, q: Any) -> Any:
 
 
 @_instruction
+def raise_to_gap(typing: Any, x: Any, number: Any, y: Any) -> Any:
+    """The larger of x and number - y, in signed lanes."""
+
+    def emit(builder: Any, x: Any, number: Any, y: Any) -> Any:
+        first = builder.insert_element(_NARROW(None), number, cgutils.int32_t(0))
+        gap = builder.sub(builder.shuffle_vector(first, first, _NARROW(None)), y)
+        return builder.select(builder.icmp_signed(">", gap, x), gap, x)
+
+    return _VECTOR(x, types.int32, y), _emitting(emit)
+
+
+@_instruction
 def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """Start to bring `array[index]` into the cache."""
 
@@ -113,6 +125,6 @@ def count_ones(typing: Any, word: Any) -> Any:
 
 @_instruction
 def lowest_one(typing: Any, word: Any) -> Any:
-    """The place of the lowest bit that is set."""
+    """The place of the lowest bit that is set, or 64 if none is."""
     emit = _emitting(lambda builder, word: builder.cttz(word, cgutils.false_bit))
     return types.int64(types.uint64), emit

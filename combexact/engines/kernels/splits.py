@@ -13,7 +13,7 @@ from combexact.engines.residues import Array
 
 # Neighboring splits often have the same winner, so they take turns among several tallies.
 TALLIES = 4
-_GROUP = 32
+_GROUP = 16
 
 
 @kernel
@@ -76,26 +76,42 @@ def tally_ties(
     tally: Array,
 ) -> None:
     """Count the splits by (least key, how many algorithms have it, a contestant who has it)."""
-    length, contestants, key = tables.shape[2], len(copies), tables.dtype.type
-    room, ties = np.empty(length, tables.dtype), np.empty(length, np.uint32)
-    members = np.empty(((contestants - 1) // _GROUP + 1, length), np.uint32)
+    length, key = tables.shape[2], tables.dtype.type
+    room, ties = np.empty(length, tables.dtype), np.empty(length, tables.dtype)
+    # A bit for each contestant who ties, in groups of 16; the groups are read in pairs.
+    members = np.zeros(((len(copies) - 1) // (2 * _GROUP) * 2 + 2, length), tables.dtype)
+    places, waiting = np.empty(length, np.uint64), np.empty(length, np.uint64)
+    counters, (_, sharers, contestants) = tally.ravel(), tally.shape
     while start < stop:
         j, first, end = _next_run(start, binomials, rows, sums, length)
         least = room[: min(end - first, stop - start)]
         _least_keys(tables[j], sums[j], first, least)
         for a in range(contestants):
             row, offset, group = tables[j, a, first:], sums[j, a], members[a // _GROUP]
-            bit, weight = np.uint32(1 << a % _GROUP), np.uint32(copies[a])
+            bit, weight = key(1 << a % _GROUP), key(copies[a])
             # The first contestant of all, or of a group, overwrites what the last run left.
-            old_ties, old_group = np.uint32(-(a > 0)), np.uint32(bit - 1)
+            old_ties, old_group = key(-(a > 0)), key(bit - 1)
             for i in range(len(least)):
-                tied = np.uint32(-(key(row[i] + offset) == least[i]))
+                tied = key(-(key(row[i] + offset) == least[i]))
                 ties[i] = (ties[i] & old_ties) + (tied & weight)
                 group[i] = group[i] & old_group | tied & bit
-        for number in range(len(members)):
+        for pair in range(0, len(members), 2):
             for i in range(len(least)):
-                bits = np.int64(members[number, i])
-                while bits:
-                    tally[least[i], ties[i], np.uint64(number * _GROUP + lowest_one(bits))] += 1
-                    bits &= bits - 1
+                places[i] = (least[i] * sharers + np.int64(ties[i])) * contestants + pair * _GROUP
+                waiting[i] = members[pair, i] | np.int64(members[pair + 1, i]) << _GROUP
+            _tally_bits(places, waiting, len(least), counters)
         start += len(least)
+
+
+@kernel
+def _tally_bits(places: Array, words: Array, count: int, counters: Array) -> None:
+    """Count each word's bits from its place on. Rounds of one bit each spare a branch per word."""
+    while count:
+        left = np.uint64(0)
+        for i in range(count):
+            place, word = places[i], words[i]
+            counters[place + np.uint64(lowest_one(word) & 63)] += word != 0
+            word &= word - np.uint64(1)
+            places[left], words[left] = place, word
+            left += np.uint64(word != 0)
+        count = int(np.int64(left))

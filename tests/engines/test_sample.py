@@ -1,0 +1,95 @@
+"""The sample engine: fair draws, honest intervals, and no way to pass for exact."""
+
+from concurrent.futures import ThreadPoolExecutor
+from math import comb
+from random import Random
+
+import numpy as np
+import pytest
+from example_matrices import example
+from scipy.stats import binomtest, chisquare
+
+import combexact as cx
+from combexact.engines.sample import proportion
+from combexact.model.methods import METHODS
+
+
+def assert_fits(estimated, law):
+    assert set(estimated.hits) <= set(law.counts)
+    expected = {key: float(n / law.splits) * estimated.samples for key, n in law.counts.items()}
+    common = [key for key, mean in expected.items() if mean >= 10]
+    seen, means = [estimated.hits.get(key, 0) for key in common], [expected[key] for key in common]
+    # The rare outcomes join the last common one.
+    seen[-1] += estimated.samples - sum(seen)
+    means[-1] += estimated.samples - sum(means)
+    assert chisquare(seen, means).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("objects", "l"), [(9, 4), (64, 3), (65, 50), (150, 75), (150, 149)])
+def test_draws_follow_the_exact_law(objects, l, method):
+    random = Random(objects)
+    rows = [[int(random.random() < 0.25) for _ in range(3)] for _ in range(objects)]
+    rows = [[*row, row[0]] for row in rows]
+    estimated = cx.law(rows, l, method, "sample", samples=40_000, seed=l)
+    assert estimated.samples == 40_000
+    assert_fits(estimated, cx.law(rows, l, method, "blocks"))
+
+
+@pytest.mark.parametrize("l", [1, 3, 5])
+def test_every_split_is_equally_likely(l):
+    # Each split has its own algorithm, which errs on just its test objects.
+    masks = [mask for mask in range(2**7) if mask.bit_count() == 7 - l]
+    hits = cx.law(cx.ErrorMatrix.from_masks(7, masks), l, engine="sample", samples=100_000).hits
+    assert len(hits) == comb(7, l)
+    assert chisquare(list(hits.values())).pvalue > 1e-4
+
+
+def test_the_random_words_are_numpy_s():
+    from combexact.engines.kernels.draws import _random_word
+
+    stream = np.random.SFC64(7)
+    state = stream.state["state"]["state"].copy()
+    assert [_random_word(state) for _ in range(5)] == stream.random_raw(5).tolist()
+
+
+def test_only_the_seed_decides_the_draws():
+    def hits(**options):
+        return cx.law(example("digits-zoo8"), 500, engine="sample", samples=150_000, **options).hits
+
+    with ThreadPoolExecutor(1) as alone:
+        assert hits(seed=1) == hits(seed=1, executor=alone) != hits(seed=2)
+
+
+@pytest.mark.parametrize(("hits", "samples"), [(0, 10), (10, 10), (3, 17), (112_084, 10**6)])
+def test_the_interval_is_clopper_and_pearson_s(hits, samples):
+    estimate = proportion(hits, samples, "99%")
+    expected = binomtest(hits, samples).proportion_ci(0.99, method="exact")
+    assert (estimate.low, estimate.high) == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_each_interval_holds_its_exact_value(strict):
+    law, estimated = cx.law(example("small"), 7), cx.law(example("small"), 7, engine="sample")
+    level = {"confidence": "99.99%"}
+    pairs = [
+        (law.overfitting("1/7", strict), estimated.overfitting("1/7", strict, **level)),
+        (law.risk("3/7", strict), estimated.risk("3/7", strict, **level)),
+        (law.ccv(), estimated.ccv(**level)),
+        *zip(law.choice(), estimated.choice(**level), strict=True),
+    ]
+    for value, estimate in pairs:
+        assert estimate.low <= value <= estimate.high < estimate.low + 0.01
+
+
+def test_an_estimate_cannot_pass_for_exact():
+    estimated = cx.law(example("small"), 8, engine="sample", samples=100)
+    estimate = estimated.overfitting("1/5")
+    assert not isinstance(estimated, cx.Law)
+    assert isinstance(estimate, cx.Estimate)
+    for text in repr(estimated), estimated._repr_html_(), str(estimate):
+        assert "estimate" in text.lower()
+    with pytest.raises(TypeError):
+        estimate + 1
+    with pytest.raises(cx.InputError, match="strictly between 0 and 1"):
+        estimated.overfitting("1/5", confidence=95)
