@@ -121,7 +121,7 @@ def _own_subject(argument: Argument, own: Any, values: Mapping[str, Any], train:
 def _check_cells(cells: int) -> None:
     if cells > limits.EXAMPLE_CELLS:
         raise TooLarge(
-            f"the error matrix of this example has {cells:,} cells; the limit is {limits.EXAMPLE_CELLS:,}"
+            f"this example's matrix has {cells:,} cells; the limit is {limits.EXAMPLE_CELLS:,}"
         )
 
 
@@ -140,5 +140,6 @@ def check_searchable(situation: Situation) -> None:
     if situation.split_count > limits.SEARCHED_SPLITS:
         raise TooLarge(
             f"the generating sets are checked on each of the {short(situation.split_count)} "
-            f"splits, and the limit is {limits.SEARCHED_SPLITS:,}; `combexact compute` gives Q itself"
+            f"splits, and the limit is {limits.SEARCHED_SPLITS:,}; "
+            "`combexact compute` gives Q itself"
         )

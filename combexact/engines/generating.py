@@ -145,7 +145,7 @@ class _Search:
         self.work += len(wins) + len(losses) + len(leads) * len(uses)
         if self.work > limits.GENERATING_TERMS:
             raise TooLarge(
-                f"the generating sets of this matrix take more than {limits.GENERATING_TERMS:,} steps"
+                f"finding the generating sets takes more than {limits.GENERATING_TERMS:,} steps"
             )
         return min(wins, _complement(losses), key=len), min(losses, _complement(wins), key=len)
 

@@ -30,7 +30,8 @@ def check_objects(objects: int) -> None:
         raise InputError("an ordered sample needs at least one object")
     if objects > limits.ORDERED_OBJECTS:
         raise TooLarge(
-            f"an ordered sample of {objects:,} objects exceeds the limit of {limits.ORDERED_OBJECTS:,}"
+            f"an ordered sample of {objects:,} objects exceeds the limit of "
+            f"{limits.ORDERED_OBJECTS:,}"
         )
 
 
