@@ -82,6 +82,8 @@ def _within(timeout: float, claim: Claim, work: Callable[[], Outcome]) -> Outcom
     except OutOfTime:
         reason = f"out of time after {timeout:g} s of processor time; a longer timeout may help"
         return Outcome(claim, "undecided", reason)
+    except RecursionError:
+        return Outcome(claim, "undecided", "the claim has too many cases within cases")
 
 
 def _claim(claim: str | Formula, given: Any, real: Any) -> Claim:

@@ -67,6 +67,8 @@ N = ["n >= 0"]
         ("Sum(C(m, s)*C(L - m, 100 - s), (s, 0, m)) == C(L, 100)", ["0 <= m <= L"]),
         ("C(n, 2000) == C(n - 1, 2000) + C(n - 1, 1999)", []),
         ("Sum(C(10*n, j), (j, 0, 10*n)) == 1024**n", N),
+        ("Sum(floor(2*j/3), (j, 0, 3*n - 1)) == n*(3*n - 2)", N),
+        (" + ".join(f"[n > {i}]" for i in range(20)) + " == max(0, min(n, 20))", []),
         ("C(n, 9)*9 == C(n, 8)*(n - 8)", []),
     ],
 )
@@ -127,6 +129,7 @@ def test_a_claim_with_no_value_somewhere_is_reported_with_that_point(claim, give
         ("x == x", ["x*x < 0"], ["x"], "no values satisfy"),
         ("n == n", ["factorial(n) == 5", "0 <= n <= 9"], [], "no values were found"),
         ("(x**2 - 2)/(x**2 - 2) == 1", [], ["x"], "cannot show that"),
+        ("n == n", ["n > 1e5000"], [], "no values were found"),
         ("n**2 >= 0", [], [], "not an equation"),
         ("Product(j, (j, 1, n)) == factorial(n)", ["0 <= n <= 9"], [], "not built from"),
         ("floor(x + 1) == floor(x) + 1", [], ["x"], "x is real"),

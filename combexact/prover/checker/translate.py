@@ -106,7 +106,7 @@ class _Translation:
                 return self.terms(body, scope) if guard.value else []
         if not free_names(node):
             return _collected([Term(scope.space.polynomial(node, {}))], scope)
-        if piece := first_piece(node):
+        if not isinstance(node, Add | Neg) and (piece := first_piece(node)):
             return [
                 term
                 for value, where, inner in cases(piece, scope)

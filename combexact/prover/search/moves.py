@@ -64,9 +64,23 @@ def _preparations(goal: Goal, terms: list[Term]) -> Iterator[Rule]:
                 width = _width(goal.context, form, NARROW) if term.depth else 0
                 if width is not None and feasible(*goal.context, ~form):
                     yield Cases(form, width)
-            common = gcd(*form.slope[:INDICES])
-            if common > 1 and not feasible(*goal.context, *term.support, form - NARROW * common):
-                yield from _residues(goal, form, common)
+            elif not feasible(
+                *goal.context, *term.support, form - NARROW * gcd(*form.slope[:INDICES])
+            ):
+                yield from _straightenings(goal, term, form)
+
+
+def _straightenings(goal: Goal, term: Term, form: Linear) -> Iterator[Rule]:
+    """A step toward an index with coefficient ±1 in a narrow form, so that it can be sliced."""
+    used = sorted((abs(a), i) for i, a in enumerate(form.slope[:INDICES]) if a)
+    if len(used) == 1 or used[0][0] == 1:
+        yield from _residues(goal, form, used[0][0])
+        return
+    # One step of Euclid's algorithm on two coefficients.
+    (_, small), (_, large) = used[:2]
+    images = [form.variable(i) for i in range(term.depth)]
+    images[small] -= images[large] * (form.slope[large] // form.slope[small])
+    yield Rewrite((Difference(term.scaled(-1), tuple(images)),))
 
 
 def _residues(goal: Goal, form: Linear, modulus: int) -> Iterator[Rule]:

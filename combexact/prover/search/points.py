@@ -1,7 +1,8 @@
 """Points at which to evaluate a claim, the simplest first."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import count, islice
+from itertools import combinations_with_replacement, count, islice
 from random import Random
 
 import z3
@@ -12,6 +13,7 @@ from combexact.prover.checker.claim import Point
 from combexact.prover.checker.zeros import System
 from combexact.prover.clock import tick
 
+_FARTHEST = 10**100
 _REAL_VALUES = [
     mpq(x) for x in ("2", "-1", "1/2", "3", "0", "1", "1/3", "2/3", "-2", "-3/2", "7/5")
 ]
@@ -28,7 +30,9 @@ def smallest(system: System) -> Point | None:
     sizes = [z3.Abs(x) for name, x in unknowns.items() if name not in space.real]
     size = z3.Sum([z3.IntVal(0, system.context), *sizes])
     model = solver.model()
-    low, high = 0, model.eval(size, model_completion=True).as_long()
+    low, high = 0, int(mpq(model.eval(size, model_completion=True).as_string()))
+    if high > _FARTHEST:
+        return None
     while low < high:
         tick()
         middle = (low + high) // 2
@@ -46,14 +50,14 @@ def around(center: Point, names: Sequence[str], real: frozenset[str]) -> Iterato
     """The center, then ever more distant points that differ from it in these names."""
 
     def value(name: str, rank: int) -> Exact:
-        if name in real and 0 < rank <= len(_REAL_VALUES):
+        if name in real and rank <= len(_REAL_VALUES):
             return _plain(_REAL_VALUES[rank - 1])
         step = (rank + 1) // 2 if rank % 2 else -rank // 2
         return center[name] + (mpq(step, 7) if name in real else step)
 
     for distance in count() if names else [0]:
-        for ranks in _compositions(distance, len(names)):
-            yield {**center, **{x: value(x, rank) for x, rank in zip(names, ranks, strict=True)}}
+        for chosen in combinations_with_replacement(names[::-1], distance):
+            yield {**center, **{name: value(name, rank) for name, rank in Counter(chosen).items()}}
 
 
 def scattered(center: Point, names: Sequence[str], real: frozenset[str]) -> Iterator[Point]:
@@ -64,14 +68,6 @@ def scattered(center: Point, names: Sequence[str], real: frozenset[str]) -> Iter
         steps = {x: generator.randint(-reach // 4, reach) for x in names}
         moves = {x: mpq(step, 7) if x in real else step for x, step in steps.items()}
         yield {**center, **{x: center[x] + move for x, move in moves.items()}}
-
-
-def _compositions(total: int, parts: int) -> Iterator[tuple[int, ...]]:
-    if parts <= 1:
-        yield (total,) * parts
-        return
-    for first in range(total + 1):
-        yield from ((first, *rest) for rest in _compositions(total - first, parts - 1))
 
 
 def _plain(value: Exact) -> Exact:
