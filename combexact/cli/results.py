@@ -93,7 +93,8 @@ def _heading(source: str, result: Result, values: dict[str, int]) -> str:
 
 
 def _size(result: Result) -> str:
-    return f"{result['L']} objects, {short(result['algorithms'])} algorithms"
+    algorithms = result["algorithms"]
+    return f"{result['L']} objects, {short(algorithms)} algorithm{'s' * (algorithms != 1)}"
 
 
 def _print_one(source: str, result: Result) -> None:
