@@ -84,7 +84,7 @@ def cost(job: Job, chain: Chain) -> Cost:
     winners = int((chain.handicaps <= top).sum())
     seconds = _seconds_per_winner(job, chain) * winners * (primes // LANES + 1) / job.workers
     results = winners * (top + noisy)
-    seconds += (results + contest.disputed + noisy) * primes * product_seconds(bits / 8, 0)
+    seconds += (results + contest.disputed + noisy) * primes * 4 * product_seconds(bits / 4, 0)
     cells = 2 * (top + 1) * (min(contest.disputed, l) + 1)
     return Cost(seconds, job.local_workers * cells * 4 * LANES + results * (300 + 16 * primes))
 

@@ -1,0 +1,1 @@
+"""Timings of the engines against plain baselines. Run `python -m benchmarks`."""
