@@ -6,8 +6,8 @@ import textwrap
 import sympy
 
 import combexact as cx
-from combexact.formulas.symbolic_functions import IsLess, Least
-from combexact.formulas.symbolic_sums import SumOver
+from combexact.formulas.symbolic.functions import IsLess, Least
+from combexact.formulas.symbolic.sums import SumOver
 from combexact.formulas.syntax import Call, Compare, Number, map_children
 
 SIZES = ["1 <= l < L", "k == L - l"]

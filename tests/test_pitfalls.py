@@ -12,9 +12,9 @@ from gmpy2 import mpq
 import combexact as cx
 from combexact.exact.rational import exact, result
 from combexact.exact.real import enclose, intervals
-from combexact.formulas.latex import to_latex
-from combexact.formulas.symbolic import to_sympy
+from combexact.formulas.symbolic.conversion import to_sympy
 from combexact.formulas.syntax import Number
+from combexact.formulas.typesetting.latex import to_latex
 
 
 @pytest.mark.parametrize(

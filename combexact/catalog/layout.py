@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 from combexact import display
-from combexact.formulas.breaking import WIDTH
-from combexact.formulas.widths import width_of
+from combexact.formulas.typesetting.breaking import WIDTH
+from combexact.formulas.typesetting.widths import width_of
 
 Item = TypeVar("Item")
 

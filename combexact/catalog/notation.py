@@ -10,8 +10,6 @@ from combexact.catalog.claims import Claim
 from combexact.catalog.fields import read_toml
 from combexact.catalog.layout import Lines, Math, Paragraph, Words
 from combexact.catalog.quantities import UNDER_METHOD
-from combexact.formulas.breaking import WIDTH, break_lines
-from combexact.formulas.latex import to_latex
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import (
     Call,
@@ -27,6 +25,8 @@ from combexact.formulas.syntax import (
     substitute,
     walk,
 )
+from combexact.formulas.typesetting.breaking import WIDTH, break_lines
+from combexact.formulas.typesetting.latex import to_latex
 
 # Punctuation follows a displayed formula.
 LINE_WIDTH = WIDTH - 0.5

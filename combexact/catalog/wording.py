@@ -11,7 +11,7 @@ from combexact.catalog.statements import statement, statement_files, statements
 from combexact.exact import rational
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.syntax import Compare, Name, Node, free_uses
-from combexact.formulas.widths import width_of
+from combexact.formulas.typesetting.widths import width_of
 from combexact.model.family import FamilyDefinition, VectorAlgorithms
 
 Item = TypeVar("Item")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from combexact.derivations import writers
 from combexact.derivations.blocks import Block, Heading
 from combexact.derivations.steps import PROVED, Step
-from combexact.formulas import document
+from combexact.formulas.typesetting import document
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from math import ceil
 
 from combexact.exact.rational import latex_with_decimal, with_decimal
-from combexact.formulas.breaking import WIDTH, to_broken_latex, to_display
 from combexact.formulas.formula import Formula
-from combexact.formulas.latex import to_latex
 from combexact.formulas.syntax import Add, Call, Mul, Name, Node, Number, children, map_children
 from combexact.formulas.text import to_text
-from combexact.formulas.widths import width_of
+from combexact.formulas.typesetting.breaking import WIDTH, to_broken_latex, to_display
+from combexact.formulas.typesetting.latex import to_latex
+from combexact.formulas.typesetting.widths import width_of
 
 # Each sign as text and as LaTeX. #1 is its first argument, and @1 is one that is an algorithm.
 SPLIT_SIGNS: Mapping[str, tuple[str, str]] = {

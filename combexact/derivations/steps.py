@@ -7,7 +7,7 @@ from typing import Any
 from combexact.derivations.blocks import Block, Note, Paragraph, Prose, Table, joined
 from combexact.derivations.notation import Notated
 from combexact.derivations.writers import as_html, plain
-from combexact.formulas.widths import width_of
+from combexact.formulas.typesetting.widths import width_of
 
 PROVED, ENUMERATED = "proved", "checked by enumeration"
 

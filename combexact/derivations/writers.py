@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from combexact import display
 from combexact.derivations.blocks import Block, Heading, Note, Paragraph, Prose, Table
 from combexact.derivations.notation import Notated
-from combexact.formulas.escaping import escape
+from combexact.formulas.typesetting.escaping import escape
 
 _COLUMNS = 96
 _FORMULA_INDENT = 11

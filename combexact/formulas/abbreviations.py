@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from combexact import limits
 from combexact.errors import InputError, TooLarge
-from combexact.formulas.checks import checked_size
-from combexact.formulas.context import Context
 from combexact.formulas.parse import parse
+from combexact.formulas.reading.checks import checked_size
+from combexact.formulas.reading.context import Context
 from combexact.formulas.spelling import canonical, split_subscript
 from combexact.formulas.syntax import (
     FOLDS,

@@ -9,12 +9,12 @@ from combexact.errors import InputError, unknown
 from combexact.exact.rational import NumberLike, exact
 from combexact.exact.real import public
 from combexact.formulas.abbreviations import Abbreviations, define, expand, read
-from combexact.formulas.breaking import WIDTH, to_broken_latex
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.latex import to_latex
 from combexact.formulas.spelling import canonical
 from combexact.formulas.syntax import FOLDS, FUNCTIONS, Call, Node, free_uses, is_condition
 from combexact.formulas.text import to_text
+from combexact.formulas.typesetting.breaking import WIDTH, to_broken_latex
+from combexact.formulas.typesetting.latex import to_latex
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Formula:
         >>> tail.subs({"L": 6, "l": 3, "m": 3, "eps": 1/3})
         1/2
         """
-        from combexact.formulas.symbolic import to_sympy
+        from combexact.formulas.symbolic.conversion import to_sympy
 
         return to_sympy(self.expanded)
 

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 from combexact import limits
 from combexact.errors import InputError, TooLarge
-from combexact.formulas.checks import Misplaced, check_conditions, checked_size, too_deep
-from combexact.formulas.context import Context
-from combexact.formulas.plain import latex_span, parse_plain
+from combexact.formulas.reading.checks import Misplaced, check_conditions, checked_size, too_deep
+from combexact.formulas.reading.context import Context
+from combexact.formulas.reading.plain import latex_span, parse_plain
 from combexact.formulas.syntax import (
     Call,
     Name,
@@ -45,7 +45,7 @@ def parse(text: str, context: Context = _NOTHING_KNOWN) -> Node:
 def _resolved(node: Node, text: str, context: Context) -> Node:
     """The tree with its LaTeX read and its names given their meanings, sum by sum."""
     if span := latex_span(node):
-        from combexact.formulas.printed.expressions import parse_latex
+        from combexact.formulas.reading.printed.expressions import parse_latex
 
         return parse_latex(text, span, context)
     parts = []

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from combexact import display
-from combexact.formulas.breaking import to_broken_latex, to_display
-from combexact.formulas.escaping import escape
-from combexact.formulas.latex import to_latex
 from combexact.formulas.syntax import Node
 from combexact.formulas.text import to_text
+from combexact.formulas.typesetting.breaking import to_broken_latex, to_display
+from combexact.formulas.typesetting.escaping import escape
+from combexact.formulas.typesetting.latex import to_latex
 
 
 @dataclass(frozen=True)

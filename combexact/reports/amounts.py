@@ -9,9 +9,7 @@ from combexact.errors import Undefined
 from combexact.exact import rational
 from combexact.exact.rational import Exact
 from combexact.exact.real import Real, Value
-from combexact.formulas.breaking import break_lines
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.latex import to_latex
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import (
     Add,
@@ -26,7 +24,9 @@ from combexact.formulas.syntax import (
     map_children,
     substitute,
 )
-from combexact.formulas.widths import width_of
+from combexact.formulas.typesetting.breaking import break_lines
+from combexact.formulas.typesetting.latex import to_latex
+from combexact.formulas.typesetting.widths import width_of
 
 # About ten pages of digits. The middle of a longer number is left out.
 _PRINTED_BITS = 100_000

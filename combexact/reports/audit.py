@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from combexact.catalog.layout import Block, Code, Paragraph, Strong, Table
 from combexact.catalog.notation import Notation, conventions, curly_quotes
 from combexact.catalog.wording import remarks, statement_of
-from combexact.formulas.document import standalone
+from combexact.formulas.typesetting.document import standalone
 from combexact.reports import markup
 from combexact.reports.evidence import counterexample, with_math
 from combexact.verification.verdict import Verdict

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from combexact.catalog.layout import Block, Display, Math, Paragraph, Strong, Table, Words, listing
 from combexact.catalog.notation import Notation
 from combexact.exact.rational import Exact
-from combexact.formulas.latex_names import symbol
+from combexact.formulas.typesetting.latex_names import symbol
 from combexact.model.matrix import ErrorMatrix
 from combexact.reports import amounts
 from combexact.verification.verdict import Counterexample

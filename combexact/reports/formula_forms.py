@@ -9,10 +9,10 @@ from combexact.catalog.notation import LINE_WIDTH
 from combexact.catalog.wording import definition
 from combexact.errors import InputError, unknown
 from combexact.exact.real import Value
-from combexact.formulas.breaking import break_lines
 from combexact.formulas.formula import Formula
 from combexact.formulas.syntax import Node
-from combexact.formulas.widths import width_of
+from combexact.formulas.typesetting.breaking import break_lines
+from combexact.formulas.typesetting.widths import width_of
 from combexact.reports import amounts
 from combexact.reports.value_tables import Point, value_table
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from combexact.catalog.layout import Block, Code, Display, Math, Strong, Table, environment
-from combexact.formulas.escaping import escape
+from combexact.formulas.typesetting.escaping import escape
 
 # A formula with more lines gets a display of its own, which may continue on the next page.
 _UNBROKEN_LINES = 8

@@ -12,10 +12,10 @@ from combexact.catalog.families import family_names
 from combexact.catalog.statements import statement, statement_files
 from combexact.errors import InputError, TooLarge, unknown
 from combexact.exact.rational import Exact, exact
-from combexact.formulas import document
 from combexact.formulas.formula import Formula, formula
-from combexact.formulas.latex import BINOMIALS
 from combexact.formulas.spelling import canonical, is_letter
+from combexact.formulas.typesetting import document
+from combexact.formulas.typesetting.latex import BINOMIALS
 from combexact.model.methods import method_named
 from combexact.reports import markup
 from combexact.reports.claim_forms import ClaimForms

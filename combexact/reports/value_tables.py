@@ -6,7 +6,7 @@ from combexact.catalog.layout import Math, Table, Words
 from combexact.exact import rational
 from combexact.exact.rational import Exact
 from combexact.exact.real import Real, Value
-from combexact.formulas.latex_names import symbol
+from combexact.formulas.typesetting.latex_names import symbol
 from combexact.reports import amounts, markup
 from combexact.reports.evidence import point_words
 

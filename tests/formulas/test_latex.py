@@ -5,10 +5,10 @@ from hypothesis import given, settings
 import combexact as cx
 from combexact.exact.counts import C
 from combexact.formulas.abbreviations import read
-from combexact.formulas.breaking import break_lines, to_broken_latex, to_display
-from combexact.formulas.latex import escape, to_latex
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import Add, Mul, Name, Number
+from combexact.formulas.typesetting.breaking import break_lines, to_broken_latex, to_display
+from combexact.formulas.typesetting.latex import escape, to_latex
 
 QUANTITIES = {
     "Q": r"Q_\varepsilon",

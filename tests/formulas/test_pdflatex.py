@@ -8,10 +8,10 @@ import pytest
 from formula_trees import grow
 
 from combexact.exact.counts import C
-from combexact.formulas.breaking import to_broken_latex, to_display
-from combexact.formulas.latex import escape
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import Div, Number
+from combexact.formulas.typesetting.breaking import to_broken_latex, to_display
+from combexact.formulas.typesetting.latex import escape
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 

@@ -63,7 +63,7 @@ def command(
 ) -> None:
     """Derive a statement, or the Q of a small error matrix, in checked steps."""
     from combexact.derivations.derive import derive, names_statement
-    from combexact.formulas.latex import BINOMIALS
+    from combexact.formulas.typesetting.latex import BINOMIALS
 
     form = _format(form, standalone, output)
     if binomials not in BINOMIALS:

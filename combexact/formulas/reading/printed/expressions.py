@@ -10,11 +10,18 @@ import re
 from dataclasses import dataclass, field
 
 from combexact.exact.rational import exact
-from combexact.formulas.checks import DECIMAL_COMMA, Misplaced, check_arity
-from combexact.formulas.context import Context
-from combexact.formulas.printed.sums import SIGNS, read_fold, read_spelled_out_fold
-from combexact.formulas.printed.symbols import read_symbol
-from combexact.formulas.printed.tokens import CLOSERS, RELATIONS, Gap, Token, Tokens, tokenize
+from combexact.formulas.reading.checks import DECIMAL_COMMA, Misplaced, check_arity
+from combexact.formulas.reading.context import Context
+from combexact.formulas.reading.printed.sums import SIGNS, read_fold, read_spelled_out_fold
+from combexact.formulas.reading.printed.symbols import read_symbol
+from combexact.formulas.reading.printed.tokens import (
+    CLOSERS,
+    RELATIONS,
+    Gap,
+    Token,
+    Tokens,
+    tokenize,
+)
 from combexact.formulas.syntax import (
     Add,
     Bracket,

@@ -13,7 +13,7 @@ from lark.lark import PostLex
 from combexact import limits
 from combexact.errors import TooLarge
 from combexact.exact.rational import exact
-from combexact.formulas.checks import DECIMAL_COMMA, Misplaced, check_arity, check_brackets
+from combexact.formulas.reading.checks import DECIMAL_COMMA, Misplaced, check_arity, check_brackets
 from combexact.formulas.spelling import NAME_OF_LETTER, canonical
 from combexact.formulas.syntax import (
     FOLDS,

@@ -12,7 +12,7 @@ from sympy import Add, Integer, Mul, Symbol, Tuple, nan
 from combexact import limits
 from combexact.errors import TooLarge, Undefined
 from combexact.formulas.evaluate import whole
-from combexact.formulas.symbolic_functions import (
+from combexact.formulas.symbolic.functions import (
     ExactFunction,
     Expr,
     Greatest,

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from itertools import accumulate
 
 from combexact.errors import InputError
-from combexact.formulas.latex import to_latex, to_pieces
-from combexact.formulas.pieces import Break, Piece, Row, flat
 from combexact.formulas.syntax import Node
-from combexact.formulas.widths import width_of
+from combexact.formulas.typesetting.latex import to_latex, to_pieces
+from combexact.formulas.typesetting.pieces import Break, Piece, Row, flat
+from combexact.formulas.typesetting.widths import width_of
 
 # In em. The text of an article is 34.5 em wide at 10pt, and about 33 em at 11pt and 12pt.
 WIDTH = 32.0

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from combexact.formulas.checks import Misplaced, check_brackets
-from combexact.formulas.context import Context
-from combexact.formulas.printed.tokens import CLOSERS, Gap, Token, Tokens
+from combexact.formulas.reading.checks import Misplaced, check_brackets
+from combexact.formulas.reading.context import Context
+from combexact.formulas.reading.printed.tokens import CLOSERS, Gap, Token, Tokens
 from combexact.formulas.spelling import split_subscript
 from combexact.formulas.syntax import (
     ALL_ALGORITHMS,
@@ -28,7 +28,7 @@ from combexact.formulas.syntax import (
 )
 
 if TYPE_CHECKING:
-    from combexact.formulas.printed.expressions import Reader
+    from combexact.formulas.reading.printed.expressions import Reader
 
 SIGNS = {r"\sum": "Sum", r"\prod": "Product", r"\max": "Max", r"\min": "Min"}
 _TermReader = Callable[["Reader"], Node]

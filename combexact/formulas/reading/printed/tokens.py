@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from combexact.formulas.checks import Misplaced, check_brackets
+from combexact.formulas.reading.checks import Misplaced, check_brackets
 from combexact.formulas.spelling import COMMANDS, NAME_OF_COMMAND, NAME_OF_LETTER
 
 CLOSERS = {

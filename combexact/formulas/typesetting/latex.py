@@ -8,24 +8,6 @@ from dataclasses import dataclass, replace
 
 from combexact.errors import unknown
 from combexact.exact import rational
-from combexact.formulas.escaping import escape
-from combexact.formulas.latex_names import SIZES, script, stem, symbol, tail
-from combexact.formulas.latex_sums import fold_row
-from combexact.formulas.pieces import (
-    Break,
-    Piece,
-    Row,
-    after,
-    deeper,
-    digits,
-    fenced,
-    fits,
-    flat,
-    listed,
-    prefixed,
-    suffixed,
-)
-from combexact.formulas.regrouping import regroup
 from combexact.formulas.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
 from combexact.formulas.syntax import (
     FUNCTIONS,
@@ -49,6 +31,24 @@ from combexact.formulas.syntax import (
     walk,
 )
 from combexact.formulas.text import to_text
+from combexact.formulas.typesetting.escaping import escape
+from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
+from combexact.formulas.typesetting.latex_sums import fold_row
+from combexact.formulas.typesetting.pieces import (
+    Break,
+    Piece,
+    Row,
+    after,
+    deeper,
+    digits,
+    fenced,
+    fits,
+    flat,
+    listed,
+    prefixed,
+    suffixed,
+)
+from combexact.formulas.typesetting.regrouping import regroup
 
 __all__ = ["BINOMIALS", "escape", "to_latex", "to_pieces"]
 

@@ -6,10 +6,9 @@ import sympy
 
 from combexact.errors import Undefined
 from combexact.exact.real import is_rational
-from combexact.formulas import symbolic_functions as functions
-from combexact.formulas import symbolic_sums as sums
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.symbolic_functions import Both, Expr, IsAtMost, IsEqual, IsLess, number
+from combexact.formulas.symbolic import functions, sums
+from combexact.formulas.symbolic.functions import Both, Expr, IsAtMost, IsEqual, IsLess, number
 from combexact.formulas.syntax import (
     Add,
     Bracket,

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from combexact.formulas.checks import Misplaced, check_arity
-from combexact.formulas.context import Context, subscript_node
-from combexact.formulas.printed.tokens import Gap, Token, Tokens
+from combexact.formulas.reading.checks import Misplaced, check_arity
+from combexact.formulas.reading.context import Context, subscript_node
+from combexact.formulas.reading.printed.tokens import Gap, Token, Tokens
 from combexact.formulas.spelling import COUNTS, SIZED, TAILS, canonical, is_letter, subscripted
 from combexact.formulas.syntax import FUNCTIONS, Call, Name, Node, Pow
 
 if TYPE_CHECKING:
-    from combexact.formulas.printed.expressions import Reader
+    from combexact.formulas.reading.printed.expressions import Reader
 
 _WORDS = frozenset({"CCV", "eps", *FUNCTIONS})
 # The 2004 paper names the method, the sample or the family after a quantity.

@@ -1,0 +1,1 @@
+"""Reading the plain and the printed notation, for `parse`."""

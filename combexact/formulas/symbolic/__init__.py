@@ -1,0 +1,1 @@
+"""Formulas as SymPy expressions that keep our conventions."""

@@ -1,0 +1,1 @@
+"""Formulas as LaTeX, and the documents that hold them."""
