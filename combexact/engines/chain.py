@@ -116,15 +116,24 @@ def count(job: Job, chain: Chain) -> Counts:
 
 
 def _seconds_per_winner(job: Job, chain: Chain) -> float:
-    """For one group of primes. A table is about as large as its rows times its columns."""
+    """The mean, for one group of primes."""
     contest, l = job.contest, job.l
-    n, rows = contest.disputed, contest.worst_winning_score(l) + 1
-    width, window = min(n / 2, l, contest.matrix.objects - l), len(contest.disputed_in_train(l))
-    # A row appears only if some flip makes up for each error before it.
-    losses = min(rows, min(chain.ups.sum(), chain.downs.sum()) + chain.handicaps.max() + 1)
-    cells = float(losses * (width / 3 + 8))
-    joining = rows * window * (cells / 4 + min(contest.noisy, l) + 1)
-    return float(1e-4 + (n * cells + 2 * joining) * _SECONDS_PER_CELL)
+    rows = np.maximum(contest.worst_winning_score(l) + 1 - chain.handicaps, 0)
+    window, part = len(contest.disputed_in_train(l)), min(l, contest.matrix.objects - l)
+
+    def side(chain: Chain) -> tuple[Array, Array]:
+        """For each winner, the flips after it and about how many cells their table has."""
+        gains, losses = (np.append(x[::-1].cumsum()[::-1], 0.0) for x in (chain.ups, chain.downs))
+        # Each error of the winner's must be made up for, by a rival's error or its handicap.
+        height = np.minimum(losses, gains + chain.handicaps.max()) + 1
+        return gains + losses, np.minimum(height, rows.max()) * (np.minimum(gains, part) / 2 + 2)
+
+    after, right = side(chain)
+    before, left = (x[::-1] for x in side(chain.reversed()))
+    walking = (after * right + before * left) / 2
+    joining = np.minimum(left * right, np.minimum(left, right) * rows * window)
+    filling = rows * window * (min(contest.noisy, l) + 1)
+    return float(1e-4 + (walking + 2 * (joining + filling))[rows > 0].mean() * _SECONDS_PER_CELL)
 
 
 def _reduce(numbers: Array, primes: Sequence[int]) -> Array:

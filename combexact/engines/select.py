@@ -30,6 +30,7 @@ ENGINES = ("auto", "reference", "enumerate", "formula", "blocks", "chain", "samp
 _TINY = 0.5
 _QUICK = 0.5
 _KERNEL_LOADING, _KERNEL_CALL = 1.0, 0.0005
+_PAIR_DISTANCE = 100
 _lost_seconds = 0.0
 
 
@@ -115,7 +116,7 @@ def law(
     l = train_size(train, source.objects)
     if engine == "formula":
         return closed_form.law(source, l, method)
-    if engine == "auto":
+    if engine == "auto" and not _is_large_pair(source):
         with suppress(NotApplicable):
             return closed_form.law(source, l, method)
     matrix = source if isinstance(source, ErrorMatrix) else source.matrix()
@@ -166,6 +167,13 @@ def _learned(
         raise NotApplicable(f"the {engine} engine needs an error matrix, not a labelled sample")
     l = train_size(train, source.objects)
     return learners.law(source, l, method if learner is None else learner, budget)
+
+
+def _is_large_pair(source: ErrorMatrix | Family) -> bool:
+    """The formula lists the law of two columns in quadratically many terms; counting is quicker."""
+    if isinstance(source, Family) or source.algorithms != 2:
+        return False
+    return source.distance(0, 1) > _PAIR_DISTANCE
 
 
 def _reference_seconds(matrix: ErrorMatrix, l: int) -> Exact:

@@ -37,19 +37,21 @@ class Blocks:
         self.rows = disputed[first].astype(np.int64)
 
     def plain_order(self) -> Order:
-        """An order that costs next to nothing to find."""
+        """An order that costs next to nothing to find. Its widths are guessed to peak midway."""
         blocks = self._by_elimination()
         rows = np.repeat(self.rows[blocks], self.sizes[blocks], axis=0)
-        return Order(rows, np.zeros(len(rows) + 1))
+        layers = np.arange(len(rows) + 1)
+        return Order(rows, 2 * np.log1p(np.minimum(layers, layers[::-1])))
 
     def searched_orders(self) -> list[Order]:
-        """Local optima from several starts."""
+        """Local optima from several starts, the most promising first."""
         if not 1 < len(self.rows) <= _MODELLED_BLOCKS:
             return []
         model = _WidthModel(self.rows, self.sizes)
         starts = [self._by_elimination(), model.greedy(), model.greedy(backward=True)]
         found = {tuple(model.improve(start[::way])) for start in starts for way in (1, -1)}
-        return [model.order(np.array(blocks)) for blocks in sorted(found)]
+        orders = [model.order(np.array(blocks)) for blocks in sorted(found)]
+        return sorted(orders, key=lambda order: np.logaddexp.reduce(order.profile))
 
     def _by_elimination(self) -> Array:
         """Finish the contestant with the fewest errors left, whose demand then leaves."""

@@ -14,10 +14,13 @@ from combexact.engines.job import Cost, Job
 
 # Seconds of building, as forecast: after the first, a search for a better order pays off; after
 # the second, the forecast is good enough to accept or refuse the work.
-_PLAIN_SECONDS = 0.03
+_PLAIN_SECONDS = 0.06
 _TRIAL_SECONDS = 1.5
-# A forecast is multiplied by the first early on, by the second at the end of the trial.
-_EARLY_MARGIN, _TRIAL_MARGIN = 0.03, 1.5
+# Factors on a forecast: the one strict test is at the end of the trial, so refusals come early.
+_EARLY_MARGIN, _TRIAL_MARGIN, _LATE_MARGIN = 0.03, 1.5, 0.3
+_TREND_LAYERS = 5
+_TRIAL_BYTES_PER_SECOND = 2**28
+_LAYERS_TO_COMPARE = 30
 
 
 @dataclass
@@ -39,6 +42,15 @@ class Attempt:
         profile = self.order.profile[len(self.builder.widths) - 1 :]
         ratios = np.exp(np.minimum(profile - profile[0], 100))
         return float(ratios[1:].sum()), float(ratios.max())
+
+    @property
+    def surprise(self) -> float:
+        """By what factor the last few layers have outgrown the model. Layers at most double."""
+        widths, profile = self.builder.widths, self.order.profile
+        now, then = len(widths) - 1, max(len(widths) - 1 - _TREND_LAYERS, 0)
+        expected = np.exp(profile[now] - profile[then])
+        rate = (widths[now] / widths[then] / expected) ** (1 / (now - then)) if now else 2
+        return float(max(rate, 1) ** min(_TREND_LAYERS, self.builder.layers_left // 2))
 
     def forecast(self, evaluation: Evaluation, margin: float = 1) -> Cost:
         """The work that remains if the layers to come are `margin` times the model's."""
@@ -72,25 +84,29 @@ def smallest_diagram(job: Job, evaluation: Evaluation, limit: float) -> Attempt:
     require(_least_cost(job, evaluation))
     if max(job.contest.size, job.contest.disputed) >= FIELD:
         raise OutOfReach(f"blocks takes fewer than {FIELD:,} columns and disputed objects")
-    blocks = Blocks(job.contest.matrix.array())
-    best = start(blocks.plain_order())
-    while best.builder.layers_left and best.seconds + best.next_layer.seconds < _PLAIN_SECONDS:
-        best.grow()
-    if not best.builder.layers_left:
-        require(best.forecast(evaluation))
-        return best
+    blocks, first_layer = Blocks(job.contest.matrix.array()), _first_layer(job, evaluation)
+    if first_layer.seconds < _PLAIN_SECONDS:
+        best = start(blocks.plain_order())
+        while best.builder.layers_left and best.seconds + best.next_layer.seconds < _PLAIN_SECONDS:
+            best.grow()
+        if not best.builder.layers_left:
+            require(best.forecast(evaluation))
+            return best
 
-    attempts = [start(order) for order in blocks.searched_orders()] or [best]
-    forecasts = [attempt.forecast(evaluation).seconds for attempt in attempts]
     spent, trial = 0.0, min(_TRIAL_SECONDS, limit / 4, job.clock.budget.seconds / 4)
+    # The rival attempts must fit in the memory too.
+    trial = min(trial, job.clock.budget.memory / _TRIAL_BYTES_PER_SECOND)
+    orders = blocks.searched_orders()[: 1 + int(trial / first_layer.seconds / _LAYERS_TO_COMPARE)]
+    attempts = [start(order) for order in orders or [blocks.plain_order()]]
+    forecasts = [attempt.forecast(evaluation).seconds for attempt in attempts]
     with progress.task("building the diagram", job.contest.disputed) as advance:
         shown = 0
         while (best := attempts[place := int(np.argmin(forecasts))]).builder.layers_left:
             step = best.next_layer.seconds
             if spent < trial <= spent + step:
-                require(best.forecast(evaluation, _TRIAL_MARGIN))
+                require(best.forecast(evaluation, _TRIAL_MARGIN * best.surprise))
                 attempts, forecasts, place = [best], [0], 0
-            require(best.forecast(evaluation, _EARLY_MARGIN))
+            require(best.forecast(evaluation, _EARLY_MARGIN if spent < trial else _LATE_MARGIN))
             job.clock.check()
             best.grow()
             spent += step
@@ -102,16 +118,18 @@ def smallest_diagram(job: Job, evaluation: Evaluation, limit: float) -> Attempt:
 
 
 def _layer_cost(states: float, entries: float, contestants: int) -> Cost:
-    seconds = 8e-8 * states + (1e-8 + 1e-10 * contestants) * entries
+    seconds = 1.6e-7 * states + (1.5e-8 + 2e-10 * contestants) * entries
     return Cost(
         seconds + 2e-5 + 5e-9 * contestants**2, 100 * states + 32 * entries + 64 * contestants**2
     )
 
 
+def _first_layer(job: Job, evaluation: Evaluation) -> Cost:
+    return _layer_cost(evaluation.roots, evaluation.roots * job.contest.size, job.contest.size)
+
+
 def _least_cost(job: Job, evaluation: Evaluation) -> Cost:
     """What the roots alone imply, before any of them is made."""
-    contest, roots = job.contest, evaluation.roots
-    layer = _layer_cost(roots, roots * contest.size, contest.size)
-    layers = 1 + contest.disputed * _EARLY_MARGIN
-    rest = evaluation.cost(roots * layers, roots)
+    layer, layers = _first_layer(job, evaluation), 1 + job.contest.disputed * _EARLY_MARGIN
+    rest = evaluation.cost(evaluation.roots * layers, evaluation.roots)
     return Cost(layer.seconds * layers + rest.seconds, max(2 * layer.memory, rest.memory))
