@@ -12,6 +12,7 @@ from combexact.formulas.abbreviations import Abbreviations, read
 from combexact.formulas.formula import Formula
 from combexact.formulas.syntax import Compare
 from combexact.formulas.text import to_text
+from combexact.formulas.typesetting.writers.html import as_html
 from combexact.model.family import FamilyDefinition
 
 
@@ -93,7 +94,6 @@ class Claim:
 
     def _repr_html_(self) -> str:
         # The wording is built on this module.
-        from combexact.catalog.layout import as_html
         from combexact.catalog.wording import overview
 
         return as_html(overview(self))

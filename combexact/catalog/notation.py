@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Claim
 from combexact.catalog.fields import read_toml
-from combexact.catalog.layout import Lines, Math, Paragraph, Words
 from combexact.catalog.quantities import UNDER_METHOD
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import (
@@ -25,7 +24,12 @@ from combexact.formulas.syntax import (
     substitute,
     walk,
 )
-from combexact.formulas.typesetting.breaking import WIDTH, break_lines
+from combexact.formulas.typesetting.blocks import (
+    Math,
+    Passage,
+    Words,
+)
+from combexact.formulas.typesetting.breaking import WIDTH, Lines, break_lines
 from combexact.formulas.typesetting.latex import to_latex
 
 # Punctuation follows a displayed formula.
@@ -71,7 +75,7 @@ def marked_up(text: str) -> Words:
     return [Math(to_latex(parse(run))) if number % 2 else run for number, run in runs if run]
 
 
-def conventions() -> Paragraph:
+def conventions() -> Passage:
     """The notation that every statement takes for granted."""
     return [*marked_up(" ".join(_file()["conventions"].split()))]
 

@@ -4,13 +4,25 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.layout import Code, Display, Lines, Math, Paragraph, Strong, Words, listing
 from combexact.catalog.notation import Notation, curly_quotes, family_words, marked_up
 from combexact.catalog.quantities import ANY_METHOD, AT_THRESHOLD, depends_on_method
 from combexact.catalog.statements import statement, statement_files, statements
 from combexact.exact import rational
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.syntax import Compare, Name, Node, free_uses
+from combexact.formulas.typesetting.blocks import (
+    Block,
+    Code,
+    Display,
+    Math,
+    Passage,
+    Strong,
+    Words,
+    listed,
+    listing,
+    paragraphs,
+)
+from combexact.formulas.typesetting.breaking import Lines
 from combexact.formulas.typesetting.widths import width_of
 from combexact.model.family import FamilyDefinition, VectorAlgorithms
 
@@ -20,16 +32,16 @@ Item = TypeVar("Item")
 _WIDEST_INLINE = 18
 
 
-def overview(claim: Claim) -> list[Paragraph]:
+def overview(claim: Claim) -> list[Block]:
     """The title, the statement, the source and the notes."""
     refuted = [Strong("Refuted. ")] * (claim.expect == "refuted")
-    heading: Paragraph = [*refuted, Strong(claim.title)]
-    return [heading, statement_of(Notation(claim)), *filter(None, [remarks(claim)])]
+    heading: Passage = [*refuted, Strong(claim.title)]
+    return paragraphs(heading, statement_of(Notation(claim)), remarks(claim))
 
 
-def statement_of(notation: Notation) -> Paragraph:
+def statement_of(notation: Notation) -> Passage:
     """The hypotheses, the relations, the abbreviations and the meaning of each symbol."""
-    claim, text = notation.claim, Paragraph()
+    claim, text = notation.claim, Passage()
     settings = _grouped(claim.parts, lambda part: (part.family, part.methods, part.eps))
     for parts in settings:
         end = "," if claim.abbreviations and parts is settings[-1] else "."
@@ -46,7 +58,7 @@ def definition(short: Abbreviation) -> Node:
     return Compare((short.head, short.body), ("==",))
 
 
-def remarks(claim: Claim, with_notes: bool = True) -> Paragraph:
+def remarks(claim: Claim, with_notes: bool = True) -> Passage:
     """The notes, a refuted claim's correction, and the source."""
     sentences: list[Words] = []
     if with_notes and claim.notes:
@@ -83,7 +95,7 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[lis
     return list(groups.values())
 
 
-def _in_setting(notation: Notation, parts: list[Part], end: str, is_further: bool) -> Paragraph:
+def _in_setting(notation: Notation, parts: list[Part], end: str, is_further: bool) -> Passage:
     """Relations about one family, each group after the hypotheses that it alone has."""
     shared = [f.tree for f in parts[0].given if all(f in part.given for part in parts)]
     indices = [name for name in _each(parts[0]) if all(name in _each(part) for part in parts)]
@@ -113,7 +125,7 @@ def _in_setting(notation: Notation, parts: list[Part], end: str, is_further: boo
         if said:
             text += [f" {' and '.join(said)}", ", and" if shown else f"{mark} "]
         if (each or given) and all(map(_is_slight, shown)):
-            inline = listing([[Math(lines[0])] for lines in shown])
+            inline = listed(Math(lines[0]) for lines in shown)
             text += [" we have " if each else " ", *inline, f"{mark} "] * bool(shown)
         elif shown:
             text += [Display.of(shown, mark)]
@@ -130,19 +142,19 @@ def _each(part: Part) -> list[str]:
     return [name for name in part.each if name in part.names]
 
 
-def _ranges(notation: Notation, names: Sequence[str]) -> list[Paragraph]:
-    listed = ", ".join(notation.inline(Name(name)) for name in names)
-    return [[Math(rf"{listed} \in \{{0, \dots, L\}}")]] if names else []
+def _ranges(notation: Notation, names: Sequence[str]) -> list[Passage]:
+    symbols = ", ".join(notation.inline(Name(name)) for name in names)
+    return [[Math(rf"{symbols} \in \{{0, \dots, L\}}")]] if names else []
 
 
-def _condition(notation: Notation, node: Node) -> Paragraph:
+def _condition(notation: Notation, node: Node) -> Passage:
     if words := notation.in_words(node):
         return [words]
     inline = notation.inline(node)
     return [inline] if width_of(inline) <= _WIDEST_INLINE else [Display([notation.lines(node)])]
 
 
-def _hypotheses(notation: Notation, parts: list[Part], shared: list[Node]) -> list[Paragraph]:
+def _hypotheses(notation: Notation, parts: list[Part], shared: list[Node]) -> list[Passage]:
     family, nodes = parts[0].family, list[Node]()
     if isinstance(family, FamilyDefinition):
         unused = [name for name in family.defaults if all(name not in p.names for p in parts)]
@@ -156,24 +168,24 @@ def _hypotheses(notation: Notation, parts: list[Part], shared: list[Node]) -> li
     return clauses
 
 
-def _setting(notation: Notation, parts: list[Part], is_further: bool) -> Paragraph:
+def _setting(notation: Notation, parts: list[Part], is_further: bool) -> Passage:
     family = parts[0].family
     if family.name == "numbers":
         return []
     is_own = isinstance(family, FamilyDefinition) and not family.laws
     taken = ["the family below"] if is_own else family_words(family.name, family.title)
     method = [" and ", _methods(parts[0].methods)] * any(map(uses_method, parts))
-    text: Paragraph = ["Now take " if is_further else "Take ", *taken, *method, ". "]
+    text: Passage = ["Now take " if is_further else "Take ", *taken, *method, ". "]
     return text + _own_family(notation, family) if is_own else text  # type: ignore[arg-type]
 
 
 def _methods(methods: Sequence[str]) -> str:
     if {*ANY_METHOD} <= {*methods}:
         return "any method" if "randomized" in methods else "any deterministic method"
-    return f"the {''.join(listing([[name] for name in methods], ' or '))} method"
+    return f"the {''.join(listed(methods, ' or '))} method"
 
 
-def _own_family(notation: Notation, family: FamilyDefinition) -> Paragraph:
+def _own_family(notation: Notation, family: FamilyDefinition) -> Passage:
     declared = family.algorithms
     if isinstance(declared, VectorAlgorithms):
         vectors = [

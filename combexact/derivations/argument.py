@@ -11,8 +11,7 @@ from combexact.catalog.fields import Fields, read_toml, within
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.statements import statement, statement_files
 from combexact.catalog.vocabulary import Vocabulary, symbols
-from combexact.derivations.blocks import Prose
-from combexact.derivations.notation import ARITIES, Notated
+from combexact.derivations.notation import ARITIES, Notated, Prose
 from combexact.errors import InputError, unknown
 from combexact.formulas.abbreviations import Abbreviations, define, read
 from combexact.formulas.evaluate import Scope, evaluate

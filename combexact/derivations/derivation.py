@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from combexact.derivations import writers
-from combexact.derivations.blocks import Block, Heading
 from combexact.derivations.steps import PROVED, Step
 from combexact.formulas.typesetting import document
+from combexact.formulas.typesetting.blocks import Block, Heading
+from combexact.formulas.typesetting.writers.html import as_html
+from combexact.formulas.typesetting.writers.latex import as_latex
+from combexact.formulas.typesetting.writers.markdown import as_markdown
+from combexact.formulas.typesetting.writers.text import as_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,15 +21,15 @@ class Derivation:
     steps: tuple[Step, ...]
 
     def text(self) -> str:
-        return writers.as_text(self._blocks())
+        return as_text(self._blocks()) + "\n"
 
     def markdown(self, binomials: str = "C") -> str:
         """Markdown with its mathematics between dollar signs."""
-        return writers.as_markdown(self._blocks(), binomials)
+        return as_markdown(self._blocks(), binomials) + "\n"
 
     def latex(self, standalone: bool = False, binomials: str = "C") -> str:
         """A section of a LaTeX document, or a whole document."""
-        section = writers.as_latex(self._blocks(), binomials)
+        section = as_latex(self._blocks(), binomials, skip=r"\smallskip") + "\n"
         return document.standalone(section) if standalone else section
 
     def _blocks(self) -> Iterator[Block]:
@@ -42,4 +45,4 @@ class Derivation:
         return f"<Derivation: {self.title}; {len(self.steps)} steps, {proved} proved>"
 
     def _repr_html_(self) -> str:
-        return writers.as_html(self._blocks())
+        return as_html(self._blocks())

@@ -1,20 +1,21 @@
 """From an argument to its derivation, by checking every step."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
 from combexact import progress
 from combexact.catalog.claims import Thresholds
 from combexact.catalog.fields import within
+from combexact.catalog.notation import curly_quotes
 from combexact.catalog.statements import statement
+from combexact.catalog.wording import definition
 from combexact.derivations.argument import Argument, Assertion, argument_table, read_argument
-from combexact.derivations.blocks import Paragraph, joined
 from combexact.derivations.checks import Checker
 from combexact.derivations.derivation import Derivation
-from combexact.derivations.notation import Notated
+from combexact.derivations.notation import Notated, Prose
 from combexact.derivations.steps import Step
 from combexact.formulas.syntax import Compare, Name, Node, Number, free_names, free_uses
+from combexact.formulas.typesetting.blocks import Paragraph, listed
 
 
 @cache
@@ -38,7 +39,7 @@ def checked(argument: Argument) -> Derivation:
         conditions = _shown_conditions(assertion)
         steps.append(Step(assertion.sentence, assertion.formula, check, conditions, definitions))
     place = f"Equation {claim.place}" if claim.place.startswith("(") else claim.place
-    source = re.sub('"(.*)"', r"“\1”", claim.source)
+    source = curly_quotes(claim.source)
     setting = [(f"{place} of {source}.",), *argument.setting, *_assumptions(argument)]
     return Derivation(claim.title, tuple(map(Paragraph, setting)), tuple(steps))
 
@@ -49,12 +50,12 @@ def _shown_conditions(assertion: Assertion) -> tuple[Notated, ...]:
     return tuple(Notated(node) for node in assertion.conditions if node not in ends)
 
 
-def _assumptions(argument: Argument) -> Iterator[tuple[str | Notated, ...]]:
+def _assumptions(argument: Argument) -> Iterator[Prose]:
     # Conjecture 1 is no formula, so the setting states it in words.
     formulas = [Notated(x) for x in argument.hypotheses if "conjecture1" not in free_names(x)]
     formulas += [eps_range(argument.claim.parts[0].eps)] * argument.has_threshold
     if formulas:
-        yield ("Throughout, ", *joined(formulas), ".")
+        yield ("Throughout, ", *listed(formulas), ".")
 
 
 def eps_range(eps: Thresholds) -> Notated:
@@ -68,5 +69,5 @@ def _definitions(node: Node, argument: Argument, introduced: set[str]) -> Iterat
         if use.name in argument.abbreviations and use.name not in introduced:
             introduced.add(use.name)
             short = argument.abbreviations[use.name]
-            yield Notated(Compare((short.head, short.body), ("==",)), argument.abbreviations)
+            yield Notated(definition(short), argument.abbreviations)
             yield from _definitions(short.body, argument, introduced)

@@ -11,7 +11,6 @@ from combexact.catalog.claims import Thresholds
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.vocabulary import Vocabulary
 from combexact.derivations.argument import Assertion, argument_table, prose
-from combexact.derivations.blocks import Block, Paragraph, Prose
 from combexact.derivations.checks import StepFailed, coverage, enumerate_cases
 from combexact.derivations.deciding import Question
 from combexact.derivations.derivation import Derivation
@@ -23,7 +22,7 @@ from combexact.derivations.matrix_formulas import (
     signed_sum,
     step_function,
 )
-from combexact.derivations.notation import ARITIES, Notated
+from combexact.derivations.notation import ARITIES, Notated, Prose
 from combexact.derivations.situation import Situation
 from combexact.derivations.steps import ENUMERATED, Check, Step
 from combexact.derivations.tables import algorithms_table, terms_table
@@ -42,6 +41,7 @@ from combexact.formulas.syntax import (
     Number,
     substitute,
 )
+from combexact.formulas.typesetting.blocks import Block, Paragraph
 from combexact.model.generating import GeneratingSets
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix

@@ -6,16 +6,22 @@ the one that is evaluated. `situation.py` gives each sign its value.
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from math import ceil
+from dataclasses import dataclass
 
 from combexact.exact.rational import latex_with_decimal, with_decimal
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import Add, Call, Mul, Name, Node, Number, children, map_children
+from combexact.formulas.syntax import (
+    Add,
+    Call,
+    Mul,
+    Name,
+    Node,
+    Number,
+    Sign,
+    children,
+    map_children,
+)
 from combexact.formulas.text import to_text
-from combexact.formulas.typesetting.breaking import WIDTH, to_broken_latex, to_display
-from combexact.formulas.typesetting.latex import to_latex
-from combexact.formulas.typesetting.widths import width_of
 
 # Each sign as text and as LaTeX. #1 is its first argument, and @1 is one that is an algorithm.
 SPLIT_SIGNS: Mapping[str, tuple[str, str]] = {
@@ -65,7 +71,6 @@ _QUANTITY_SIGNS: Mapping[str, tuple[str, str]] = {
     "term_destroying_errors": ("n(@1, X'_(#1, #2))", "n(@1, X'_{#1,#2})"),
 }
 _SIGNS = {**SPLIT_SIGNS, **SET_SIGNS, **_QUANTITY_SIGNS}
-_MASK = r"\\mathrm\{zq([a-j]+)x*\}"
 _SLOT = re.compile(r"([#@])(\d)")
 
 OVER_SPLITS = ("count", "Pr", "mean")
@@ -91,83 +96,51 @@ class Notated(Formula):
     \mathbb{P}[\{x\} \subseteq \bar{X}] = \frac{k}{L}
     """
 
-    def latex(self, binomials: str = "C", width: float | None = WIDTH) -> str:
-        defined = self.abbreviations
-        if width is None:
-            return self._typeset(lambda x: to_latex(x, binomials, defined=defined), binomials)
-        return self._typeset(
-            lambda x: to_broken_latex(x, binomials, width=width, defined=defined), binomials
-        )
-
-    def display(self, binomials: str = "C") -> str:
-        """A whole LaTeX display."""
-        defined = self.abbreviations
-        return self._typeset(lambda x: to_display(x, binomials, defined=defined), binomials)
-
-    def _typeset(self, write: Callable[[Node], str], binomials: str) -> str:
+    def _for_latex(self, binomials: str) -> Node:
         def inner(node: Node) -> str:
             return Notated(node, self.abbreviations).latex(binomials, None)
 
-        return _Printing(inner, is_latex=True).of(self.tree, write)
+        return _with_signs(self.tree, inner, is_latex=True)
 
     def __str__(self) -> str:
         def inner(node: Node) -> str:
             return str(Notated(node, self.abbreviations))
 
-        def write(node: Node) -> str:
-            return to_text(node, self.abbreviations).replace("==", "=").replace("prime", "'")
-
-        return _Printing(inner, is_latex=False).of(self.tree, write)
+        text = to_text(_with_signs(self.tree, inner, is_latex=False), self.abbreviations)
+        return text.replace("==", "=").replace("prime", "'")
 
     __repr__ = __str__
 
 
-@dataclass
-class _Printing:
-    """The ordinary printer sees each sign as a name of the same width, which is then replaced."""
-
-    inner: Callable[[Node], str]
-    is_latex: bool
-    signs: list[str] = field(default_factory=list)
-
-    def of(self, tree: Node, write: Callable[[Node], str]) -> str:
-        written = write(self._masked(tree))
-        if self.is_latex:
-            # A sign is no word, so it needs no dot to set it off from another factor.
-            written = re.sub(rf"({_MASK}) \\cdot (?=\D)", r"\1 ", written)
-            written = re.sub(rf" \\cdot (?={_MASK})", " ", written)
-        pattern = _MASK if self.is_latex else r"\bzq([a-j]+)"
-        return re.sub(pattern, lambda found: self.signs[_number(found[1])], written)
-
-    def _masked(self, node: Node) -> Node:
-        if not (isinstance(node, Name | Call) and node.name in (*_SIGNS, RESULT, LISTED)):
-            return map_children(node, self._masked)
-        sign = self._sign(node.name, children(node))
-        stem = "zq" + "".join(chr(ord("a") + int(digit)) for digit in str(len(self.signs)))
-        self.signs.append(sign)
-        padding = ceil((width_of(sign) - width_of(stem)) / width_of("x")) if self.is_latex else 0
-        return Name(stem + "x" * padding)
-
-    def _sign(self, name: str, arguments: tuple[Node, ...]) -> str:
-        if name == RESULT and isinstance(arguments[0], Number):
-            return (latex_with_decimal if self.is_latex else with_decimal)(arguments[0].value)
-        if name == LISTED:
-            elements = ", ".join(map(self.inner, arguments))
-            forms = (f"{{{elements}}}", rf"\{{{elements}\}}") if elements else ("∅", r"\emptyset")
-            return forms[self.is_latex]
-
-        def argument(slot: re.Match[str]) -> str:
-            node = arguments[int(slot[2]) - 1]
-            if slot[1] == "@" and isinstance(node, Number):
-                return f"a_{{{node.value}}}" if self.is_latex else f"a_{node.value}"
-            written = self.inner(node)
-            if self.is_latex and name in ("Pr", "mean") and isinstance(node, Add | Mul):
-                size = ("left", "right") if r"\frac" in written else ("bigl", "bigr")
-                return rf"\{size[0]}({written}\{size[1]})"
-            return written
-
-        return _SLOT.sub(argument, _SIGNS[name][self.is_latex])
+# Words, with formulas among them.
+Prose = tuple[str | Notated, ...]
 
 
-def _number(letters: str) -> int:
-    return int("".join(str(ord(letter) - ord("a")) for letter in letters))
+def _with_signs(node: Node, inner: Callable[[Node], str], is_latex: bool) -> Node:
+    """The tree with each sign written out. `inner` writes a sign's arguments."""
+    if isinstance(node, Name | Call) and node.name in (*_SIGNS, RESULT, LISTED):
+        return Sign(_written(node.name, children(node), inner, is_latex))
+    return map_children(node, lambda child: _with_signs(child, inner, is_latex))
+
+
+def _written(
+    name: str, arguments: tuple[Node, ...], inner: Callable[[Node], str], is_latex: bool
+) -> str:
+    if name == RESULT and isinstance(arguments[0], Number):
+        return (latex_with_decimal if is_latex else with_decimal)(arguments[0].value)
+    if name == LISTED:
+        elements = ", ".join(map(inner, arguments))
+        forms = (f"{{{elements}}}", rf"\{{{elements}\}}") if elements else ("∅", r"\emptyset")
+        return forms[is_latex]
+
+    def argument(slot: re.Match[str]) -> str:
+        node = arguments[int(slot[2]) - 1]
+        if slot[1] == "@" and isinstance(node, Number):
+            return f"a_{{{node.value}}}" if is_latex else f"a_{node.value}"
+        written = inner(node)
+        if is_latex and name in ("Pr", "mean") and isinstance(node, Add | Mul):
+            size = ("left", "right") if r"\frac" in written else ("bigl", "bigr")
+            return rf"\{size[0]}({written}\{size[1]})"
+        return written
+
+    return _SLOT.sub(argument, _SIGNS[name][is_latex])

@@ -4,10 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from combexact.derivations.blocks import Block, Note, Paragraph, Prose, Table, joined
-from combexact.derivations.notation import Notated
-from combexact.derivations.writers import as_html, plain
+from combexact.derivations.notation import Notated, Prose
+from combexact.formulas.typesetting.blocks import (
+    Block,
+    Display,
+    Inline,
+    Note,
+    Paragraph,
+    Table,
+    listed,
+)
 from combexact.formulas.typesetting.widths import width_of
+from combexact.formulas.typesetting.writers.html import as_html
 
 PROVED, ENUMERATED = "proved", "checked by enumeration"
 
@@ -47,28 +55,30 @@ class Step:
 
     @property
     def sentence(self) -> str:
-        return plain(self.prose)
+        return "".join(map(str, self.prose))
 
     @property
     def status(self) -> str:
         return self.check.status
 
     def blocks(self, label: str = "") -> Iterator[Block]:
-        yield Paragraph(self.prose, label)
-        yield self.formula
-        inline = all(map(_fits_in_text, self.definitions))
-        words: Prose = ("for ", *joined(self.conditions)) if self.conditions else ()
-        if self.definitions:
-            words += (", where" if words else "where",)
-            words += (" ", *joined(self.definitions)) if inline else ()
-        if words:
-            yield Paragraph((*words, ".") if inline else words)
-        yield from () if inline else self.definitions
+        yield Paragraph((*self.prose, Display([self.formula]), *self._qualifications()), label)
         yield from [self.table] if self.table else []
         yield Note(str(self.check))
         if self.examples:
-            yield Paragraph(("In the example:",))
-            yield from self.examples
+            yield Paragraph(("In the example:", *(Display([line]) for line in self.examples)))
+
+    def _qualifications(self) -> list[Inline | Display]:
+        """The conditions and definitions that follow the formula."""
+        words: list[Inline | Display] = (
+            ["for ", *listed(self.conditions)] if self.conditions else []
+        )
+        if self.definitions:
+            words += [", where" if words else "where"]
+            if not all(map(_fits_in_text, self.definitions)):
+                return [*words, *(Display([definition]) for definition in self.definitions)]
+            words += [" ", *listed(self.definitions)]
+        return [*words, "."] if words else []
 
     def __repr__(self) -> str:
         return f"<Step, {self.status}: {self.formula}>"

@@ -9,19 +9,19 @@ from combexact.catalog.claims import Thresholds
 from combexact.catalog.fields import within
 from combexact.derivations import tables
 from combexact.derivations.argument import Argument, Assertion
-from combexact.derivations.blocks import Block, Paragraph, Prose, Table, joined
 from combexact.derivations.checks import StepFailed, enumerate_cases, instances
 from combexact.derivations.deciding import Question
 from combexact.derivations.derivation import Derivation
 from combexact.derivations.example import Example
 from combexact.derivations.filling import Filling
-from combexact.derivations.notation import ARITIES, RESULT, Notated
+from combexact.derivations.notation import ARITIES, RESULT, Notated, Prose
 from combexact.derivations.situation import LargeSituation, Situation
 from combexact.errors import TooLarge
 from combexact.exact.rational import Exact, short
 from combexact.formulas.abbreviations import Abbreviations, expand
 from combexact.formulas.evaluate import RELATIONS, Scope, evaluate
 from combexact.formulas.syntax import Call, Compare, Name, Node, Number, children, free_names
+from combexact.formulas.typesetting.blocks import Block, Paragraph, Table, listed
 from combexact.model.family import FamilyDefinition
 from combexact.model.ordered import OrderedSample
 
@@ -53,7 +53,7 @@ def with_result(value: Exact, *sides: Node) -> Compare:
 
 def values_in_words(values: Scope) -> Prose:
     equations = (Compare((Name(name), Number(x)), ("==",)) for name, x in values.items())
-    return joined(list(map(Notated, equations)))
+    return tuple(listed(map(Notated, equations)))
 
 
 def _result(value: Exact) -> Node:

@@ -13,7 +13,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.spelling import canonical
 from combexact.formulas.syntax import FOLDS, FUNCTIONS, Call, Node, free_uses, is_condition
 from combexact.formulas.text import to_text
-from combexact.formulas.typesetting.breaking import WIDTH, to_broken_latex
+from combexact.formulas.typesetting.breaking import WIDTH, break_lines, in_math
 from combexact.formulas.typesetting.latex import to_latex
 
 
@@ -59,8 +59,17 @@ class Formula:
         \frac{\binom{L - 1}{\ell - 1}}{\binom{L}{\ell}}
         """
         if width is None:
-            return to_latex(self.tree, binomials, defined=self.abbreviations)
-        return to_broken_latex(self.tree, binomials, width=width, defined=self.abbreviations)
+            return to_latex(self._for_latex(binomials), binomials, defined=self.abbreviations)
+        return in_math(self.lines(binomials, width))
+
+    def lines(self, binomials: str = "C", width: float = WIDTH) -> list[str]:
+        """The same as a single line, or as rows that each hold one `&`."""
+        tree = self._for_latex(binomials)
+        return break_lines(tree, binomials, width=width, defined=self.abbreviations)
+
+    def _for_latex(self, binomials: str) -> Node:
+        """The tree to typeset, in which a subclass may put a `Sign` for notation of its own."""
+        return self.tree
 
     def sympy(self) -> Any:
         """A SymPy expression whose `subs` and `doit` give the exact value.

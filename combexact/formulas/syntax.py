@@ -35,6 +35,11 @@ class Name:
 
 
 @dataclass(frozen=True, slots=True)
+class Sign(Name):
+    """Notation that the language lacks, already written out. A printer copies it as one symbol."""
+
+
+@dataclass(frozen=True, slots=True)
 class Call:
     """A built-in function, an abbreviation, a quantity such as P(a), or a vector's entry."""
 

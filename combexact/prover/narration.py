@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
+from combexact.formulas.formula import Formula
 from combexact.formulas.syntax import Call, Compare, Name, Node, Number, walk
+from combexact.formulas.typesetting.blocks import Display, Paragraph, listed, listing
 from combexact.prover import notation
 from combexact.prover.checker.goals import Goal
 from combexact.prover.checker.linear import Linear
@@ -18,7 +20,6 @@ from combexact.prover.checker.rules import (
     Unroll,
 )
 from combexact.prover.checker.space import Space
-from combexact.prover.prose import Paragraph
 
 Parts = tuple[str | Node, ...]
 _CONVENTION = "Here 1 over the factorial of a negative number is 0."
@@ -31,36 +32,41 @@ def narrate(proofs: Sequence[Step]) -> list[Paragraph]:
         which = f" of equation {number}" if len(proofs) > 1 else ""
         opening = (f"Take the left side{which} minus the right side. ",)
         paragraphs += _told(proof, (number,) * (len(proofs) > 1), opening)
-    nodes = (node for paragraph in paragraphs if paragraph.shown for node in walk(paragraph.shown))
+    displays = (item for told in paragraphs for item in told.items if isinstance(item, Display))
+    nodes = (
+        n for x in displays for f in x.formulas if isinstance(f, Formula) for n in walk(f.tree)
+    )
     if any(isinstance(node, Call) and node.name == "factorial" for node in nodes):
-        paragraphs.append(Paragraph((_CONVENTION,)))
+        paragraphs.append(paragraph((_CONVENTION,)))
     return paragraphs
 
 
-def listed(items: Iterable[str | Node]) -> Parts:
-    return tuple(part for item in items for part in (", ", item))[1:]
+def paragraph(parts: Iterable[str | Node], shown: Node | None = None, level: int = 0) -> Paragraph:
+    """Words and inline formulas, then at most one displayed formula."""
+    items = [part if isinstance(part, str) else Formula(part) for part in parts]
+    return Paragraph([*items, Display([Formula(shown)])] if shown else items, level=level)
 
 
 def _told(step: Step, number: tuple[int, ...], opening: Parts) -> Iterator[Paragraph]:
     goal, level = step.goal, len(number)
     opening = ("".join(f"{n}." for n in number) + " " * bool(number), *opening)
     if isinstance(step.rule, Cancel):
-        yield Paragraph((*opening, "The terms cancel."), level=level)
+        yield paragraph((*opening, "The terms cancel."), level=level)
         return
     if isinstance(step.rule, Cases) and all(isinstance(s.rule, Cancel) for s in step.then):
-        cases = listed(_assumed(later.goal) for later in step.then)
-        cases = cases if len(cases) < 12 else (*cases[:4], "..., ", cases[-1])
-        yield Paragraph((*opening, "The terms cancel in each case: ", *cases, "."), level=level)
+        cases = listed((_assumed(later.goal) for later in step.then), ", ")
+        cases = cases if len(cases) < 12 else [*cases[:4], "..., ", cases[-1]]
+        yield paragraph((*opening, "The terms cancel in each case: ", *cases, "."), level=level)
         return
     if isinstance(step.rule, Cases):
-        yield Paragraph((*opening, "Split into cases."), level=level)
+        yield paragraph((*opening, "Split into cases."), level=level)
     else:
         ordered = sorted(goal.terms, key=lambda term: -term.depth)
         terms = notation.total([notation.summed(t, goal.space, goal.context) for t in ordered])
         scope = (", where ", notation.condition(goal.context, goal.space)) if goal.context else ()
         shown = Compare((_at(goal, goal.space.origin), terms), ("==",))
-        yield Paragraph((*opening, "It remains to show that this is 0", *scope, ":"), shown, level)
-        yield from (Paragraph(parts, shown, level) for parts, shown in _rule(step))
+        yield paragraph((*opening, "It remains to show that this is 0", *scope, ":"), shown, level)
+        yield from (paragraph(parts, shown, level) for parts, shown in _rule(step))
     for i, later in enumerate(step.then, 1):
         yield from _told(later, (*number, i), _opening(step, later.goal))
 
@@ -78,7 +84,7 @@ def _rule(step: Step) -> Iterator[tuple[Parts, Node | None]]:
         case Rewrite(differences):
             yield from _differences(differences, space)
         case Induction(direction, coefficients, differences):
-            names = listed(Name(space.names[i]) for i in sorted(direction.variables))
+            names = listed((Name(space.names[i]) for i in sorted(direction.variables)), ", ")
             way = "induction" if max(direction.slope) > 0 else "downward induction"
             terms = [
                 notation.multiple(coefficient, _at(goal, direction * i), space)
@@ -123,8 +129,8 @@ def _opening(step: Step, later: Goal) -> Parts:
             pairs = [
                 (Name(x), notation.linear(new, space)) for x, old, new in changed if old != new
             ]
-            parts = [part for x, y in pairs for part in (", ", x, " is now ", y)]
-            return "The claim's ", *parts[1:], ". "
+            changes: list[Parts] = [(x, " is now ", y) for x, y in pairs]
+            return "The claim's ", *listing(changes, ", "), ". "
     return ()
 
 

@@ -9,12 +9,15 @@ from combexact.errors import InputError
 from combexact.exact.rational import Rational, short
 from combexact.exact.real import is_rational
 from combexact.files import PathLike, write_text
-from combexact.formulas.syntax import Name
+from combexact.formulas.syntax import Name, Node
 from combexact.formulas.text import to_text
+from combexact.formulas.typesetting.blocks import Paragraph, listed, listing
+from combexact.formulas.typesetting.writers.html import as_html
+from combexact.formulas.typesetting.writers.latex import as_latex
+from combexact.formulas.typesetting.writers.text import as_text
 from combexact.prover.checker.claim import Claim
 from combexact.prover.checker.rules import Step
-from combexact.prover.narration import listed, narrate
-from combexact.prover.prose import Paragraph, as_html, as_latex, as_text
+from combexact.prover.narration import narrate, paragraph
 
 Values = Mapping[str, Rational]
 
@@ -40,8 +43,8 @@ class Counterexample:
 
 def at(point: Values) -> str:
     """The opening of a sentence about a point."""
-    listing = ", ".join(f"{name} = {short(value)}" for name, value in point.items())
-    return f"at {listing} " if point else ""
+    values = ", ".join(f"{name} = {short(value)}" for name, value in point.items())
+    return f"at {values} " if point else ""
 
 
 def _json_point(point: Values) -> dict[str, int | str]:
@@ -86,7 +89,7 @@ class Outcome:
 
     def text(self, *, steps: bool = True) -> str:
         """The verdict and the claim, then the proof or the reason why there is none."""
-        return as_text(self._paragraphs(steps))
+        return as_text(self._paragraphs(steps), compact=True)
 
     def latex(self, binomials: str = "C") -> str:
         """The same as paragraphs of a document that loads amsmath."""
@@ -104,11 +107,11 @@ class Outcome:
         claim = self.claim
         integers = [Name(name) for name in claim.names if name not in claim.real]
         kinds = [("integers", integers), ("real", [Name(name) for name in sorted(claim.real)])]
-        scope = [part for kind, xs in kinds if xs for part in (" and ", f"{kind} ", *listed(xs))]
-        scope = ["for all ", *scope[1:]] if scope else []
-        scope += [" with ", *listed(claim.given)] if claim.given else []
-        paragraphs = [Paragraph((f"{self.verdict}:",), claim.statement)]
-        paragraphs += [Paragraph(tuple(scope))] if scope else []
+        phrases = [[f"{kind} ", *listed(xs, ", ")] for kind, xs in kinds if xs]
+        scope: list[str | Node] = ["for all ", *listing(phrases)] if phrases else []
+        scope += [" with ", *listed(claim.given, ", ")] if claim.given else []
+        paragraphs = [paragraph((f"{self.verdict}:",), claim.statement)]
+        paragraphs += [paragraph(scope)] if scope else []
         if self.reason:
-            paragraphs.append(Paragraph((f"{self.reason[0].upper()}{self.reason[1:]}.",)))
+            paragraphs.append(paragraph((f"{self.reason[0].upper()}{self.reason[1:]}.",)))
         return paragraphs + (narrate(self.steps) if steps else [])

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from combexact.catalog.layout import Lines, Math
 from combexact.catalog.notation import LINE_WIDTH
 from combexact.errors import Undefined
 from combexact.exact import rational
@@ -24,7 +23,8 @@ from combexact.formulas.syntax import (
     map_children,
     substitute,
 )
-from combexact.formulas.typesetting.breaking import break_lines
+from combexact.formulas.typesetting.blocks import Math
+from combexact.formulas.typesetting.breaking import Lines, break_lines
 from combexact.formulas.typesetting.latex import to_latex
 from combexact.formulas.typesetting.widths import width_of
 

@@ -3,11 +3,22 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from combexact.catalog.layout import Block, Code, Paragraph, Strong, Table
 from combexact.catalog.notation import Notation, conventions, curly_quotes
 from combexact.catalog.wording import remarks, statement_of
+from combexact.formulas.typesetting.blocks import (
+    Code,
+    Passage,
+    Strong,
+    Table,
+    paragraphs,
+)
 from combexact.formulas.typesetting.document import standalone
-from combexact.reports import markup
+from combexact.formulas.typesetting.writers.latex import (
+    as_latex,
+    latex_text,
+    latex_words,
+    long_table,
+)
 from combexact.reports.evidence import counterexample, with_math
 from combexact.verification.verdict import Verdict
 
@@ -27,10 +38,10 @@ def audit_document(verdicts: Sequence[Verdict]) -> str:
     summary = Table(["§", "statement", "verdict", "cases"], rows)
     pieces = [
         r"\section*{Summary}",
-        markup.as_latex([[_totals(verdicts)]]),
-        markup.long_table(summary, _COLUMNS),
+        as_latex(paragraphs([_totals(verdicts)])),
+        long_table(summary, _COLUMNS),
         r"\section*{Notation}",
-        markup.as_latex([conventions()]),
+        as_latex(paragraphs(conventions())),
         *map(_section, verdicts),
     ]
     return standalone("\n\n".join(pieces), "An audit by exact enumeration")
@@ -56,19 +67,20 @@ def _label(verdict: Verdict) -> str:
 def _section(verdict: Verdict) -> str:
     claim, found = verdict.claim, verdict.counterexample
     notation = Notation(claim)
-    title = markup.latex_text(curly_quotes(claim.title))
-    opening: Paragraph = [Strong(f"{verdict.verdict.capitalize()}."), " "]
+    title = latex_text(curly_quotes(claim.title))
+    opening: Passage = [Strong(f"{verdict.verdict.capitalize()}."), " "]
     if verdict.verdict == "holds":
         opening += [f"Cases tried: {verdict.cases:,}, from ", *with_math(verdict.covered), ". "]
     elif not found:
         opening += ["The reason: ", *with_math(verdict.reason), ". "]
     if verdict.contradicts_expectation:
         opening += ["This is contrary to what was expected. "]
-    blocks: list[Block] = [[*opening, "Its id is ", Code(claim.id), "."], statement_of(notation)]
-    blocks += [remarks(claim), *(counterexample(notation, found) if found else [])]
-    pieces = [markup.as_latex([block]) for block in blocks if block]
+    opening += ["Its id is ", Code(claim.id), "."]
+    blocks = paragraphs(opening, statement_of(notation), remarks(claim))
+    blocks += counterexample(notation, found) if found else []
+    pieces = [as_latex(blocks, skip=r"\smallskip")]
     if found and found.command:
-        command = markup.latex_words(["To reproduce it: ", Code(found.command)])
+        command = latex_words(["To reproduce it: ", Code(found.command)])
         pieces.append(rf"{{\raggedright {command}\par}}")
     heading = rf"\section[]{{\raggedright {title}}}"
     return heading + "\n" + "\n\n\\smallskip\n".join(pieces)

@@ -9,12 +9,25 @@ from functools import cached_property
 
 from combexact import progress
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.layout import Block, Display, Lines, Math, Strong, Words
 from combexact.catalog.notation import Notation, curly_quotes
 from combexact.catalog.wording import definition, is_bundled, remarks, statement_of, uses_method
 from combexact.errors import InputError, TooLarge
 from combexact.formulas.syntax import Logic
-from combexact.reports import examples, markup
+from combexact.formulas.typesetting.blocks import (
+    Display,
+    Math,
+    Paragraph,
+    Strong,
+    Words,
+    paragraphs,
+)
+from combexact.formulas.typesetting.breaking import Lines
+from combexact.formulas.typesetting.writers.latex import (
+    as_latex,
+    latex_text,
+    latex_words,
+)
+from combexact.reports import examples
 from combexact.reports.evidence import counterexample
 from combexact.reports.instances import Instance, applicable, read_values
 from combexact.reports.value_tables import Point, value_table
@@ -23,8 +36,8 @@ from combexact.verification.verify import verify
 
 
 def theorem_environment(notation: Notation) -> str:
-    title, body = _title(notation.claim), markup.latex_words(statement_of(notation))
-    return f"\\begin{{theorem}}[{{{markup.latex_text(title)}}}]\n{body}\n\\end{{theorem}}"
+    title, body = _title(notation.claim), latex_words(statement_of(notation))
+    return f"\\begin{{theorem}}[{{{latex_text(title)}}}]\n{body}\n\\end{{theorem}}"
 
 
 def _title(claim: Claim) -> str:
@@ -48,17 +61,17 @@ class ClaimForms:
     def theorem(self, point: Point) -> str:
         instances = self._worked(point)
         with_notes = not (self.is_trusted and is_bundled(self.claim))
-        after: list[Block] = [remarks(self.claim, with_notes)]
+        after = paragraphs(remarks(self.claim, with_notes))
         if self._verdict is not None and self._verdict.counterexample:
             after += counterexample(self._notation, self._verdict.counterexample)
         if instances:
-            after.append(examples.example(self._notation, instances))
+            after.append(Paragraph(examples.example(self._notation, instances)))
         if self._is_refuted(instances):
             heading = [Strong("Refuted statement"), f" ({_title(self.claim)}). "]
-            stated = markup.as_latex([[*heading, *statement_of(self._notation)]])
+            stated = as_latex(paragraphs([*heading, *statement_of(self._notation)]))
         else:
             stated = self._comment() + theorem_environment(self._notation)
-        text = "\n\n\\medskip\n".join([stated, *(markup.as_latex([b]) for b in after if b)])
+        text = "\n\n\\medskip\n".join([stated, *(as_latex([block]) for block in after)])
         missing = instances[0].missing if instances else []
         return text + f"\n% A value for every side needs {', '.join(missing)}." * bool(missing)
 
@@ -137,7 +150,7 @@ class ClaimForms:
         if not own:
             return [lines]
         condition = self._notation.lines(Logic("and", tuple(own)) if own[1:] else own[0])
-        return list(Display.of([lines, condition], "").formulas)
+        return Display.of([lines, condition], "").lines()
 
     def _label(self, instance: Instance, place: int) -> str:
         side = instance.sides[place]

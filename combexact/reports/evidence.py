@@ -3,9 +3,19 @@
 import re
 from collections.abc import Mapping
 
-from combexact.catalog.layout import Block, Display, Math, Paragraph, Strong, Table, Words, listing
 from combexact.catalog.notation import Notation
 from combexact.exact.rational import Exact
+from combexact.formulas.typesetting.blocks import (
+    Block,
+    Display,
+    Math,
+    Paragraph,
+    Passage,
+    Strong,
+    Table,
+    Words,
+    listed,
+)
 from combexact.formulas.typesetting.latex_names import symbol
 from combexact.model.matrix import ErrorMatrix
 from combexact.reports import amounts
@@ -16,7 +26,7 @@ _MATH = re.compile(r"(\b(?:L|\d+) <= \d+|\beps in [(\[][-\d/]+, [-\d/]+[)\]])")
 
 
 def point_words(values: Mapping[str, Exact]) -> Words:
-    return listing([[Math(f"{symbol(name)} = {amounts.given(x)}")] for name, x in values.items()])
+    return listed(Math(f"{symbol(name)} = {amounts.given(x)}") for name, x in values.items())
 
 
 def with_math(text: str) -> Words:
@@ -32,7 +42,7 @@ def with_math(text: str) -> Words:
 def counterexample(notation: Notation, found: Counterexample) -> list[Block]:
     """The point, both exact values and the error matrix."""
     method = [f", under the {found.method} method"] if found.method else []
-    text: Paragraph = [Strong("Counterexample."), " At ", *point_words(found.parameters), *method]
+    text: Passage = [Strong("Counterexample."), " At ", *point_words(found.parameters), *method]
     relation = Display([notation.lines(found.part.relation.tree)])
     is_one_of_many = len(notation.claim.parts) > 1
     text += [", the relation", relation] if is_one_of_many else [", the statement "]
@@ -46,8 +56,8 @@ def counterexample(notation: Notation, found: Counterexample) -> list[Block]:
     if found.details:
         text += [" The case has ", *with_math(found.details), "."]
     if found.matrix is None:
-        return [text]
-    return [[*text, " In the error matrix, 1 marks an error."], *_tables(found.matrix)]
+        return [Paragraph(text)]
+    return [Paragraph([*text, " In the error matrix, 1 marks an error."]), *_tables(found.matrix)]
 
 
 def _tables(matrix: ErrorMatrix) -> list[Table]:

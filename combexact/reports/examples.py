@@ -3,18 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from combexact.catalog.layout import Display, Lines, Paragraph, Strong, ended
 from combexact.catalog.notation import Notation
 from combexact.catalog.wording import definition, uses_method
 from combexact.formulas.syntax import Call, Name, Node, free_names
+from combexact.formulas.typesetting.blocks import (
+    Display,
+    Passage,
+    Strong,
+    ended,
+)
+from combexact.formulas.typesetting.breaking import Lines
 from combexact.reports import amounts
 from combexact.reports.evidence import point_words
 from combexact.reports.instances import Instance
 
 
-def example(notation: Notation, instances: Sequence[Instance]) -> Paragraph:
+def example(notation: Notation, instances: Sequence[Instance]) -> Passage:
     first = instances[0]
-    text: Paragraph = [Strong("Example."), " At ", *point_words(first.values)]
+    text: Passage = [Strong("Example."), " At ", *point_words(first.values)]
     if uses_method(first.part) and first.part.methods[1:]:
         text += [f", under the {first.method or first.part.methods[0]} method"]
     relations, definitions, sides = example_rows(notation, instances)

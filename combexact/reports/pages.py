@@ -9,12 +9,17 @@ from pathlib import Path
 
 from combexact import files
 from combexact.catalog.claims import Claim
-from combexact.catalog.layout import Block, Code, Strong
 from combexact.catalog.notation import Notation, conventions
 from combexact.catalog.statements import statement, statements
 from combexact.catalog.wording import remarks, statement_of
+from combexact.formulas.typesetting.blocks import (
+    Block,
+    Code,
+    Strong,
+    paragraphs,
+)
+from combexact.formulas.typesetting.writers.markdown import as_markdown
 from combexact.reports.evidence import counterexample
-from combexact.reports.markup import as_markdown
 from combexact.verification.refutation import compute_command
 from combexact.verification.verify import verify
 
@@ -42,14 +47,14 @@ def catalog_page() -> str:
         _GENERATED,
         _contents(claims, "Verdict", [claim.expect for claim in claims]),
         "## Notation",
-        as_markdown([conventions()]),
+        _markdown(paragraphs(conventions())),
     ]
     for title, group in groupby(claims, _part):
         pieces.append(f"## {title}")
         for claim in group:
             verdict = [Strong(f"{claim.title}: {claim.expect}.")]
-            blocks: list[Block] = [[*verdict], statement_of(Notation(claim)), remarks(claim)]
-            pieces += [f"### {claim.id}", as_markdown(blocks)]
+            blocks = paragraphs(verdict, statement_of(Notation(claim)), remarks(claim))
+            pieces += [f"### {claim.id}", _markdown(blocks)]
     return "\n\n".join(pieces) + "\n"
 
 
@@ -74,17 +79,19 @@ def _erratum(claim: Claim) -> str:
     if found is None:
         raise AssertionError(f"{claim.id} is marked as refuted, but has no counterexample")
     notation, corrected = Notation(claim), statement(claim.correction)
-    printed: list[Block] = [
-        [Strong("As printed in the copy we used."), " ", *statement_of(notation)],
-        remarks(claim),
-        *counterexample(notation, found),
-    ]
+    heading = [Strong("As printed in the copy we used."), " "]
+    printed = paragraphs([*heading, *statement_of(notation)], remarks(claim))
+    printed += counterexample(notation, found)
     commands = "\n".join(filter(None, [found.command, compute_command(found)]))
     opening = [Strong("Correction"), " (", Code(corrected.id), "). "]
-    correction = as_markdown([[*opening, *statement_of(Notation(corrected))]])
+    correction = _markdown(paragraphs([*opening, *statement_of(Notation(corrected))]))
     return "\n\n".join(
-        [f"## {claim.id}", as_markdown(printed), f"```sh\n{commands}\n```", correction]
+        [f"## {claim.id}", _markdown(printed), f"```sh\n{commands}\n```", correction]
     )
+
+
+def _markdown(blocks: list[Block]) -> str:
+    return as_markdown(blocks, github=True)
 
 
 def _part(claim: Claim) -> str:
@@ -93,7 +100,7 @@ def _part(claim: Claim) -> str:
 
 def _contents(claims: list[Claim], heading: str, cells: list[str]) -> str:
     rows = (
-        f"| [{claim.id}](#{claim.id}) | {as_markdown([[claim.title]])} | {cell} |"
+        f"| [{claim.id}](#{claim.id}) | {_markdown(paragraphs([claim.title]))} | {cell} |"
         for claim, cell in zip(claims, cells, strict=True)
     )
     return "\n".join([f"| Id | Statement | {heading} |", "|---|---|---|", *rows])

@@ -16,8 +16,10 @@ from combexact.formulas.formula import Formula, formula
 from combexact.formulas.spelling import canonical, is_letter
 from combexact.formulas.typesetting import document
 from combexact.formulas.typesetting.latex import BINOMIALS
+from combexact.formulas.typesetting.writers.latex import (
+    latex_words,
+)
 from combexact.model.methods import method_named
-from combexact.reports import markup
 from combexact.reports.claim_forms import ClaimForms
 from combexact.reports.family_claims import family_claim
 from combexact.reports.formula_forms import FormulaForms
@@ -77,7 +79,7 @@ def typeset(
         text = forms.theorem(points[0])
     else:
         shown = forms.bare(points[0])
-        text = markup.latex_words([shown]) if standalone else shown.math()
+        text = latex_words([shown]) if standalone else shown.math()
     return document.standalone(text) if standalone else text
 
 

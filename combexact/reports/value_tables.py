@@ -2,12 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from combexact.catalog.layout import Math, Table, Words
 from combexact.exact import rational
 from combexact.exact.rational import Exact
 from combexact.exact.real import Real, Value
+from combexact.formulas.typesetting.blocks import (
+    Math,
+    Table,
+    Words,
+)
 from combexact.formulas.typesetting.latex_names import symbol
-from combexact.reports import amounts, markup
+from combexact.formulas.typesetting.writers.latex import (
+    captioned,
+    latex_words,
+)
+from combexact.reports import amounts
 from combexact.reports.evidence import point_words
 
 Point = Mapping[str, Exact]
@@ -43,7 +51,7 @@ def value_table(
     header = [*(Math(symbol(name)) for name in varying), *labels]
     table = Table(header, [[*key, *row] for key, row in rows.items()])
     columns = "r" * len(varying) + ("r" if is_exact else "l") * len(labels)
-    return markup.captioned(table, columns, markup.latex_words(caption))
+    return captioned(table, columns, latex_words(caption))
 
 
 def _is_short(value: Value) -> bool:

@@ -7,8 +7,9 @@ from combexact.exact.counts import C
 from combexact.formulas.abbreviations import read
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import Add, Mul, Name, Number
-from combexact.formulas.typesetting.breaking import break_lines, to_broken_latex, to_display
-from combexact.formulas.typesetting.latex import escape, to_latex
+from combexact.formulas.typesetting.breaking import break_lines, displayed, in_math
+from combexact.formulas.typesetting.escaping import escape
+from combexact.formulas.typesetting.latex import to_latex
 
 QUANTITIES = {
     "Q": r"Q_\varepsilon",
@@ -99,7 +100,7 @@ def test_a_subscript_with_underscores_parses_back():
 def test_a_long_number_is_broken_and_read_back():
     number = Number(C(14292, 7146))
     assert len(break_lines(number)) > 50
-    assert parse(f"$${to_broken_latex(number)}$$") == number
+    assert parse(f"$${in_math(break_lines(number))}$$") == number
 
 
 def test_lines_break_at_terms_and_align_at_relations():
@@ -123,8 +124,8 @@ def test_breaking_can_be_turned_off_but_not_made_absurd():
 def test_what_we_typeset_parses_back(tree):
     printed = [
         f"${to_latex(tree, 'C', defined=ABBREVIATIONS)}$",
-        f"$${to_broken_latex(tree, 'binom', width=16, defined=ABBREVIATIONS)}$$",
-        f"$${to_display(tree, 'C', width=16, defined=ABBREVIATIONS)}$$",
+        f"$${in_math(break_lines(tree, 'binom', width=16, defined=ABBREVIATIONS))}$$",
+        f"$${displayed(break_lines(tree, 'C', width=16, defined=ABBREVIATIONS))}$$",
     ]
     for text in printed:
         assert value(read(text, ABBREVIATIONS, FUNCTIONS), 1) == value(tree, 1), text

@@ -10,8 +10,8 @@ from formula_trees import grow
 from combexact.exact.counts import C
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import Div, Number
-from combexact.formulas.typesetting.breaking import to_broken_latex, to_display
-from combexact.formulas.typesetting.latex import escape
+from combexact.formulas.typesetting.breaking import break_lines, displayed, in_math
+from combexact.formulas.typesetting.escaping import escape
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
@@ -55,13 +55,13 @@ def compile_article(folder, body, size="10pt"):
 def test_long_formulas_fit(tmp_path, size, binomials):
     formulas = [*map(parse, LONG), Div(Number(C(600, 300) + 1), Number(C(700, 300)))]
     formulas += [grow(seed, depth=4) for seed in range(40)]
-    body = "\n\n".join(f"Next\n{to_display(node, binomials)}" for node in formulas)
-    body += "".join(f"\\[{to_broken_latex(parse(text), binomials)}\\]" for text in LONG[:4])
+    body = "\n\n".join(f"Next\n{displayed(break_lines(node, binomials))}" for node in formulas)
+    body += "".join(f"\\[{in_math(break_lines(parse(text), binomials))}\\]" for text in LONG[:4])
     assert compile_article(tmp_path, body, size) == []
 
 
 def test_the_check_sees_an_overfull_line(tmp_path):
-    assert compile_article(tmp_path, to_display(parse(WIDE), width=500))
+    assert compile_article(tmp_path, displayed(break_lines(parse(WIDE), width=500)))
 
 
 def test_any_text_compiles(tmp_path):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from combexact import limits
 from combexact.errors import InputError, TooLarge
 from combexact.formulas.syntax import FUNCTIONS, Bracket, Logic, Node, Not, children, is_condition
+from combexact.plaintext import blanked
 
 DECIMAL_COMMA = "write a decimal with a point, as in 0.05"
 
@@ -20,7 +21,7 @@ class Misplaced(Exception):
         line_start = text.rfind("\n", 0, self.position) + 1
         start = max(line_start, self.position - 60)
         shown = text[start : self.position + 30].partition("\n")[0]
-        excerpt = "".join(c if c.isprintable() else " " for c in shown)
+        excerpt = blanked(shown)
         line = f"line {text.count(chr(10), 0, self.position) + 1}, " * ("\n" in text.rstrip())
         problem, separator, advice = self.message.partition("; ")
         place = f"{line}column {self.position - line_start + 1}"

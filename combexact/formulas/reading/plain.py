@@ -35,6 +35,7 @@ from combexact.formulas.syntax import (
     is_condition,
     product_of,
 )
+from combexact.plaintext import printable
 
 _CLOSERS = {"(": ")", "[": "]", "⌊": "⌋", "⌈": "⌉"}
 _RELATIONS = {"=": "==", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
@@ -81,7 +82,7 @@ def latex_span(node: Node) -> range | None:
 
 
 def _unexpected(found: str, advice: str | None, position: int) -> Misplaced:
-    shown = f"'{found[:20]}'" if found.isprintable() else ascii(found[:20])
+    shown = f"'{printable(found[:20])}'"
     return Misplaced(f"unexpected {shown}" + (f"; {advice}" if advice else ""), position)
 
 

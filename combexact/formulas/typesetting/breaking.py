@@ -1,8 +1,9 @@
 """Long formulas broken across lines, so that they fit the text of a standard article."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from itertools import accumulate
+from typing import TypeAlias
 
 from combexact.errors import InputError
 from combexact.formulas.syntax import Node
@@ -19,6 +20,9 @@ _INDENT = 2.0
 _MARGIN = _SHORT_LEFT_SIDE + _INDENT + 1.5
 _LINE_COST, _DEPTH_COST, _SLACK_COST, _OVERFULL_COST = 12, 7, 6, 10_000
 
+# One formula: a single line, or rows that each hold one `&`.
+Lines: TypeAlias = Sequence[str]
+
 
 def break_lines(
     node: Node, binomials: str = "C", *, width: float = WIDTH, defined: Collection[str] = ()
@@ -32,38 +36,31 @@ def break_lines(
     left, row = _split_left_side(to_pieces(node, binomials, defined, width - _MARGIN))
     starts = _line_starts(row, width - width_of(left))
     lines = [_line(row, *ends) for ends in zip(starts, [*starts[1:], len(row)], strict=True)]
-    # An environment would take a leading [ for its option.
-    guard = "{}" * left.startswith("[")
-    return [f"{guard}{left} &{lines[0]}".lstrip(), *(f"&{line}" for line in lines[1:])]
+    return [f"{left} &{lines[0]}".lstrip(), *(f"&{line}" for line in lines[1:])]
 
 
-def to_broken_latex(
-    node: Node, binomials: str = "C", *, width: float = WIDTH, defined: Collection[str] = ()
-) -> str:
+def in_math(lines: Lines) -> str:
     r"""LaTeX for math mode: one line, or an `aligned` block.
 
     >>> from combexact.formulas.parse import parse
     >>> claim = parse("Q == 2*(a + b + c) + 3*(d + f + g) + x*y*z*(u + v)")
-    >>> print(to_broken_latex(claim, width=20))
+    >>> print(in_math(break_lines(claim, width=20)))
     \begin{aligned}
     Q_\varepsilon &= 2(a + b + c) + 3(d + f + g) \\
     &\quad + x y z(u + v)
     \end{aligned}
     """
-    lines = break_lines(node, binomials, width=width, defined=defined)
-    return _environment("aligned", lines) if "&" in lines[0] else lines[0]
+    return environment("aligned", lines) if "&" in lines[0] else lines[0]
 
 
-def to_display(
-    node: Node, binomials: str = "C", *, width: float = WIDTH, defined: Collection[str] = ()
-) -> str:
+def displayed(lines: Lines) -> str:
     r"""A whole display. Under \allowdisplaybreaks a long one continues on the next page."""
-    lines = break_lines(node, binomials, width=width, defined=defined)
-    return _environment("align*" if "&" in lines[0] else "equation*", lines)
+    return environment("align*" if "&" in lines[0] else "equation*", lines)
 
 
-def _environment(name: str, lines: list[str]) -> str:
-    body = " \\\\\n".join(lines)
+def environment(name: str, rows: Iterable[str]) -> str:
+    # An environment or a line break would take a leading [ for its option.
+    body = " \\\\\n".join("{}" * row.startswith("[") + row for row in rows)
     return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
 
 

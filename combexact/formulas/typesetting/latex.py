@@ -25,13 +25,13 @@ from combexact.formulas.syntax import (
     Not,
     Number,
     Pow,
+    Sign,
     VectorSum,
     children,
     spelled_names,
     walk,
 )
 from combexact.formulas.text import to_text
-from combexact.formulas.typesetting.escaping import escape
 from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
 from combexact.formulas.typesetting.latex_sums import fold_row
 from combexact.formulas.typesetting.pieces import (
@@ -49,8 +49,6 @@ from combexact.formulas.typesetting.pieces import (
     suffixed,
 )
 from combexact.formulas.typesetting.regrouping import regroup
-
-__all__ = ["BINOMIALS", "escape", "to_latex", "to_pieces"]
 
 BINOMIALS = ("C", "binom")
 _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
@@ -102,6 +100,8 @@ class Printer:
             case Number(value, text):
                 number = digits(text.rstrip("%") or rational.latex(value))
                 return suffixed(number, r"\%" * text.endswith("%"))
+            case Sign(latex):
+                return [Piece(latex)]
             case Name(name):
                 return [Piece(self.name(name))]
             case Call():
@@ -223,6 +223,8 @@ class Printer:
         match node:
             case Number(_, text):
                 return not text.endswith("%")
+            case Sign():
+                return True
             case Name(name):
                 letter, subscript = split_subscript(name)
                 special = bool(subscript) and letter in (*COUNTS, *TAILS, *SIZED)

@@ -12,6 +12,7 @@ from combexact.engines.closed_form import FormulaLaw
 from combexact.errors import InputError
 from combexact.exact.rational import Exact, NumberLike, decimal, exact, latex_decimal
 from combexact.model.law import CountedLaw
+from combexact.plaintext import blanked
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -95,7 +96,7 @@ def count(algorithms: int) -> str:
 
 def shown_name(name: str) -> str:
     """A user's name on one line, with the middle of a long one left out."""
-    text = "".join(c if c.isprintable() else " " for c in name)
+    text = blanked(name)
     half = _LONGEST_NAME // 2
     return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
 

@@ -9,6 +9,7 @@ from enum import IntEnum
 
 from combexact.formulas.reading.checks import Misplaced, check_brackets
 from combexact.formulas.spelling import COMMANDS, NAME_OF_COMMAND, NAME_OF_LETTER
+from combexact.plaintext import printable
 
 CLOSERS = {
     "(": ")", "[": "]", "{": "}", r"\{": r"\}",
@@ -213,7 +214,7 @@ class Tokens:
         token = self.peek()
         if not self:
             return Misplaced("the formula ends too soon", self.end)
-        shown = f"'{token.text}'" if token.text.isprintable() else ascii(token.text)
+        shown = f"'{printable(token.text)}'"
         return Misplaced(f"unexpected {shown}" + f"; {advice}" * bool(advice), token.position)
 
 

@@ -1,0 +1,130 @@
+"""Headings, paragraphs, formulas and tables, before `writers/` gives them a format.
+
+A plain `str` is always text, and every format escapes it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+from combexact.formulas.formula import Formula
+from combexact.formulas.typesetting.breaking import WIDTH, Lines, environment, in_math
+from combexact.formulas.typesetting.widths import width_of
+
+Item = TypeVar("Item")
+
+
+class Math(str):
+    """LaTeX of our own making, for math mode."""
+
+
+class Strong(str):
+    """Bold text."""
+
+
+class Code(str):
+    """Text to type, such as an id or a command."""
+
+
+# A `Formula` is typeset by the writer, so unlike `Math` it has a form in plain text too.
+Inline: TypeAlias = str | Formula
+Words: TypeAlias = list[str]
+
+
+@dataclass(frozen=True)
+class Display:
+    """Formulas on lines of their own, one below another."""
+
+    formulas: Sequence[Lines | Formula]
+
+    @classmethod
+    def of(cls, formulas: Sequence[Lines], end: str) -> Display:
+        """Formulas as part of a sentence: commas between them, and short ones side by side."""
+        rows: list[Lines] = []
+        for number, lines in enumerate(formulas, start=1):
+            lines = ended(lines, end if number == len(formulas) else ",")
+            joined = rf"{rows[-1][0]} \qquad {lines[0]}" if rows else ""
+            if rows and "&" not in rows[-1][0] + lines[0] and width_of(joined) <= WIDTH:
+                rows[-1] = [joined]
+            else:
+                rows.append(lines)
+        return cls(rows)
+
+    def lines(self, binomials: str = "C") -> list[Lines]:
+        return [f.lines(binomials) if isinstance(f, Formula) else f for f in self.formulas]
+
+    def math(self, binomials: str = "C") -> str:
+        """The whole display, for math mode."""
+        rows = list(map(in_math, self.lines(binomials)))
+        return environment("gathered", rows) if rows[1:] else rows[0]
+
+
+# Sentences that are already typeset, as a statement of the catalog is.
+Passage: TypeAlias = list[str | Display]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Words and displays. `label` opens it in bold, and `level` is its depth in a nested proof."""
+
+    items: Sequence[Inline | Display]
+    label: str = ""
+    level: int = 0
+
+
+@dataclass(frozen=True)
+class Note:
+    """A remark in small print, on the block before it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """`wrapping` has the numbers of the columns whose text may be long."""
+
+    header: Sequence[Inline]
+    rows: Sequence[Sequence[Inline]]
+    wrapping: tuple[int, ...] = ()
+
+
+Block: TypeAlias = Heading | Paragraph | Note | Table
+
+
+def paragraphs(*passages: Sequence[Inline | Display]) -> list[Block]:
+    """A paragraph for each passage that is not empty."""
+    return [Paragraph(passage) for passage in passages if passage]
+
+
+def inline_latex(formula: Math | Formula, binomials: str = "C") -> str:
+    return formula.latex(binomials, width=None) if isinstance(formula, Formula) else formula
+
+
+def ended(lines: Lines, mark: str) -> Lines:
+    return [*lines[:-1], lines[-1] + mark]
+
+
+def listing(
+    phrases: Sequence[Sequence[Item]], last: str = " and ", between: str = ", "
+) -> list[Item | str]:
+    """The phrases, each of several items, as a list within a sentence."""
+    words: list[Item | str] = []
+    for number, phrase in enumerate(phrases, start=1):
+        words += [*([last if number == len(phrases) else between] if number > 1 else []), *phrase]
+    return words
+
+
+def listed(items: Iterable[Item], last: str = " and ") -> list[Item | str]:
+    """The same for single items.
+
+    >>> "".join(listed("abc"))
+    'a, b and c'
+    """
+    return listing([[item] for item in items], last)

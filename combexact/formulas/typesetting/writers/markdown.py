@@ -1,0 +1,59 @@
+"""Blocks as Markdown."""
+
+import re
+from collections.abc import Iterable
+
+from combexact.formulas.formula import Formula
+from combexact.formulas.typesetting.blocks import (
+    Block,
+    Code,
+    Display,
+    Heading,
+    Inline,
+    Math,
+    Note,
+    Paragraph,
+    Strong,
+    Table,
+    inline_latex,
+)
+from combexact.plaintext import blanked
+
+_SIGNS = re.compile(r"[\\`*_\[\]<>#|$&~!@]|:(?=\S)|(?<=www)\.")
+
+
+def as_markdown(blocks: Iterable[Block], binomials: str = "C", *, github: bool = False) -> str:
+    """Math stands between dollar signs, or in `github`'s backticks, where nothing is changed."""
+
+    def item(part: Inline | Display) -> str:
+        if isinstance(part, Display):
+            latex = part.math(binomials)
+            shown = f"```math\n{_for_github(latex)}\n```" if github else f"$$\n{latex}\n$$"
+            return f"\n\n{shown}\n\n"
+        if isinstance(part, Math | Formula):
+            latex = inline_latex(part, binomials)
+            return f"$`{_for_github(latex)}`$" if github else f"${latex}$"
+        if isinstance(part, Code):
+            return f"`{part}`"
+        text = _SIGNS.sub(r"\\\g<0>", blanked(part))
+        return f"**{text}**" if isinstance(part, Strong) else text
+
+    def written(block: Block) -> str:
+        match block:
+            case Heading(text):
+                return f"## {item(text)}"
+            case Paragraph(items, label):
+                text = f"{item(Strong(label))} " * bool(label) + "".join(map(item, items))
+                return re.sub(r" *\n\n\s*", "\n\n", text).strip()
+            case Note(text):
+                return f"*{item(text)}*"
+            case Table(header, rows):
+                head, *body = (f"| {' | '.join(map(item, row))} |" for row in (header, *rows))
+                return "\n".join([head, "|---" * len(header) + "|", *body])
+
+    return "\n\n".join(map(written, blocks))
+
+
+def _for_github(latex: str) -> str:
+    # GitHub can take < and > in math for the ends of an HTML tag.
+    return re.sub(r"([<>]) ?", lambda sign: r"\lt " if sign[1] == "<" else r"\gt ", latex)

@@ -1,0 +1,85 @@
+"""Blocks as plain text."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, groupby, pairwise
+
+from combexact.formulas.typesetting.blocks import Block, Display, Heading, Note, Paragraph, Table
+from combexact.plaintext import aligned
+
+_COLUMNS = 96
+_INDENT, _DISPLAY_INDENT, _RUNOVER_INDENT = " " * 3, " " * 7, " " * 11
+_SHORT_SIDE = 8
+# Stands for a space at which no line may break.
+_TIE = "\0"
+
+
+def as_text(blocks: Iterable[Block], *, compact: bool = False) -> str:
+    """Lines of a page, on which whatever follows an indented line is indented until a label.
+
+    `compact` paragraphs have no blank lines, and break no line, so a formula can be copied whole.
+    """
+    lines: list[str] = []
+    for block in blocks:
+        continues = bool(lines) and lines[-1].startswith(" ")
+        match block:
+            case Heading(text):
+                lines += [text, "=" * len(text)]
+            case Paragraph() if compact:
+                lines += _compact(block)
+            case Paragraph():
+                lines += _paragraph(block, continues and not block.label)
+            case Note(text):
+                lines += _wrapped(re.sub(r"(?<![,:]) | (?=\d+[)\]])", _TIE, text), _INDENT, _INDENT)
+            case Table(header, rows):
+                lines += [""] * (not continues)
+                lines += [_DISPLAY_INDENT * continues + line for line in aligned(rows, header)]
+    return "\n".join(lines)
+
+
+def _runs(paragraph: Paragraph) -> Iterator[tuple[bool, str]]:
+    """Each displayed formula, marked True, and the words between them, with formulas tied."""
+    for is_displayed, group in groupby(paragraph.items, lambda item: isinstance(item, Display)):
+        run = list(group)
+        if is_displayed:
+            yield from ((True, str(f)) for x in run if isinstance(x, Display) for f in x.formulas)
+        else:
+            tied = (x if isinstance(x, str) else str(x).replace(" ", _TIE) for x in run)
+            yield False, "".join(tied)
+
+
+def _compact(paragraph: Paragraph) -> Iterator[str]:
+    for is_displayed, text in _runs(paragraph):
+        yield "  " * (paragraph.level + 2 * is_displayed) + text.replace(_TIE, " ")
+
+
+def _paragraph(paragraph: Paragraph, continues: bool) -> Iterator[str]:
+    indent = _INDENT if continues or paragraph.label else ""
+    opening = f"{paragraph.label} " if paragraph.label else indent
+    if not continues:
+        yield ""
+    for is_displayed, text in _runs(paragraph):
+        if is_displayed:
+            yield from _wrapped(_tied(text, 0), _DISPLAY_INDENT, _RUNOVER_INDENT)
+        else:
+            yield from _wrapped(text, opening, indent)
+        opening = indent
+
+
+def _tied(formula: str, level: int) -> str:
+    """The formula with spaces only before signs, and within as few brackets as will let it fit."""
+    depths = list(accumulate((c in "([{") - (c in ")]}") for c in formula))
+    signs = re.finditer(" (?=[-+=<>])", formula)
+    breaks = [x.start() for x in signs if depths[x.start()] <= level and x.start() > _SHORT_SIDE]
+    runs = [formula[i + 1 : j] for i, j in pairwise([-1, *breaks, len(formula)])]
+    if level < max(depths) and max(map(len, runs)) > _COLUMNS - len(_RUNOVER_INDENT):
+        return _tied(formula, level + 1)
+    return " ".join(run.replace(" ", _TIE) for run in runs)
+
+
+def _wrapped(text: str, opening: str, indent: str) -> list[str]:
+    wrapper = textwrap.TextWrapper(
+        _COLUMNS, opening, indent, break_long_words=False, break_on_hyphens=False
+    )
+    return [line.replace(_TIE, " ") for line in wrapper.wrap(text)]
