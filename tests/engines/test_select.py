@@ -73,7 +73,7 @@ def test_counters_cannot_overflow_under_any_budget():
 
 def test_the_command_gives_the_way_to_an_estimate(cli):
     path = FOLDER / "digits-zoo8.csv"
-    run = cli("compute", path, "--train", 500, "--eps", "0.02", "--max-seconds", 1)
+    run = cli("compute", path, "--train", 500, "--eps", "0.02", "--max-memory", "9MiB")
     assert run.status == 3
     assert "blocks would need" in run.err
     assert "--engine sample" in run.err

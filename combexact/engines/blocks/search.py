@@ -17,7 +17,9 @@ from combexact.engines.job import Cost, Job
 _PLAIN_SECONDS = 0.06
 _TRIAL_SECONDS = 1.5
 # Factors on a forecast: the one strict test is at the end of the trial, so refusals come early.
-_EARLY_MARGIN, _TRIAL_MARGIN, _LATE_MARGIN = 0.03, 1.5, 0.3
+_EARLY_MARGIN, _TRIAL_MARGIN, _LATE_MARGIN = 0.03, 1.5, 0.5
+# Shared ties multiply the states of the later layers, which the model does not see.
+_TIES_MARGIN = 15
 _TREND_LAYERS = 5
 _TRIAL_BYTES_PER_SECOND = 2**28
 _LAYERS_TO_COMPARE = 30
@@ -104,7 +106,8 @@ def smallest_diagram(job: Job, evaluation: Evaluation, limit: float) -> Attempt:
         while (best := attempts[place := int(np.argmin(forecasts))]).builder.layers_left:
             step = best.next_layer.seconds
             if spent < trial <= spent + step:
-                require(best.forecast(evaluation, _TRIAL_MARGIN * best.surprise))
+                margin = _TIES_MARGIN if job.contest.shared else _TRIAL_MARGIN
+                require(best.forecast(evaluation, margin * best.surprise))
                 attempts, forecasts, place = [best], [0], 0
             require(best.forecast(evaluation, _EARLY_MARGIN if spent < trial else _LATE_MARGIN))
             job.clock.check()
