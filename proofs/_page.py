@@ -1,24 +1,66 @@
 """What the scripts in this folder share: each step is printed and proved, or the script stops."""
 
+import re
 import sys
 import textwrap
 
 import sympy
+from _drawing import WIDTH, drawn
 
 import combexact as cx
-from combexact.formulas.symbolic.functions import IsLess, Least
-from combexact.formulas.symbolic.sums import SumOver
-from combexact.formulas.syntax import Call, Compare, Number, map_children
+from combexact.formulas.syntax import Call, Compare, Mul, map_children
 
 SIZES = ["1 <= l < L", "k == L - l"]
+
+
+class Page:
+    """One result. Its formulas may use the abbreviations of `source`, a catalog statement."""
+
+    def __init__(self, result, given, source=None):
+        self.given = given
+        self.formula = source.formula if source else cx.formula
+        say(result)
+        say(f"Throughout, every name is an integer, and {_listed(given)}.")
+
+    def recall(self, *names):
+        """Print the catalog's definitions of these abbreviations."""
+        say("The catalog defines")
+        for name in map(self.formula, names):
+            definition = Compare((name.tree, name.expanded), ("==",))
+            print(drawn(definition, name.abbreviations), end="\n\n")
+
+    def step(self, words, equation, *also, explain=False):
+        """Print an equation and prove it, under the page's conditions and those in `also`.
+
+        `explain` prints the prover's own argument.
+        """
+        claim, also = self.formula(equation), [item for item in also if item not in self.given]
+        say(words)
+        print(drawn(claim.tree, claim.abbreviations), end="\n\n")
+        outcome = cx.prove(claim, [*self.given, *also], timeout=120)
+        if not outcome:
+            sys.exit(outcome.text())
+        if explain:
+            argument = outcome.text().removeprefix(outcome.text(steps=False)).strip()
+            print(*map(_wrapped, argument.splitlines()), sep="\n", end="\n\n")
+        say(f"Proved for all such integers{f' with {_listed(also)}' if also else ''}.")
+
+    def example(self, words, expression, expected, **values):
+        """Evaluate with SymPy at one point, as a check that does not involve the prover."""
+        value = self.formula(expression).sympy().subs(values)
+        point = ", ".join(f"{name} = {x}" for name, x in values.items())
+        if value != sympy.Rational(expected):
+            sys.exit(f"At {point} {words} is {value}, not {expected}.")
+        say(f"For example, at {point} {words} is {value}.")
 
 
 def hypotheses(statement):
     """What the catalog assumes for a statement about a family, with the sizes of a split."""
     part = statement.parts[0]
-    signs = [f"{name} >= 0" for name in part.family.parameters]
+    stated = [str(condition) for condition in (*map(cx.Formula, part.family.given), *part.given)]
+    signs = [f"{name} >= 0" for name in part.family.parameters if f"{name} >= 1" not in stated]
     defaults = [f"{name} == {cx.Formula(node)}" for name, node in part.family.defaults.items()]
-    return [*SIZES, *signs, *defaults, *map(cx.Formula, part.family.given), *part.given]
+    return [*SIZES, *signs, *defaults, *stated]
 
 
 def rewritten(formula, change):
@@ -31,42 +73,27 @@ def rewritten(formula, change):
 
 
 def without_tails(formula):
-    """The formula with each H replaced by 1, which leaves the weights of its terms."""
-    return rewritten(
-        formula, lambda node: Number(1) if isinstance(node, Call) and node.name == "H" else node
-    )
+    """The formula with each factor H left out, which leaves the weights of its terms."""
+
+    def weight(node):
+        if not isinstance(node, Mul):
+            return node
+        return Mul(tuple(x for x in node.factors if not (isinstance(x, Call) and x.name == "H")))
+
+    return rewritten(formula, weight)
 
 
 def say(words):
-    print(textwrap.fill(" ".join(words.split()), 96), end="\n\n")
+    print(_wrapped(" ".join(words.split())), end="\n\n")
 
 
-def step(words, claim, given, *, explain=False):
-    """Print an equation and prove it for all parameters. `explain` prints the prover's proof."""
-    claim = claim if isinstance(claim, cx.Formula) else cx.formula(claim)
-    say(words)
-    assert isinstance(claim.expanded, Compare)
-    sides = (_for_display(cx.Formula(side).sympy()) for side in claim.expanded.operands)
-    picture = sympy.pretty(sympy.Eq(*sides, evaluate=False), use_unicode=False, wrap_line=False)
-    print(textwrap.indent(picture, "    "), end="\n\n")
-    outcome = cx.prove(claim, given, timeout=120)
-    if outcome.verdict != "proved":
-        sys.exit(outcome.text())
-    conditions = ", ".join(map(str, given))
-    print(outcome.text() if explain else f"Proved for all integers with {conditions}.", end="\n\n")
+def _listed(conditions):
+    return ", ".join(conditions).replace("==", "=")
 
 
-def example(formula, expected, **values):
-    """Evaluate a formula with SymPy at one point, as a check that does not involve the prover."""
-    value = formula.sympy().subs(values)
-    point = ", ".join(f"{name} = {x}" for name, x in values.items())
-    if value != sympy.Rational(expected):
-        sys.exit(f"At {point} the value is {value}, not {expected}.")
-    say(f"For example, at {point} the value is {value}.")
-
-
-def _for_display(expression):
-    """The expression with signs that SymPy draws well. It is never evaluated."""
-    expression = expression.replace(IsLess, lambda a, b: sympy.Symbol(f"[{a} < {b}]"))
-    expression = expression.replace(Least, sympy.Function("min"))
-    return expression.replace(SumOver, lambda term, *limits: sympy.Sum(term, limits))
+def _wrapped(line):
+    """The line folded to the page's width, but not beside an operator."""
+    indent = " " * (len(line) - len(line.lstrip()))
+    tied = re.sub(r" ([-+<>=]+) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", line)
+    folded = textwrap.fill(tied, WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    return folded.replace("\N{NO-BREAK SPACE}", " ")

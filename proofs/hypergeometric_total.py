@@ -1,18 +1,14 @@
 """The hypergeometric probabilities add up to 1."""
 
-from _page import example, say, step
+from _page import Page
 
-import combexact as cx
+page = Page(__doc__, ["0 <= m <= L", "0 <= l <= L"])
 
-given = ["0 <= m <= L", "0 <= l <= L"]
-say(__doc__)
-
-step(
+page.step(
     "Counting the train sets by how many of the m errors they hold is Vandermonde's convolution:",
     "Sum(C(m, s)*C(L - m, l - s), (s, 0, m)) == C(L, l)",
-    given,
     explain=True,
 )
-step("Divide by the number of train sets:", "Sum(h(L, l, m, s), (s, 0, m)) == 1", given)
-step("So the tail reaches 1 once it admits every error:", "H(L, l, m, t) == 1", [*given, "t >= m"])
-example(cx.formula("Sum(h(L, l, m, s), (s, 0, m))"), 1, L=128, l=64, m=51)
+page.step("Divide by the number of train sets:", "Sum(h(L, l, m, s), (s, 0, m)) == 1")
+page.step("So the tail reaches 1 once it admits every error:", "H(L, l, m, t) == 1", "t >= m")
+page.example("the total", "Sum(h(L, l, m, s), (s, 0, m))", 1, L=128, l=64, m=51)

@@ -1,27 +1,25 @@
 """Theorem 4, D >= k: the choice probabilities of a long monotone chain add up to 1."""
 
-from _page import example, hypotheses, say, step
+from _page import Page, hypotheses
 
 import combexact as cx
 
 chain = cx.statement("monotone-chain-long")
-given = hypotheses(chain)
-say(__doc__)
+page = Page(__doc__, hypotheses(chain), chain)
+page.recall("P_d")
 
-step(
+page.step(
     """By Pascal's rule, P_d is the chance that the first d objects of the chain are in the test
     set, less the chance that the first d + 1 are:""",
-    chain.formula("P_d == (C(L - d, l) - C(L - d - 1, l))/C(L, l)"),
-    [*given, "0 <= d <= D"],
+    "P_d == (C(L - d, l) - C(L - d - 1, l))/C(L, l)",
+    "0 <= d <= D",
 )
-step(
+page.step(
     "So the sum telescopes. Its last term drops out, since k + 1 objects cannot all be tested:",
-    chain.formula("Sum(P_d, (d, 0, k)) == 1"),
-    given,
+    "Sum(P_d, (d, 0, k)) == 1",
 )
-step(
+page.step(
     "For the same reason the algorithms after the k-th are never chosen:",
-    chain.formula("Sum(P_d, (d, 0, D)) == 1"),
-    given,
+    "Sum(P_d, (d, 0, D)) == 1",
 )
-example(chain.formula("Sum(P_d, (d, 0, k))"), 1, L=10, l=4)
+page.example("the total", "Sum(P_d, (d, 0, k))", 1, L=10, l=4)

@@ -1,26 +1,24 @@
 """Theorem 4, D < k: the choice probabilities of a short monotone chain add up to 1."""
 
-from _page import example, hypotheses, say, step
+from _page import Page, hypotheses
 
 import combexact as cx
 
 chain = cx.statement("monotone-chain-short")
-given = hypotheses(chain)
-say(__doc__)
+page = Page(__doc__, hypotheses(chain), chain)
+page.recall("P_d", "P_D")
 
-step(
+page.step(
     "Below the top of the chain, Pascal's rule writes P_d as a difference:",
-    chain.formula("P_d == (C(L - d, l) - C(L - d - 1, l))/C(L, l)"),
-    [*given, "0 <= d < D"],
+    "P_d == (C(L - d, l) - C(L - d - 1, l))/C(L, l)",
+    "0 <= d < D",
 )
-step(
+page.step(
     "So the first D probabilities telescope:",
-    chain.formula("Sum(P_d, (d, 0, D - 1)) == 1 - C(L - D, l)/C(L, l)"),
-    given,
+    "Sum(P_d, (d, 0, D - 1)) == 1 - C(L - D, l)/C(L, l)",
 )
-step(
+page.step(
     "What is missing from 1 is P_D, the chance that the whole chain is in the test set:",
-    chain.formula("Sum(P_d, (d, 0, D - 1)) + P_D == 1"),
-    given,
+    "P_D + Sum(P_d, (d, 0, D - 1)) == 1",
 )
-example(chain.formula("Sum(P_d, (d, 0, D - 1)) + P_D"), 1, L=10, l=4, D=3)
+page.example("the total", "Sum(P_d, (d, 0, D - 1)) + P_D", 1, L=10, l=4, D=3)

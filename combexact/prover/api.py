@@ -5,10 +5,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from combexact.errors import InputError, TooLarge
+from combexact.errors import InputError, TooLarge, Undecided
+from combexact.exact.rational import short
+from combexact.exact.real import is_rational
 from combexact.files import PathLike, read_text
 from combexact.formulas.abbreviations import read
 from combexact.formulas.formula import Formula, formula
+from combexact.formulas.spelling import canonical
 from combexact.prover.checker.certificate import check, read_claim
 from combexact.prover.checker.claim import Claim
 from combexact.prover.checker.space import Rejected
@@ -43,7 +46,7 @@ def prove(
             return _checked(stated, find_certificate(stated, timeout))
         except Refuted as refuted:
             found = refuted.counterexample
-            return Outcome(stated, "refuted", f"{found}{_advice(found)}", found)
+            return Outcome(stated, "refuted", f"{found}{_gap(found)}{_advice(found)}", found)
         except NoValue as undefined:
             return Outcome(stated, "undecided", str(undefined), undefined_at=undefined.point)
         except Stuck as stuck:
@@ -69,7 +72,7 @@ def recheck(certificate: PathLike | Mapping[str, Any], timeout: float = 60) -> O
 def _checked(claim: Claim, certificate: Any) -> Outcome:
     try:
         return Outcome(claim, "proved", certificate=certificate, steps=check(claim, certificate))
-    except (Rejected, TooLarge) as error:
+    except (Rejected, TooLarge, Undecided) as error:
         return Outcome(claim, "undecided", f"the checker rejected the certificate: {error}")
 
 
@@ -95,13 +98,22 @@ def _claim(claim: str | Formula, given: Any, real: Any) -> Claim:
         return item if isinstance(item, Formula) else formula(item)
 
     conditions = tuple(condition(item).expanded for item in _several(given))
-    return Claim(statement.expanded, conditions, frozenset(map(str, _several(real))))
+    names = frozenset(canonical(str(name)) for name in _several(real))
+    return Claim(statement.expanded, conditions, names)
 
 
 def _several(items: Any) -> list[Any]:
     if items is None:
         return []
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+
+
+def _gap(counterexample: Counterexample) -> str:
+    """Long values are shown without their middle digits, which may be where they differ."""
+    left, right = counterexample.left, counterexample.right
+    if is_rational(left) and is_rational(right) and left != right and short(left) == short(right):
+        return f"; they differ by {short(abs(left - right))}"
+    return ""
 
 
 def _advice(counterexample: Counterexample) -> str:

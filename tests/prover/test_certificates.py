@@ -104,6 +104,9 @@ def induction(coefficients, goals, direction=None):
         ("Sum(1, (j, 0, n)) == 0", [], {"rule": "unroll", "width": 0, "then": []}, "out of range"),
         ("n == 0", ["n > 1", "n < 1"], CANCEL, "witness"),
         ("n/n == 1", [], CANCEL, "defined"),
+        ("(-1)**(n/2) == (-1)**floor(n/2)", [], CANCEL, "whole number"),
+        ("4**(n/2) == 4**floor(n/2)", ["n >= 1"], CANCEL, "whole number"),
+        ("n == 0", ["log(2*n) + log(3) == log(6)"], CANCEL, "rejected"),
     ],
 )
 def test_a_forged_proof_of_a_false_claim_is_rejected(claim, conditions, step, complaint):

@@ -70,6 +70,9 @@ N = ["n >= 0"]
         ("Sum(floor(2*j/3), (j, 0, 3*n - 1)) == n*(3*n - 2)", N),
         (" + ".join(f"[n > {i}]" for i in range(20)) + " == max(0, min(n, 20))", []),
         ("C(n, 9)*9 == C(n, 8)*(n - 8)", []),
+        ("Sum(C(n, j), (j, 0, (n - 1)/2)) == 2**(n - 1)", ["n == 2*m + 1", "m >= 0"]),
+        ("C(L, l) == factorial(L)/factorial(0.5*L)**2", ["L == 2*l", "l >= 0"]),
+        ("H(L, L/2, m, z) == H(L, l, m, z)", ["L == 2*l"]),
     ],
 )
 def test_other_kinds_of_claim_are_proved(claim, given):
@@ -104,6 +107,10 @@ def test_a_claim_that_fails_far_out_or_at_one_point_is_refuted_there(claim, give
         ("(n - 35**2)/(n - 35**2) == 1", N, [], {"n": 1225}),
         ("Sum((j - 20**2)/(j - 20**2), (j, 1, n)) == n", N, [], {"n": 400}),
         ("[n > 0]*n/n == [n > 0]", N, [], {"n": 0}),
+        ("C(n, n/2) == C(n, floor(n/2))", N, [], {"n": 1}),
+        ("0*C(n, max(n, 3**6)/3) == 0", N, [], {"n": 730}),
+        ("(x - 1)/(x - 1) == 1", ["abs(x) <= 1"], ["x"], {"x": 1}),
+        ("(7*x - 22)/(7*x - 22) == 1", ["max(x, 0) > 3"], ["x"], {"x": cx.rational("22/7")}),
         ("C(29, n)/C(29, n) == 1", N, [], {"n": 30}),
         ("factorial(n + 1) == (n + 1)*factorial(n)", ["n >= -1"], [], {"n": -1}),
         ("(7*x - 22)/(7*x - 22) == 1", [], ["x"], {"x": cx.rational("22/7")}),
@@ -133,10 +140,18 @@ def test_a_claim_with_no_value_somewhere_is_reported_with_that_point(claim, give
         ("n**2 >= 0", [], [], "not an equation"),
         ("Product(j, (j, 1, n)) == factorial(n)", ["0 <= n <= 9"], [], "not built from"),
         ("floor(x + 1) == floor(x) + 1", [], ["x"], "x is real"),
+        ("4**(n/2) == 2**n", [], [], "n/2 is a whole number"),
+        ("n == 2", ["n**3 == 8"], [], "cannot use n**3 == 8"),
+        (
+            "Sum(C(n, j), (j, 0, n)) == 2**n + [n == 10**12]",
+            N,
+            [],
+            "at n = 1000000000000 the claim may fail",
+        ),
     ],
 )
 def test_what_is_out_of_reach_is_undecided_with_the_reason(claim, given, real, reason):
-    result = cx.prove(claim, given, real)
+    result = cx.prove(claim, given, real, timeout=3)
     assert result.verdict == "undecided"
     assert reason in result.reason
     assert not result
@@ -147,6 +162,21 @@ def test_a_real_name_is_not_taken_for_an_integer():
     claim, given = "x*x == x", ["0 <= x <= 1"]
     assert cx.prove(claim, given).verdict == "proved"
     assert cx.prove(claim, given, real=["x"]).verdict == "refuted"
+
+
+@pytest.mark.parametrize("condition", ["abs(x) < 1", "max(x, -x) < 1", "min(x, 2, 3) > 1"])
+def test_a_piecewise_condition_keeps_a_real_divisor_from_zero(condition):
+    claim = "Sum(x**j, (j, 0, n - 1)) == (1 - x**n)/(1 - x)"
+    assert cx.prove(claim, ["n >= 0", condition], ["x"]).verdict == "proved"
+
+
+@pytest.mark.parametrize("name", ["x_1", "x₁", "ε"])
+def test_a_real_name_may_be_spelled_as_in_the_claim(name):
+    assert cx.prove(f"{name}**2 == {name}", f"0 <= {name} <= 1", name).verdict == "refuted"
+
+
+def test_long_sides_that_look_alike_come_with_their_difference():
+    assert cx.prove("10**90 == 10**90 + 10**20").reason.endswith(f"they differ by {10**20}")
 
 
 def test_abbreviations_reach_the_conditions():

@@ -3,8 +3,6 @@ from pathlib import Path
 
 import pytest
 
-import combexact as cx
-
 PROOFS = Path(__file__).parents[2] / "proofs"
 
 
@@ -16,12 +14,14 @@ def as_if_run_from_proofs(monkeypatch):
 @pytest.mark.parametrize("script", sorted(PROOFS.glob("[!_]*.py")), ids=lambda path: path.stem)
 def test_a_script_proves_its_result(script, capsys):
     runpy.run_path(script, run_name="__main__")
-    assert "Proved for all integers" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "Proved for all such integers" in printed
+    assert max(map(len, printed.splitlines())) <= 96
 
 
 def test_a_false_step_or_example_stops_a_script():
-    page = runpy.run_path(PROOFS / "_page.py")
+    page = runpy.run_path(PROOFS / "_page.py")["Page"]("A row of the triangle.", ["n >= 0"])
     with pytest.raises(SystemExit, match="refuted"):
-        page["step"]("One term short:", "Sum(C(n, j), (j, 1, n)) == 2**n", ["n >= 0"])
+        page.step("One term short:", "Sum(C(n, j), (j, 1, n)) == 2**n")
     with pytest.raises(SystemExit, match="is 6, not 5"):
-        page["example"](cx.formula("C(n, 2)"), 5, n=4)
+        page.example("the entry", "C(n, 2)", 5, n=4)

@@ -118,6 +118,7 @@ def random_formula(generator, names=("m", "n"), size=3):
         lambda: f"C({limit()}, {limit()})",
         lambda: f"C({limit()}, {limit()})",
         lambda: f"factorial(abs({limit()}))",
+        lambda: f"C({limit()}, ({limit()} + {limit()})/2)",
         lambda: f"1/factorial({limit()})",
         lambda: f"({generator.choice(['-1', '2', '-2/3', 'x', 'x + 1', '0'])})**{linear()}",
         lambda: f"[{linear()} {generator.choice(['<', '<=', '==', '!='])} 0]",

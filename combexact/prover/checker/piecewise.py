@@ -1,4 +1,4 @@
-"""Linear arguments, and the cases of brackets, min, max, abs, floor and ceil."""
+"""Linear arguments, and the cases of brackets, min, max, abs, floor, ceil and whole quotients."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -8,22 +8,26 @@ from combexact.formulas.syntax import (
     Bracket,
     Call,
     Compare,
+    Div,
+    Fold,
     Logic,
     Name,
     Neg,
     Node,
     Not,
     Number,
+    Pow,
     bound_names,
     children,
     free_names,
+    walk,
     with_children,
 )
 from combexact.formulas.text import to_text
 from combexact.prover.checker.claim import conjuncts
 from combexact.prover.checker.linear import INDICES, Linear, Region, outside, region, zero
 from combexact.prover.checker.solver import feasible
-from combexact.prover.checker.space import Polynomial, Rejected, Space
+from combexact.prover.checker.space import MaybeUndefined, Polynomial, Rejected, Space
 
 _PIECEWISE = ("min", "max", "abs", "floor", "ceil")
 
@@ -92,38 +96,70 @@ class Scope:
 
 
 def cases(piece: Node, scope: Scope) -> Iterator[tuple[Node, Region, Scope]]:
-    """Each value of a piecewise node and where it takes it. A floor becomes a new index."""
+    """Each value of a piece and where it takes it. A floor or a quotient becomes a new index."""
+    if choice := alternatives(piece):
+        condition, *values = choice
+        for value, regions in zip(values, scope.split(condition), strict=True):
+            yield from ((value, where, scope) for where in regions)
+        return
+    rounding, argument = "", piece
+    if isinstance(piece, Call) and piece.name in ("floor", "ceil"):
+        rounding, (argument,) = piece.name, piece.arguments
+    form, denominator = scope.fraction(argument)
+    remainder = (form - scope.index() * denominator) * (-1 if rounding == "ceil" else 1)
+    where = region(remainder, ~remainder + denominator)
+    inexact = scope.assuming(*where, remainder - 1).known
+    if not rounding and feasible(*inexact):
+        raise MaybeUndefined(piece, inexact, needed="a whole number")
+    name = f"{rounding or 'quotient'}#{scope.level}"
+    yield Name(name), where, scope.binding(name)
+
+
+def alternatives(piece: Node) -> tuple[Node, Node, Node] | None:
+    """A condition, the piece's value where it holds, and its value elsewhere."""
     match piece:
-        case Call("floor" | "ceil" as rounding, (argument,)):
-            form, denominator = scope.fraction(argument)
-            remainder = (form - scope.index() * denominator) * (1 if rounding == "floor" else -1)
-            name = f"{rounding}#{scope.level}"
-            yield Name(name), region(remainder, ~remainder + denominator), scope.binding(name)
-            return
+        case Bracket(condition):
+            return condition, Number(1), Number(0)
         case Call("abs", (argument,)):
-            choice: tuple[Node, Node] = argument, Neg(argument)
-            condition: Node = Compare(choice, (">=",))
-        case Call(name, (first, second, *rest)):
-            choice = (
-                (Call(name, (first, *rest)), Call(name, (second, *rest)))
-                if rest
-                else (first, second)
-            )
-            condition = Compare((first, second), ("<=" if name == "min" else ">=",))
-        case _:
-            assert isinstance(piece, Bracket)
-            choice, condition = (Number(1), Number(0)), piece.condition
-    for value, regions in zip(choice, scope.split(condition), strict=True):
-        yield from ((value, where, scope) for where in regions)
+            return Compare((argument, Neg(argument)), (">=",)), argument, Neg(argument)
+        case Call("min" | "max" as name, (first, second, *rest)):
+            wins, loses = (Call(name, (x, *rest)) if rest else x for x in (first, second))
+            return Compare((first, second), ("<=" if name == "min" else ">=",)), wins, loses
+    return None
 
 
 def first_piece(node: Node, hidden: frozenset[str | None] = frozenset()) -> Node | None:
-    """An innermost piecewise node that depends on no index bound within `node`."""
+    """An innermost piece that depends on no index bound within `node`.
+
+    A piece is a piecewise node, or a quotient where a whole number is needed, as in C(n, n/2).
+    """
     for child, bound in zip(children(node), bound_names(node), strict=True):
         if piece := first_piece(child, hidden | {bound}):
             return piece
     piecewise = isinstance(node, Bracket) or (isinstance(node, Call) and node.name in _PIECEWISE)
-    return node if piecewise and not free_names(node) & hidden else None
+    pieces = [node] if piecewise else filter(_is_quotient, _whole_parts(node))
+    return next((piece for piece in pieces if not free_names(piece) & hidden), None)
+
+
+def _whole_parts(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Call("C" | "factorial" | "h", arguments):
+            return arguments
+        case Call("H", arguments):
+            return arguments[:3]
+        case Pow(_, exponent):
+            return (exponent,)
+        case Fold():
+            return node.low, node.high
+    return ()
+
+
+def _is_quotient(node: Node) -> bool:
+    fractions = (
+        isinstance(part, Div) or (isinstance(part, Number) and part.value.denominator != 1)
+        for part in walk(node)
+    )
+    return any(fractions) and bool(free_names(node))
 
 
 def replaced(node: Node, piece: Node, value: Node) -> Node:

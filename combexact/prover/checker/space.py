@@ -29,8 +29,10 @@ class Rejected(Exception):
 class MaybeUndefined(Rejected):
     """The claim may have no value in a region, at the zeros of `vanishing` if that is given."""
 
-    def __init__(self, node: Node, where: Region, vanishing: Polynomial = None) -> None:
-        super().__init__(f"cannot show that {to_text(node)} is defined wherever it is used")
+    def __init__(
+        self, node: Node, where: Region, vanishing: Polynomial = None, needed: str = "defined"
+    ) -> None:
+        super().__init__(f"cannot show that {to_text(node)} is {needed} wherever it is used")
         self.where, self.vanishing = where, vanishing
 
 

@@ -53,16 +53,7 @@ _HYPERGEOMETRIC = {
 def goals(claim: Claim) -> list[Goal]:
     """One goal for each equation of the claim; together they imply it."""
     space, translation = claim.space, _Translation(claim.conditions)
-    scope, guards = Scope(space, _solved(claim)), []
-    for condition in claim.conditions:
-        try:
-            pieces = translation.terms(Bracket(condition), scope)
-        except Rejected:
-            continue  # Without a condition the goals only say more.
-        if len(pieces) == 1 and pieces[0].depth == 0:
-            scope = scope.assuming(*pieces[0].region)
-        else:
-            guards.append(Bracket(condition))
+    scope, guards, _ = hypotheses(claim)
     found, parameters = [], tuple(map(space.origin.variable, space.parameters))
     for part in conjuncts(claim.statement):
         if not isinstance(part, Compare) or part.operators != ("==",):
@@ -73,6 +64,23 @@ def goals(claim: Claim) -> list[Goal]:
         terms = tuple(translation.terms(node, scope))
         found.append(simplify_goal(Goal(space, scope.known, terms, parameters)))
     return found
+
+
+def hypotheses(claim: Claim) -> tuple[Scope, list[Bracket], list[Node]]:
+    """The conditions as a convex scope, brackets for the other linear ones, and those left out."""
+    translation = _Translation(claim.conditions)
+    scope, guards, left_out = Scope(claim.space, _solved(claim)), [], []
+    for condition in claim.conditions:
+        try:
+            pieces = translation.terms(Bracket(condition), scope)
+        except Rejected:
+            left_out.append(condition)  # Without a condition the goals only say more.
+            continue
+        if len(pieces) == 1 and pieces[0].depth == 0:
+            scope = scope.assuming(*pieces[0].region)
+        else:
+            guards.append(Bracket(condition))
+    return scope, guards, left_out
 
 
 def _solved(claim: Claim) -> dict[str, Polynomial]:
@@ -160,7 +168,7 @@ class _Translation:
             raise MaybeUndefined(node, scope.known)
         term, *others = terms
         if others or term.depth:
-            raise Rejected(f"{to_text(node)} divides by a sum of unlike terms")
+            raise Rejected(f"{to_text(node)} divides by more than one hypergeometric term")
         _require_nonnegative(node, term.support, scope)
         self.require_nonzero(node, term, scope)
         return Term(

@@ -10,6 +10,7 @@ import z3
 from combexact.formulas.evaluate import RELATIONS
 from combexact.formulas.syntax import Compare, Logic, Node, Not
 from combexact.prover.checker.linear import Region, zero
+from combexact.prover.checker.piecewise import alternatives, first_piece, replaced
 from combexact.prover.checker.solver import STEPS, feasible
 from combexact.prover.checker.space import (
     Polynomial,
@@ -60,6 +61,10 @@ class System:
         if isinstance(node, Logic):
             join = z3.And if node.operator == "and" else z3.Or
             return join([self._condition(operand) for operand in node.operands])
+        if (piece := first_piece(node)) and (choice := alternatives(piece)):
+            condition, *values = choice
+            branches = (self._condition(replaced(node, piece, value)) for value in values)
+            return z3.If(self._condition(condition), *branches)
         assert isinstance(node, Compare)
         sides = [self.space.polynomial(side, self.space.variables) for side in node.operands]
         links = zip(node.operators, sides, sides[1:], strict=False)

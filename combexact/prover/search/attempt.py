@@ -3,11 +3,12 @@
 from contextlib import suppress
 from typing import Any
 
+from combexact.formulas.text import to_text
 from combexact.prover.checker.claim import Claim
 from combexact.prover.checker.space import MaybeUndefined, Rejected
-from combexact.prover.checker.translate import goals
-from combexact.prover.checker.zeros import System
+from combexact.prover.checker.translate import goals, hypotheses
 from combexact.prover.clock import OutOfTime, time_limit
+from combexact.prover.outcome import at
 from combexact.prover.search.refutation import Refuter, find_witness
 from combexact.prover.search.strategy import Nonzero, Stuck, find_proof
 from combexact.prover.search.writing import certificate
@@ -19,10 +20,6 @@ _SHARE_OF_TIME_FOR_POINTS = 0.1
 def find_certificate(claim: Claim, seconds: float) -> dict[str, Any]:
     """A certificate for the checker, unless this raises `Refuted` or `Stuck`."""
     witness = find_witness(claim)
-    if witness is None:
-        if System(claim.space, (), claim.conditions).allows_zero():
-            raise Stuck("no values were found that satisfy the conditions")
-        raise Stuck("no values satisfy the conditions, so the claim says nothing")
     refuter, share = Refuter(claim, witness), seconds * _SHARE_OF_TIME_FOR_POINTS
     with suppress(OutOfTime), time_limit(share):
         refuter.near_witness(_FIRST_POINTS * len(claim.names) ** 2 + 1)
@@ -38,5 +35,14 @@ def find_certificate(claim: Claim, seconds: float) -> dict[str, Any]:
         for look in (refuter.near_witness, refuter.far_from_witness):
             with suppress(OutOfTime), time_limit(share):
                 look(_LAST_POINTS // 20 if refuter.undefined else _LAST_POINTS)
-        raise refuter.undefined or Stuck(f"{failure}, and no counterexample was found") from None
+        raise refuter.undefined or Stuck(_reason(failure, refuter)) from None
     return certificate(claim, witness, proofs)
+
+
+def _reason(failure: Exception, refuter: Refuter) -> str:
+    reason = f"{failure}, and no counterexample was found"
+    if refuter.too_large:
+        reason += f"; {at(refuter.too_large)}the claim may fail, but is too large to evaluate"
+    if isinstance(failure, Stuck) and (left_out := hypotheses(refuter.claim)[2]):
+        reason += f"; the proof cannot use {', '.join(map(to_text, left_out))}"
+    return reason

@@ -1,8 +1,7 @@
 """Points at which to evaluate a claim, the simplest first."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement, count, islice
+from itertools import count, islice
 from random import Random
 
 import z3
@@ -56,8 +55,17 @@ def around(center: Point, names: Sequence[str], real: frozenset[str]) -> Iterato
         return center[name] + (mpq(step, 7) if name in real else step)
 
     for distance in count() if names else [0]:
-        for chosen in combinations_with_replacement(names[::-1], distance):
-            yield {**center, **{name: value(name, rank) for name, rank in Counter(chosen).items()}}
+        for ranks in _shares(distance, names):
+            yield {**center, **{name: value(name, rank) for name, rank in ranks.items() if rank}}
+
+
+def _shares(total: int, names: Sequence[str]) -> Iterator[dict[str, int]]:
+    """The ways to share a total among the names, the last name's largest share first."""
+    if len(names) < 2:
+        yield dict.fromkeys(names, total)
+        return
+    for last in range(total, -1, -1):
+        yield from (rest | {names[-1]: last} for rest in _shares(total - last, names[:-1]))
 
 
 def scattered(center: Point, names: Sequence[str], real: frozenset[str]) -> Iterator[Point]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, product
+from itertools import islice, product
 from operator import mul
 
 from combexact import limits
@@ -45,6 +45,8 @@ class Refuter:
     claim: Claim
     witness: Point
     undefined: NoValue | None = None
+    # The first point, of those that a failed proof suggests, that could not be evaluated.
+    too_large: Values | None = None
 
     def near_witness(self, wanted: int) -> None:
         self._try(self._allowed(around(self.witness, self.claim.names, self.claim.real), wanted))
@@ -93,29 +95,40 @@ class Refuter:
                 value(form, point) + x for form, x in zip(goal.parameters, offset, strict=True)
             )
             start = {**self.witness, **dict(zip(space.integers, moved, strict=True))}
-            self._try(self._allowed(around(start, space.generic, space.real), _GENERIC_VALUES))
+            points = self._allowed(around(start, space.generic, space.real), _GENERIC_VALUES)
+            skipped = self._try(points)
+            self.too_large = self.too_large or skipped
 
     def _allowed(self, points: Iterable[Point], wanted: int) -> Iterator[Point]:
         return _allowed(self.claim, points, wanted)
 
-    def _try(self, points: Iterable[Point]) -> None:
+    def _try(self, points: Iterable[Point]) -> Values | None:
+        """The first of the points that is too large to evaluate."""
+        skipped = None
         for point in points:
             try:
                 if counterexample := _counterexample(self.claim, point):
                     raise Refuted(counterexample)
             except Undefined as error:
                 self.undefined = self.undefined or NoValue(_values(self.claim, point), error)
-            except (TooLarge, Undecided):
+            except TooLarge:
+                skipped = skipped or _values(self.claim, point)
+            except Undecided:
                 continue
+        return skipped
 
 
-def find_witness(claim: Claim) -> Point | None:
-    """A point that meets the conditions."""
-    center = smallest(System(claim.space, (), claim.conditions)) or dict.fromkeys(claim.names, 0)
-    walks = (visit(center, claim.names, claim.real) for visit in (around, scattered))
-    return next(
-        chain.from_iterable(_allowed(claim, points, _NEAR_A_GOAL) for points in walks), None
-    )
+def find_witness(claim: Claim) -> Point:
+    """A point that meets the conditions, unless this raises `Stuck`."""
+    system = System(claim.space, (), claim.conditions)
+    center = smallest(system)
+    if center is None and not system.allows_zero():
+        raise Stuck("no values satisfy the conditions, so the claim says nothing")
+    for visit in (around, scattered):
+        points = visit(center or dict.fromkeys(claim.names, 0), claim.names, claim.real)
+        for point in _allowed(claim, points, _NEAR_A_GOAL):
+            return point
+    raise Stuck("no values were found that satisfy the conditions")
 
 
 def _allowed(claim: Claim, points: Iterable[Point], wanted: int) -> Iterator[Point]:

@@ -1,0 +1,48 @@
+"""Equations drawn by SymPy in plain characters, with their terms in the order written."""
+
+import sympy
+
+from combexact.formulas.syntax import Add, Div, Fold, Mul, Neg
+from combexact.formulas.text import to_text
+
+WIDTH = 96
+_MARGIN = "    "
+
+
+def drawn(equation, abbreviations):
+    """The equation on one line, or with its right side below if that would be too wide."""
+    left, right = (_expression(side, abbreviations) for side in equation.operands)
+    rows = _rows(sympy.Eq(left, right, evaluate=False))
+    if max(map(len, rows)) > WIDTH:
+        rows = [*_rows(left), "", *_rows(sympy.Eq(sympy.Symbol(" "), right, evaluate=False))]
+    return "\n".join(rows)
+
+
+def _rows(expression):
+    picture = sympy.pretty(expression, order="none", use_unicode=False, wrap_line=False)
+    return [f"{_MARGIN}{row}".rstrip() for row in picture.splitlines()]
+
+
+def _expression(node, abbreviations):
+    """An expression only to look at: it is never evaluated, and its leaves are labels."""
+
+    def label(part):
+        text = to_text(part, abbreviations)
+        return sympy.Symbol("P_0" if text == "P0" else text.replace("prime", "'"))
+
+    def visit(part):
+        match part:
+            case Add(terms):
+                return sympy.Add(*map(visit, terms), evaluate=False)
+            case Neg(operand):
+                return sympy.Mul(-1, visit(operand), evaluate=False)
+            case Mul(factors):
+                return sympy.Mul(*map(visit, factors), evaluate=False)
+            case Div(top, bottom):
+                reciprocal = sympy.Pow(visit(bottom), -1, evaluate=False)
+                return sympy.Mul(visit(top), reciprocal, evaluate=False)
+            case Fold("Sum", term, index, low, high):
+                return sympy.Sum(visit(term), (sympy.Symbol(index), label(low), label(high)))
+        return label(part)
+
+    return visit(node)
