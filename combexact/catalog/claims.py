@@ -72,8 +72,9 @@ class Claim:
     path: Path | None = None
 
     def formula(self, text: str) -> Formula:
-        """Parse text that may use the claim's abbreviations."""
-        return Formula(read(text, self.abbreviations), self.abbreviations)
+        """Parse text that may use the claim's abbreviations and quantities."""
+        functions = {name for part in self.parts for name, n in part.quantities.items() if max(n)}
+        return Formula(read(text, self.abbreviations, functions), self.abbreviations)
 
     def right_side(self, left: str = "Q") -> Formula:
         """What the claim says about `left`, such as "Q" or "P(d)".

@@ -110,3 +110,8 @@ def test_any_table_gives_a_verdict_or_an_error_of_ours(family, changes):
     with suppress(cx.CombexactError):
         verdict = cx.verify(cx.claim(table.pop("claim"), **table), max_size=2)
         assert verdict.verdict != "holds" or verdict.cases > 0
+
+
+def test_a_claim_reads_its_own_quantities_as_functions_in_latex():
+    claim = cx.statement("monotone-chain-long")
+    assert claim.formula("$P(d + 1)$").tree == claim.formula("P(d + 1)").tree
