@@ -1,11 +1,9 @@
 """The values of a claim's quantities in one case. They come from enumeration, never a formula."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations
 from typing import Any
-from zlib import crc32
 
 from combexact.catalog.quantities import OF_LAW, SET_SIZES, UNDER_METHOD
 from combexact.engines import conjectures, reference
@@ -17,29 +15,15 @@ from combexact.exact.real import Value
 from combexact.formulas.evaluate import whole
 from combexact.model.family import Family
 from combexact.model.generating import GeneratingSets, SetPair
-from combexact.model.graph import splitting_graph
 from combexact.model.law import CountedLaw, Law
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import METHODS, Method, Split
+from combexact.model.methods import METHODS
 from combexact.model.ordered import OrderedSample
 from combexact.model.tail import Tail
 from combexact.verification import distributions
+from combexact.verification.methods import CLAIM_METHODS
 from combexact.verification.small_samples import Points
-
-
-def _worst(split: Split) -> list[int]:
-    return [split.train_errors.index(max(split.train_errors))]
-
-
-def _arbitrary(split: Split) -> list[int]:
-    return [crc32(str(sorted(split.train)).encode()) // 7 % len(split.errors)]
-
-
-_METHODS = {
-    **METHODS,
-    "worst": Method("worst", _worst),
-    "arbitrary": Method("arbitrary", _arbitrary),
-}
+from combexact.verification.structure import OF_MATRIX, OF_ORDER
 
 
 @dataclass(frozen=True)
@@ -73,7 +57,7 @@ class Entries:
 @lru_cache(maxsize=2**16)
 def _law(matrix: ErrorMatrix, l: int, method: str, by_reference: bool) -> Law:
     if by_reference or method not in METHODS:
-        counts = reference.count(matrix, l, _METHODS[method])
+        counts = reference.count(matrix, l, CLAIM_METHODS[method])
     else:
         counts = enumerated_counts(matrix, l, method)
     return CountedLaw(matrix, l, method, "enumeration", counts)
@@ -110,10 +94,10 @@ class Observation:
         if name in OF_LAW or name in UNDER_METHOD:
             quantity, method = UNDER_METHOD.get(name, (name, self.method))
             return _of_law(quantity, _law(self.matrix, self.l, method, self.by_reference))
-        if name in _OF_MATRIX:
-            return _numbered(name, _OF_MATRIX[name](self.matrix))
-        if name in _OF_ORDER:
-            return _numbered(name, _OF_ORDER[name](self.subject))
+        if name in OF_MATRIX:
+            return _numbered(name, OF_MATRIX[name](self.matrix))
+        if name in OF_ORDER:
+            return _numbered(name, OF_ORDER[name](self.subject))
         return self._of_sets(name, self.matrix)
 
     @cached_property
@@ -121,13 +105,13 @@ class Observation:
         def law(matrix: ErrorMatrix) -> Law:
             return _law(matrix, self.l, self.method, self.by_reference)
 
-        return distributions.measure(self.subject, self.L, self.l, _METHODS[self.method], law)
+        return distributions.measure(self.subject, self.L, self.l, CLAIM_METHODS[self.method], law)
 
     @cached_property
     def _single_sets(self) -> GeneratingSets | None:
         assert self.matrix is not None
         check_deterministic(self.method)
-        return conjectures.single_sets(self.matrix, self.l, _METHODS[self.method])
+        return conjectures.single_sets(self.matrix, self.l, CLAIM_METHODS[self.method])
 
     @cached_property
     def _general_sets(self) -> GeneratingSets:
@@ -191,44 +175,3 @@ def _of_points(name: str, points: Points, l: int) -> Any:
     if name == "K":
         return Entries(name, 1, tuple(map(exact, compactness_profile(sample))))
     return _of_law(name, law(sample, l, learner=nearest_neighbor_rule))
-
-
-def _shattered(matrix: ErrorMatrix) -> int:
-    """The size of the largest set of objects on which every pattern of errors occurs."""
-
-    def is_shattered(objects: Iterable[int]) -> bool:
-        chosen = sum(1 << i for i in objects)
-        return len({mask & chosen for mask in matrix.masks}) == 1 << chosen.bit_count()
-
-    sizes = range(min(matrix.objects, matrix.diversity.bit_length() - 1), -1, -1)
-    return next(h for h in sizes if any(map(is_shattered, combinations(range(matrix.objects), h))))
-
-
-def _by_vertex(attribute: str) -> Callable[[ErrorMatrix], list[int]]:
-    def values(matrix: ErrorMatrix) -> list[int]:
-        graph = _graph(matrix)
-        return [getattr(graph, attribute)[vertex] for vertex in graph.vertex_of]
-
-    return values
-
-
-_graph = lru_cache(maxsize=16)(splitting_graph)
-
-_OF_MATRIX: Mapping[str, Callable[[ErrorMatrix], Any]] = {
-    "algorithms": lambda matrix: matrix.algorithms,
-    "Delta": lambda matrix: matrix.diversity,
-    "shattered": _shattered,
-    "n": lambda matrix: matrix.errors,
-    "upper": _by_vertex("upper_connectivity"),
-    "lower": _by_vertex("lower_connectivity"),
-    "inferiority": _by_vertex("inferiority"),
-    "rho": lambda matrix: [[(x ^ y).bit_count() for y in matrix.masks] for x in matrix.masks],
-    "error": lambda matrix: list(zip(*matrix.rows(), strict=True)),
-}
-_OF_ORDER: Mapping[str, Callable[[OrderedSample], Any]] = {
-    "delta": OrderedSample.nonmonotonicity,
-    "monotone": OrderedSample.is_monotone,
-    "linear": lambda sample: sample.is_linear() and len(sample.order.points()) == sample.objects,
-    "antichain": lambda sample: len(sample.longest_antichain()),
-    "wedge": OrderedSample.wedge_sizes,
-}
