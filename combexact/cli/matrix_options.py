@@ -1,6 +1,9 @@
 """Options that say how to read a file, shared by every command that takes one."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Annotated, Any
 
 import typer
 
@@ -34,3 +37,38 @@ Sheet = Annotated[
 Variable = Annotated[
     str | None, typer.Option(metavar="NAME", help="The variable to read from a .mat file.")
 ]
+
+Command = Callable[..., None]
+# The options by name, as keyword arguments for `read_matrix` or `read_ordered_sample`.
+Reading = dict[str, Any]
+
+# Each option's declaration and default.
+OF_TABLE = {
+    "header": (Header, None),
+    "index": (Index, None),
+    "sheet": (Sheet, None),
+    "variable": (Variable, None),
+}
+OF_MATRIX = {"transpose": (Transpose, False), "truth": (Truth, None), **OF_TABLE}
+
+
+def reads(options: Mapping[str, tuple[Any, Any]]) -> Callable[[Command], Command]:
+    """Give a command these options, whose values it receives together as `reading`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gathering(**given: Any) -> None:
+            reading = {name: given.pop(name) for name in options}
+            command(**given, reading=reading)
+
+        # Typer makes the command line from the signature.
+        own = dict(inspect.signature(command, eval_str=True).parameters)
+        slot = own.pop("reading")
+        shared = [
+            slot.replace(name=name, annotation=declared, default=default)
+            for name, (declared, default) in options.items()
+        ]
+        gathering.__signature__ = inspect.Signature([*own.values(), *shared])  # type: ignore[attr-defined]
+        return gathering
+
+    return decorate

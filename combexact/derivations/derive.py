@@ -14,7 +14,7 @@ from combexact.derivations.worked import worked
 from combexact.engines.generating import as_matrix
 from combexact.errors import InputError, unknown
 from combexact.exact.rational import integer
-from combexact.formulas.spelling import canonical
+from combexact.formulas.spelling import canonical_keys
 
 
 def derive(
@@ -38,9 +38,7 @@ def derive(
     >>> derive([[1, 0], [0, 1], [0, 0]], train=1).steps[-1].formula
     Q = [0 <= eps <= 1/2]
     """
-    named = {canonical(name): value for name, value in values.items()}
-    if len(named) < len(values):
-        raise InputError(f"two of {', '.join(values)} are spellings of one name")
+    named = canonical_keys(values)
     if train is not None and "l" in named:
         raise InputError("the train size is given twice, as train and as l")
     train, eps = named.pop("l", train), named.pop("eps", None)

@@ -8,6 +8,7 @@ from typing import Any
 from combexact.catalog.quantities import OF_LAW
 from combexact.derivations.notation import ARITIES, LISTED
 from combexact.derivations.situation import Situation
+from combexact.formulas.arithmetic import numbers_added
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.syntax import (
     FUNCTIONS,
@@ -55,7 +56,7 @@ class Filling:
         if isinstance(node, Name | Call) and node.name not in FUNCTIONS:
             return self._named(node)
         if isinstance(node, Add):
-            return _sum(node)
+            return numbers_added(node)
         stands = is_condition(node) or (isinstance(node, Call) and node.name in _STANDING)
         numbers = [x for part in parts for x in (children(part) if is_condition(part) else [part])]
         if not stands and all(isinstance(number, Number) for number in numbers):
@@ -85,18 +86,6 @@ class Filling:
                 return self.of(Add((Number(0), *terms)))
         inner = replace(self, bound=self.bound | {node.index})
         return with_children(node, (inner.of(node.term), low, high))
-
-
-def _sum(node: Add) -> Node:
-    """The numbers among the terms are added up, in the place of the first of them."""
-    flat = [x for term in node.terms for x in (term.terms if isinstance(term, Add) else [term])]
-    places = [i for i, term in enumerate(flat) if isinstance(term, Number)]
-    total = sum(term.value for term in flat if isinstance(term, Number))
-    terms: list[Node] = [term for term in flat if not isinstance(term, Number)]
-    if total or not terms:
-        number = Number(total) if total >= 0 or not places[0] else Neg(Number(-total))
-        terms.insert(places[0], number)
-    return Add(tuple(terms)) if terms[1:] else terms[0]
 
 
 def _product(node: Mul) -> Node:

@@ -10,7 +10,7 @@ from combexact.exact.rational import NumberLike, exact
 from combexact.exact.real import public
 from combexact.formulas.abbreviations import Abbreviations, define, expand, read
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.spelling import canonical
+from combexact.formulas.spelling import canonical_keys
 from combexact.formulas.syntax import FOLDS, FUNCTIONS, Call, Node, free_uses, is_condition
 from combexact.formulas.text import to_text
 from combexact.formulas.typesetting.breaking import WIDTH, break_lines, in_math
@@ -38,9 +38,7 @@ class Formula:
 
         `k` is `L - l` unless it is given.
         """
-        scope = {canonical(name): exact(value) for name, value in values.items()}
-        if len(scope) < len(values):
-            raise InputError(f"two of {', '.join(values)} are spellings of one name")
+        scope = {name: exact(value) for name, value in canonical_keys(values).items()}
         scope = {name: int(x) if x.denominator == 1 else x for name, x in scope.items()}
         if "L" in scope and "l" in scope:
             scope.setdefault("k", scope["L"] - scope["l"])

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from combexact.errors import InputError
 
 _LOWER = (
     "alpha beta gamma delta zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
@@ -77,3 +80,11 @@ def parts(name: str) -> Parts | None:
 
 def is_letter(name: str) -> bool:
     return len(name) == 1 or name in COMMANDS
+
+
+def canonical_keys(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values by the canonical spellings of their names, which must differ."""
+    named = {canonical(name): value for name, value in values.items()}
+    if len(named) < len(values):
+        raise InputError(f"two of {', '.join(values)} are spellings of one name")
+    return named

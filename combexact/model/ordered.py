@@ -38,8 +38,9 @@ class OrderedSample:
 
     order: Order
     labels: tuple[int, ...]
-    # The features' names; an explicit order has none.
+    # The features' names, and each one's value on every object; an explicit order has none.
     features: tuple[str, ...] = ()
+    coordinates: tuple[tuple[Any, ...], ...] = ()
     decreasing: tuple[str, ...] = ()
 
     def __init__(
@@ -55,6 +56,7 @@ class OrderedSample:
         columns = feature_columns(points)
         if len(columns[0]) != self.objects:
             raise InputError(f"got {len(columns[0])} points and {self.objects} labels")
+        self.coordinates = tuple(map(tuple, columns))
         default = getattr(points, "columns", (f"x{j}" for j in range(len(columns))))
         self.features = tuple(map(str, default if features is None else features))
         if len(self.features) != len(columns):

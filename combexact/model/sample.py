@@ -10,8 +10,6 @@ from combexact.model.points import check_paired
 
 # Takes an object and gives its label.
 Predictor = Callable[[Any], Any]
-# Takes the train objects and their labels.
-Learner = Callable[[Any, Any], Predictor]
 
 
 class Sample:

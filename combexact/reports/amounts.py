@@ -8,6 +8,7 @@ from combexact.errors import Undefined
 from combexact.exact import rational
 from combexact.exact.rational import Exact
 from combexact.exact.real import Real, Value
+from combexact.formulas.arithmetic import numbers_added
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.formulas.syntax import (
@@ -114,7 +115,7 @@ def _folded(node: Node) -> Node:
         with suppress(Undefined):
             return Number(evaluate(node, {}))
     if isinstance(node, Add):
-        return _sum(node.terms)
+        return numbers_added(node)
     if isinstance(node, Mul):
         return _product(node.factors)
     return node
@@ -122,14 +123,6 @@ def _folded(node: Node) -> Node:
 
 def _is_number(node: Node) -> bool:
     return isinstance(node, Number)
-
-
-def _sum(terms: tuple[Node, ...]) -> Node:
-    """The numbers are added up where the first of them stands."""
-    kept: list[Node] = [term for term in terms if not isinstance(term, Number)]
-    if total := sum(term.value for term in terms if isinstance(term, Number)):
-        kept.insert(list(map(_is_number, terms)).index(True), Number(total))
-    return Add(tuple(kept)) if kept[1:] else kept[0]
 
 
 def _product(factors: tuple[Node, ...]) -> Node:

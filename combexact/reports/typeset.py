@@ -15,7 +15,7 @@ from combexact.exact.rational import Exact, exact
 from combexact.formulas.formula import Formula, formula
 from combexact.formulas.spelling import canonical, is_letter
 from combexact.formulas.typesetting import document
-from combexact.formulas.typesetting.latex import BINOMIALS
+from combexact.formulas.typesetting.latex import check_binomials
 from combexact.formulas.typesetting.writers.latex import (
     latex_words,
 )
@@ -62,8 +62,7 @@ def typeset(
     """`latex` with the values apart, so that they may have any names."""
     if form not in (None, *FORMS):
         raise unknown("form", str(form), FORMS)
-    if binomials not in BINOMIALS:
-        raise unknown("style of binomials", str(binomials), BINOMIALS)
+    check_binomials(binomials)
     if hasattr(subject, "definition"):
         subject, values, quantity = subject.name, {**subject.parameters, **values}, quantity or "Q"
     points = _points(values)

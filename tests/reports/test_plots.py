@@ -141,6 +141,17 @@ def test_the_wedge_is_marked_inside_the_shaded_corner(of, decreasing, members):
     assert np.all((corners.min(0) <= members) & (members <= corners.max(0)))
 
 
+def test_the_wedge_plot_takes_a_sample():
+    sample = cx.OrderedSample(POINTS, [0, 1, 0, 1, 0], features=["age", "dose"])
+    ax = cx.plots.wedge(sample, of=0, ax=blank())
+    assert ax.collections[-2].get_offsets().tolist() == [[1, 2], [3, 3]]
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("age", "dose")
+    with pytest.raises(cx.InputError, match="of=N"):
+        cx.plots.wedge(sample, 0, ax=blank())
+    with pytest.raises(cx.InputError, match="two features; got 0"):
+        cx.plots.wedge(cx.OrderedSample.from_order([(0, 1)], [0, 1]), ax=blank())
+
+
 @pytest.mark.parametrize("kind", ["choice --train 1", "matrix", "graph"])
 def test_names_stay_text(cli, tmp_path, kind):
     source, output = tmp_path / "errors.csv", tmp_path / "plot.svg"

@@ -7,6 +7,7 @@ import typer
 from combexact.cli import engine_options, matrix_options, sources
 
 
+@matrix_options.reads(matrix_options.OF_MATRIX)
 def command(
     source: sources.Source,
     values: sources.Assignments = None,
@@ -19,26 +20,12 @@ def command(
     as_json: sources.Json = False,
     max_seconds: engine_options.MaxSeconds = engine_options.MAX_SECONDS,
     max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
-    transpose: matrix_options.Transpose = False,
-    truth: matrix_options.Truth = None,
-    header: matrix_options.Header = None,
-    index: matrix_options.Index = None,
-    sheet: matrix_options.Sheet = None,
-    variable: matrix_options.Variable = None,
+    reading: matrix_options.Reading,
 ) -> None:
     """Show the exact probability of overfitting beside each bound that applies."""
     from combexact.bounds.comparison import compare_bounds
     from combexact.cli.comparison_table import print_comparison
 
     threshold, budget = sources.threshold(eps), engine_options.budget(max_seconds, max_memory)
-    loaded = sources.load(
-        source,
-        values,
-        transpose=transpose,
-        truth=truth,
-        header=header,
-        index=index,
-        sheet=sheet,
-        variable=variable,
-    )
+    loaded = sources.load(source, values, **reading)
     print_comparison(compare_bounds(loaded, train, threshold, method, budget=budget), as_json)

@@ -43,6 +43,7 @@ Binomials = Annotated[str, typer.Option(metavar="STYLE", help=r"C for C_n^k, or 
 Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file.")]
 
 
+@matrix_options.reads(matrix_options.OF_MATRIX)
 def command(
     source: Source,
     arguments: sources.Assignments = None,
@@ -54,20 +55,15 @@ def command(
     standalone: Standalone = False,
     binomials: Binomials = "C",
     output: Output = None,
-    transpose: matrix_options.Transpose = False,
-    truth: matrix_options.Truth = None,
-    header: matrix_options.Header = None,
-    index: matrix_options.Index = None,
-    sheet: matrix_options.Sheet = None,
-    variable: matrix_options.Variable = None,
+    *,
+    reading: matrix_options.Reading,
 ) -> None:
     """Derive a statement, or the Q of a small error matrix, in checked steps."""
     from combexact.derivations.derive import derive, names_statement
-    from combexact.formulas.typesetting.latex import BINOMIALS
+    from combexact.formulas.typesetting.latex import check_binomials
 
     form = _format(form, standalone, output)
-    if binomials not in BINOMIALS:
-        raise unknown("style of binomials", binomials, BINOMIALS)
+    check_binomials(binomials)
     if output:
         files.check_writable(output, inputs=[source, *([example] if example else [])])
     values: dict[str, Any] = sources.assignments(arguments)
@@ -77,8 +73,6 @@ def command(
         raise InputError("eps is given twice")
     values.setdefault("eps", eps)
 
-    reading: dict[str, Any] = {"transpose": transpose, "truth": truth, "header": header}
-    reading |= {"index": index, "sheet": sheet, "variable": variable}
     is_statement = names_statement(source)
     if is_statement and not example and (options := sources.as_options(reading)):
         raise InputError(f"{options[0]} is for a file, and {source} is a statement")
@@ -106,7 +100,7 @@ def _format(form: str | None, standalone: bool, output: Path | None) -> str:
     return form
 
 
-def _read(path: str | Path, reading: dict[str, Any]) -> Any:
+def _read(path: str | Path, reading: matrix_options.Reading) -> Any:
     from combexact.inputs.matrices import read_matrix
 
     return read_matrix(path, **reading)

@@ -11,6 +11,7 @@ from combexact.cli import engine_options, matrix_options, sources
 _MAX_SECONDS = "20"
 
 
+@matrix_options.reads(matrix_options.OF_TABLE)
 def command(
     file: Annotated[str, Argument(metavar="FILE", help="A row of features for each object.")],
     *,
@@ -39,10 +40,7 @@ def command(
         str | None,
         Option("--decimal", metavar=".|,", help="The decimal mark, if thousands are separated."),
     ] = None,
-    header: matrix_options.Header = None,
-    index: matrix_options.Index = None,
-    sheet: matrix_options.Sheet = None,
-    variable: matrix_options.Variable = None,
+    reading: matrix_options.Reading,
 ) -> None:
     """Show the exact CCV of monotone classifiers beside each bound that applies."""
     from combexact.bounds.monotone import compare_monotone_bounds
@@ -59,10 +57,7 @@ def command(
         decreasing or (),
         positive=positive,
         decimal=decimal,
-        header=header,
-        index=index,
-        sheet=sheet,
-        variable=variable,
+        **reading,
     )
     comparison = compare_monotone_bounds(sample, train, method, budget=budget)
     delta, antichain = sample.nonmonotonicity(), len(sample.longest_antichain())

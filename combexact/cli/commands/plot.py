@@ -32,6 +32,7 @@ def _text(flag: str, metavar: str, words: str) -> Any:
     return Option(flag, metavar=metavar, help=words)
 
 
+@matrix_options.reads(matrix_options.OF_MATRIX)
 def command(
     kind: Annotated[str, Argument(metavar="KIND", help=f"{', '.join(_KINDS)}.")],
     source: sources.Source,
@@ -62,12 +63,7 @@ def command(
     of: Annotated[int | None, _text("--object", "N", "Whose wedge to show, from 0.")] = None,
     max_seconds: engine_options.MaxSeconds = engine_options.MAX_SECONDS,
     max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
-    transpose: matrix_options.Transpose = False,
-    truth: matrix_options.Truth = None,
-    header: matrix_options.Header = None,
-    index: matrix_options.Index = None,
-    sheet: matrix_options.Sheet = None,
-    variable: matrix_options.Variable = None,
+    reading: matrix_options.Reading,
 ) -> None:
     """Draw Q, choice probabilities, the error matrix, its graph or a wedge into a file."""
     from combexact.engines.select import law
@@ -78,11 +74,10 @@ def command(
         "train": train, "eps": eps, "method": method, "strict": strict, "bounds": bounds,
         "log": log, "by_errors": by_errors, "label": label, "features": features,
         "decreasing": decreasing, "positive": positive, "decimal": decimal, "object": of,
-        "transpose": transpose, "truth": truth,
+        **{name: reading.pop(name) for name in _MATRIX_FILE},
     }  # fmt: skip
     options = _checked(kind, given)
-    reading: dict[str, Any] = {"header": header, "index": index, "sheet": sheet}
-    reading |= {"variable": variable, **{n: options.pop(n) for n in _MATRIX_FILE if n in options}}
+    reading |= {name: options.pop(name) for name in _MATRIX_FILE if name in options}
     if eps is not None:
         options["eps"] = sources.threshold(eps)
     budget = engine_options.budget(max_seconds, max_memory)
@@ -122,20 +117,12 @@ def _wedge(
     file: str, values: list[str] | None, options: dict[str, Any], reading: dict[str, Any], ax: Axes
 ) -> None:
     from combexact.inputs.features import read_ordered_sample
-    from combexact.inputs.measurements import read_numbers
-    from combexact.inputs.table import read_table
     from combexact.reports import plots
 
     if values:
         raise InputError(f"{values[0]!r}: the wedge plot takes no NAME=VALUE")
-    of, label = options.pop("object", None), options["label"]
+    of = options.pop("object", None)
     sample = read_ordered_sample(file, **options, **reading)
     if (count := len(sample.features)) != 2:
         raise InputError(f"the wedge plot needs two features, not {count}; name them in --features")
-    # A sample keeps only the order of its points, so their coordinates come from the file.
-    table, _ = read_table(file, wanted=label, **reading).headed_by(label)
-    columns = list(map(table.column, sample.features))
-    points = list(zip(*read_numbers(table, columns, options.get("decimal"), ""), strict=True))
-    plots.wedge(
-        points, sample.labels, of, decreasing=sample.decreasing, features=sample.features, ax=ax
-    )
+    plots.wedge(sample, of=of, ax=ax)

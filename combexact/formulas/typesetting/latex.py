@@ -61,6 +61,11 @@ _LONE_SYMBOL = re.compile(r"[0-9.]+|\\?[A-Za-z]+'*(_\w)?")
 _OPERATORS = ("exp", "log", "min", "max")
 
 
+def check_binomials(style: str) -> None:
+    if style not in BINOMIALS:
+        raise unknown("style of binomials", str(style), BINOMIALS)
+
+
 def to_latex(node: Node, binomials: str = "C", *, defined: Collection[str] = ()) -> str:
     r"""The formula on one line, without dollar signs. `defined` names its abbreviations.
 
@@ -75,8 +80,7 @@ def to_latex(node: Node, binomials: str = "C", *, defined: Collection[str] = ())
 
 def to_pieces(node: Node, binomials: str, defined: Collection[str], room: float | None) -> Row:
     """The formula in pieces, none of them wider than `room` em if that can be helped."""
-    if binomials not in BINOMIALS:
-        raise unknown("style of binomials", str(binomials), BINOMIALS)
+    check_binomials(binomials)
     node = regroup(node)
     called = frozenset(part.name for part in walk(node) if isinstance(part, Call))
     callable_ = (called - FUNCTIONS.keys()).union(defined)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from combexact.errors import InputError
 from combexact.exact.rational import integer
 from combexact.model.ordered import OrderedSample
-from combexact.model.points import feature_columns
 from combexact.reports.plots import canvas
 
 if TYPE_CHECKING:
@@ -19,24 +18,29 @@ _MARKERS = ("o", "s")
 
 def wedge(
     points: Any,
-    labels: Any,
+    labels: Any = None,
     of: int | None = None,
     *,
     decreasing: Iterable[int | str] | int | str = (),
     features: Iterable[object] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Points with two features and their classes, as `OrderedSample` takes them, and a wedge.
+    """An `OrderedSample` with two features, or the arguments that make one, and a wedge.
 
     `of` is the object whose wedge is shaded: by default one whose wedge has the median size.
     """
-    sample = OrderedSample(points, labels, decreasing, features)
+    if not isinstance(points, OrderedSample):
+        sample = OrderedSample(points, labels, decreasing, features)
+    elif labels is None and features is None and isinstance(decreasing, tuple) and not decreasing:
+        sample = points
+    else:
+        raise InputError("a sample has its own labels and features; give the object as of=N")
     if len(sample.features) != 2:
         raise InputError(f"this plot needs exactly two features; got {len(sample.features)}")
     chosen = _typical(sample) if of is None else integer(of, "the object")
     if not 0 <= chosen < sample.objects:
         raise InputError(f"the objects are numbered 0 to {sample.objects - 1}; got {chosen}")
-    columns = [list(map(float, column)) for column in feature_columns(points)]
+    columns = [list(map(float, column)) for column in sample.coordinates]
     ax = canvas.axes(ax)
     size = max(8, min(36, 4000 / sample.objects))
 
