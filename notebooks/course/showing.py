@@ -40,6 +40,7 @@ def sliders(draw: Callable[..., object], **options: Sequence[object]) -> None:
             value=parameters[name].default,
             description=name,
             continuous_update=False,
+            layout={"width": "520px"},
         )
         for name, values in options.items()
     }
