@@ -74,7 +74,8 @@ class Claim:
     def formula(self, text: str) -> Formula:
         """Parse text that may use the claim's abbreviations and quantities."""
         functions = {name for part in self.parts for name, n in part.quantities.items() if max(n)}
-        return Formula(read(text, self.abbreviations, functions), self.abbreviations)
+        tree = read(text, self.abbreviations, functions)
+        return Formula(tree, self.abbreviations, about_splits=True)
 
     def right_side(self, left: str = "Q") -> Formula:
         """What the claim says about `left`, such as "Q" or "P(d)".
@@ -88,7 +89,7 @@ class Claim:
         wanted = str(self.formula(left))
         if wanted not in sides:
             raise unknown("left side", wanted, sides)
-        return Formula(sides[wanted], self.abbreviations)
+        return Formula(sides[wanted], self.abbreviations, about_splits=True)
 
     def __repr__(self) -> str:
         return f"<Claim {self.id}: {self.title}>"

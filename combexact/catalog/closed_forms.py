@@ -72,7 +72,7 @@ def closed_form(
     total = Add(tuple(term_formula(term, quantity) for term in terms))
     values: dict[str, Node] = {name: Number(x) for name, x in method_values(method).items()}
     values |= {name: x for name, x in definition.defaults.items() if name not in optional}
-    return Formula(tidy(substitute(total, values)))
+    return Formula(tidy(substitute(total, values)), about_splits=True)
 
 
 def term_formula(term: Term, quantity: str) -> Node:

@@ -10,8 +10,17 @@ from combexact.exact.rational import NumberLike, exact
 from combexact.exact.real import public
 from combexact.formulas.abbreviations import Abbreviations, define, expand, read
 from combexact.formulas.evaluate import evaluate
+from combexact.formulas.parse import parse
 from combexact.formulas.spelling import canonical_keys
-from combexact.formulas.syntax import FOLDS, FUNCTIONS, Call, Node, free_uses, is_condition
+from combexact.formulas.syntax import (
+    FOLDS,
+    FUNCTIONS,
+    Call,
+    Node,
+    free_uses,
+    is_condition,
+    substitute,
+)
 from combexact.formulas.text import to_text
 from combexact.formulas.typesetting.breaking import WIDTH, break_lines, in_math
 from combexact.formulas.typesetting.latex import to_latex
@@ -19,10 +28,14 @@ from combexact.formulas.typesetting.latex import to_latex
 
 @dataclass(frozen=True)
 class Formula:
-    """A tree as it was written, with the abbreviations that it may use."""
+    """A tree as it was written, with the abbreviations that it may use.
+
+    `about_splits` says that `k` is `L - l` even where the formula does not name both.
+    """
 
     tree: Node
     abbreviations: Abbreviations = field(default_factory=dict, hash=False)
+    about_splits: bool = field(default=False, compare=False)
 
     @cached_property
     def expanded(self) -> Node:
@@ -78,6 +91,8 @@ class Formula:
         """
         from combexact.formulas.symbolic.conversion import to_sympy
 
+        if self.about_splits or {"L", "l"} <= self.names:
+            return to_sympy(substitute(self.expanded, {"k": parse("L - l")}))
         return to_sympy(self.expanded)
 
     def _repr_latex_(self) -> str:

@@ -167,3 +167,9 @@ def test_a_shuffled_family_is_recognized_and_counted_rightly(name, method, l, ra
 def test_bad_parameters_are_named(name, parameters, message):
     with pytest.raises(cx.InputError, match=message):
         cx.family(name, **parameters)
+
+
+def test_a_statements_formula_needs_no_value_for_k():
+    choice = cx.statement("unit-neighborhood").right_side("P(d)").sympy()
+    law = cx.law(cx.family("unit-neighborhood", L=7, m=1, D=3), train=3, engine="reference")
+    assert choice.subs({"L": 7, "l": 3, "d": 2}).doit() == law.choice()[2]

@@ -28,7 +28,6 @@ from combexact.formulas.syntax import (
     children,
     free_names,
     is_condition,
-    substitute,
 )
 
 _FUNCTIONS = {
@@ -56,15 +55,11 @@ _FOLDS = {
 def to_sympy(node: Node) -> Expr:
     """An expression, or a SymPy relation for a condition. Abbreviations must be expanded.
 
-    `k` becomes L - l if the formula also names L and l.
-
     >>> from combexact.formulas.parse import parse
-    >>> total = to_sympy(parse("Sum(C(L-d-1, l-1), (d, 0, k))"))
+    >>> total = to_sympy(parse("Sum(C(L-d-1, l-1), (d, 0, L - l))"))
     >>> total, total.subs({"L": 10, "l": 4})
     (Sum(C(L - d - 1, l - 1), (d, 0, L - l)), 210)
     """
-    if {"L", "l"} <= free_names(node):
-        node = substitute(node, {"k": Add((Name("L"), Neg(Name("l"))))})
     return _relation(node) if is_condition(node) else _expression(node, frozenset())
 
 
