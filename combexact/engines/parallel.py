@@ -1,5 +1,6 @@
 """Running pieces of work on all cores or on a cluster, through `concurrent.futures`."""
 
+import gc
 import os
 import signal
 import threading
@@ -28,6 +29,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 5
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _cluster_threads: WeakKeyDictionary[Executor, int] = WeakKeyDictionary()
 
 
@@ -130,6 +132,8 @@ def _follow(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The work makes many small objects and few cycles.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
 

@@ -34,7 +34,7 @@ def tidy(node: Node) -> Node:
             return _sum(node)
         case Mul(factors):
             return _product(factors)
-        case Div(top, bottom) if top == _ZERO or bottom == _ONE or top == bottom:
+        case Div(top, bottom) if top in (_ZERO, bottom) or bottom == _ONE:
             return _ONE if top == bottom else top
         case Fold("Sum", term, index, low, high):
             if low == high or term == _ZERO:

@@ -71,7 +71,11 @@ def uses_split(part: Part) -> bool:
     return bool(part.names & {"l", "k"}) or any(map(depends_on_split, part.quantities))
 
 
-def check(batch: Batch) -> Findings:
+def check(batches: list[Batch]) -> list[Findings]:
+    return list(map(_check_batch, batches))
+
+
+def _check_batch(batch: Batch) -> Findings:
     """Try the cases in order, and stop at the first counterexample."""
     found, relations = Findings(batch.claim), list(map(Relation.of, batch.parts))
     for case in batch.cases:

@@ -1,16 +1,20 @@
-"""Collecting the like terms of a multiple sum once, so that each threshold sees only a few.
+"""Collecting the like terms of a sum in eps, so that each threshold sees only a few.
 
-A summand is split into a coefficient that is free of eps, and a template in eps whose other
-parts are slots. Terms with equal values in their slots share one evaluation of the template.
+A summand is split into a coefficient and a template, whose other parts are slots. Terms with equal
+values in their slots share one template. A first split leaves in the template every name that the
+sum's limits do not need, so cases with the same limits share it. A second leaves only eps.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import product
 from math import prod
+from typing import Any
 
 from combexact.errors import Undecided, Undefined
+from combexact.exact.rational import Exact
 from combexact.exact.real import Value, is_rational
 from combexact.formulas.evaluate import Scope, evaluate, vector_entry, whole
 from combexact.formulas.syntax import (
@@ -29,76 +33,132 @@ from combexact.formulas.syntax import (
     map_children,
     with_children,
 )
+from combexact.verification.steps import Steps
 
 _MOST_TERMS = 100_000
 _EPS = frozenset(["eps"])
+
+# Nested sums, outermost first.
+_Levels = tuple[Fold | VectorSum, ...]
+# The values of each term's slots, and its coefficient.
+_Terms = list[tuple[Scope, Value]]
 
 
 class _Uncollectable(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class MultipleSum:
-    """`levels` are its sums, outermost first."""
+@dataclass(frozen=True, eq=False)
+class _Function:
+    """A formula as a function of eps, remembered for each value of its other names."""
 
-    levels: tuple[Fold | VectorSum, ...]
+    node: Node
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(free_names(self.node) - _EPS)
+
+    def at(self, scope: Scope, limit: Exact) -> Steps:
+        return _steps(self, tuple(scope[name] for name in self.names), limit)
+
+    def plain(self, scope: Scope, limit: Exact) -> Callable[[Value], Value]:
+        return lambda eps: evaluate(self.node, {**scope, "eps": eps})
+
+
+@lru_cache(maxsize=2**12)
+def _steps(function: _Function, values: tuple[Any, ...], limit: Exact) -> Steps:
+    return Steps(function.plain(dict(zip(function.names, values, strict=True)), limit), limit)
+
+
+@dataclass(frozen=True, eq=False)
+class _Split:
     coefficient: Node
-    template: Node
+    template: _Function
     slots: dict[str, Node]
 
-    def at(self, scope: Scope) -> Callable[[Value], Value]:
-        """The sum as a function of eps."""
-        try:
-            terms = self._collected(scope)
-        except (_Uncollectable, Undefined, Undecided):
-            return lambda eps: evaluate(self.levels[0], {**scope, "eps": eps})
-        return lambda eps: sum(c * evaluate(self.template, {**s, "eps": eps}) for s, c in terms)
+    @classmethod
+    def of(cls, summand: Node, varying: frozenset[str], label: str) -> "_Split":
+        factors, slots = _factors(summand), dict[Node, str]()
 
-    def _collected(self, scope: Scope) -> list[tuple[Scope, Value]]:
+        def slot(node: Node) -> Node:
+            return Name(slots.setdefault(node, f"{label} #{len(slots)}"))
+
+        moving = tuple(factor for factor in factors if varying & free_names(factor))
+        fixed = (Number(1), *(factor for factor in factors if factor not in moving))
+        template = _Function(_template(Mul(moving), varying, slot))
+        return cls(Mul(fixed), template, {name: node for node, name in slots.items()})
+
+    def collect(self, weighted: Iterable[tuple[Scope, Value]]) -> _Terms:
         terms: dict[tuple[Value, ...], Value] = defaultdict(int)
-        for count, point in enumerate(_points(self.levels, scope)):
+        for count, (point, weight) in enumerate(weighted):
             values = tuple(evaluate(slot, point) for slot in self.slots.values())
             if count > _MOST_TERMS or not all(map(is_rational, values)):
                 raise _Uncollectable
-            terms[values] += evaluate(self.coefficient, point)
-        return [
-            ({**scope, **dict(zip(self.slots, key, strict=True))}, c) for key, c in terms.items()
-        ]
+            terms[values] += weight * evaluate(self.coefficient, point)
+        return [(dict(zip(self.slots, key, strict=True)), c) for key, c in terms.items()]
 
 
-def separate(tree: Node) -> tuple[Node, dict[str, MultipleSum]]:
-    """The tree with each multiple sum in eps replaced by a call, and the sums by their names."""
-    sums: dict[str, MultipleSum] = {}
+@dataclass(frozen=True, eq=False)
+class _Sum(_Function):
+    levels: _Levels
+    first: _Split
+    second: _Split
+    # The names that the limits and the first split need.
+    shared: tuple[str, ...]
+
+    def plain(self, scope: Scope, limit: Exact) -> Callable[[Value], Value]:
+        try:
+            like = _like_terms(self, tuple(scope[name] for name in self.shared))
+            terms = self.second.collect(({**scope, **slots}, c) for slots, c in like)
+        except (_Uncollectable, Undefined, Undecided):
+            return super().plain(scope, limit)
+        steps = [(c, self.second.template.at({**scope, **slots}, limit)) for slots, c in terms]
+        return lambda eps: sum(c * term(eps) for c, term in steps)
+
+
+@lru_cache(maxsize=2**6)
+def _like_terms(total: _Sum, values: tuple[Any, ...]) -> _Terms:
+    scope = dict(zip(total.shared, values, strict=True))
+    return total.first.collect((point, 1) for point in _points(total.levels, scope))
+
+
+def separate(tree: Node) -> tuple[Node, dict[str, Callable[[Scope, Exact], Steps]]]:
+    """The tree with each fold in eps replaced by a call, and by name what makes its function.
+
+    That takes the values of the other names, and the largest threshold.
+    """
+    folds: dict[str, Callable[[Scope, Exact], Steps]] = {}
 
     def replaced(node: Node) -> Node:
         if not isinstance(node, Fold | VectorSum):
             return map_children(node, replaced)
-        if found := _multiple_sum(node):
-            sums[name := f"sum #{len(sums)}"] = found
-            return Call(name, (Name("eps"),))
-        return node
+        if "eps" not in free_names(node):
+            return node
+        folds[name := f"fold #{len(folds)}"] = (_sum(node) or _Function(node)).at
+        return Call(name, (Name("eps"),))
 
-    return replaced(tree), sums
+    return replaced(tree), folds
 
 
-def _multiple_sum(node: Node) -> MultipleSum | None:
+def _sum(node: Node) -> _Sum | None:
     levels: list[Fold | VectorSum] = []
-    while isinstance(node, VectorSum) or (isinstance(node, Fold) and node.kind == "Sum"):
-        if "eps" in bound_names(node) or any("eps" in free_names(x) for x in children(node)[1:]):
+    summand, in_limits, names = node, frozenset[str](), free_names(node)
+    while isinstance(summand, VectorSum) or (isinstance(summand, Fold) and summand.kind == "Sum"):
+        limits = frozenset().union(*map(free_names, children(summand)[1:]))
+        if "eps" in limits:
             break
-        levels.append(node)
-        node = node.term
-    is_multiple = len(levels) > 1 or any(isinstance(level, VectorSum) for level in levels)
-    if not is_multiple or "eps" not in free_names(node):
+        levels.append(summand)
+        summand, in_limits = summand.term, in_limits | limits
+    indices = {bound_names(level)[0] for level in levels}
+    if not levels or indices & names:
         return None
-    factors, slots = _factors(node), dict[str, Node]()
-    varying = tuple(factor for factor in factors if "eps" in free_names(factor))
-    template = _template(Mul(varying), _EPS, slots)
-    if free_names(template) & {bound_names(level)[0] for level in levels}:
-        return None
-    fixed = (Number(1), *(factor for factor in factors if factor not in varying))
-    return MultipleSum(tuple(levels), Mul(fixed), template, slots)
+    for varying in (names - in_limits, _EPS):
+        first = _Split.of(summand, varying, "first")
+        if indices.isdisjoint(first.template.names):
+            needed = in_limits.union(*map(free_names, (first.coefficient, *first.slots.values())))
+            second = _Split.of(first.template.node, _EPS, "second")
+            return _Sum(node, tuple(levels), first, second, tuple(needed & names))
+    return None
 
 
 def _factors(node: Node) -> list[Node]:
@@ -109,18 +169,17 @@ def _factors(node: Node) -> list[Node]:
     return [node]
 
 
-def _template(node: Node, varying: frozenset[str], slots: dict[str, Node]) -> Node:
+def _template(node: Node, varying: frozenset[str], slot: Callable[[Node], Node]) -> Node:
     if isinstance(node, Number):
         return node
     if not is_condition(node) and varying.isdisjoint(free_names(node)):
-        slots[name := f"slot #{len(slots)}"] = node
-        return Name(name)
+        return slot(node)
     parts = zip(children(node), bound_names(node), strict=True)
-    inner = (_template(child, varying | {bound or "eps"}, slots) for child, bound in parts)
+    inner = (_template(child, varying | {bound or "eps"}, slot) for child, bound in parts)
     return with_children(node, tuple(inner))
 
 
-def _points(levels: tuple[Fold | VectorSum, ...], scope: Scope) -> Iterator[Scope]:
+def _points(levels: _Levels, scope: Scope) -> Iterator[Scope]:
     if not levels:
         yield scope
         return

@@ -54,13 +54,17 @@ class Entries:
         return entry(*rest) if rest else entry
 
 
-@lru_cache(maxsize=2**16)
+# Large enough for the cases of one round, which several claims share.
+@lru_cache(maxsize=2**12)
 def _law(matrix: ErrorMatrix, l: int, method: str, by_reference: bool) -> Law:
     if by_reference or method not in METHODS:
         counts = reference.count(matrix, l, CLAIM_METHODS[method])
     else:
         counts = enumerated_counts(matrix, l, method)
     return CountedLaw(matrix, l, method, "enumeration", counts)
+
+
+_all_rules = lru_cache(maxsize=2**6)(OrderedSample.error_matrix)
 
 
 class Observation:
@@ -81,7 +85,7 @@ class Observation:
         if isinstance(self.subject, Family):
             return self.subject.matrix()
         if isinstance(self.subject, OrderedSample):
-            return self.subject.error_matrix()
+            return _all_rules(self.subject)
         return self.subject if isinstance(self.subject, ErrorMatrix) else None
 
     def _measure(self, name: str) -> Any:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Part, Thresholds
@@ -14,7 +14,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.syntax import Call, Name, Node, free_names, substitute
 from combexact.formulas.text import to_text
-from combexact.verification.collecting import MultipleSum, separate
+from combexact.verification.collecting import separate
 from combexact.verification.thresholds import Piece, sweep
 
 _NOT_ADMITTED = "not admitted"
@@ -61,10 +61,6 @@ class Relation:
         ordered = tuple(sorted(names - {"eps"}))
         return cls(text, part.eps, tree, tuple(fixed), varying, ordered, "eps" in names)
 
-    @cached_property
-    def separated(self) -> tuple[Node, dict[str, MultipleSum]]:
-        return separate(self.tree)
-
     def decide(self, value_of: Callable[[str], Any]) -> Outcome:
         """`value_of` gives the value of each name."""
         try:
@@ -76,14 +72,18 @@ class Relation:
             return Outcome(problem=str(error))
 
 
-@lru_cache(maxsize=2**16)
+# Each batch brings a copy of the relation, and the folds of the first copy have the memory.
+_separated = lru_cache(maxsize=2**8)(lambda relation: separate(relation.tree))
+
+
+@lru_cache(maxsize=2**14)
 def _decide(relation: Relation, values: tuple[Any, ...]) -> Outcome:
     scope = dict(zip(relation.names, values, strict=True))
     if not relation.uses_eps:
         return Outcome(tried=True, failure=None if evaluate(relation.tree, scope) else {})
 
-    tree, sums = relation.separated
-    scope |= {name: multiple.at(dict(scope)) for name, multiple in sums.items()}
+    tree, folds = _separated(relation)
+    scope |= {name: fold(scope, relation.thresholds.high) for name, fold in folds.items()}
 
     def answer(eps: Value) -> bool | str | Exception:
         point = {**scope, "eps": eps}

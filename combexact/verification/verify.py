@@ -1,10 +1,11 @@
 """Claims against enumeration: every admissible case, smallest L first."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, takewhile, zip_longest
 from time import monotonic
 
 from combexact import limits, progress
@@ -26,6 +27,7 @@ FAMILY_MAX_SIZE = 8
 
 # Starting workers costs more than a short job takes.
 _SECONDS_ALONE = 1
+_BATCH_CASES = 32
 
 
 @dataclass(frozen=True)
@@ -59,19 +61,25 @@ def verify_all(
     findings = [Findings(number) for number in range(len(claims))]
     sizes = [max(group.max_size for group in plan) for plan in plans]
 
-    def batches() -> Iterator[Batch]:
-        for number, (claim, plan) in enumerate(zip(claims, plans, strict=True)):
-            for L in range(1, sizes[number] + 1):
-                waiting = _batches(number, claim, plan, L)
-                while not findings[number].is_final and (batch := next(waiting, None)):
-                    yield batch
+    teams: dict[tuple[str, int], list[int]] = defaultdict(list)
+    for number, plan in enumerate(plans):
+        teams[next(iter(plan)).family.name, sizes[number]].append(number)
+
+    def batches(number: int, L: int) -> Iterator[Batch]:
+        waiting = _batches(number, claims[number], plans[number], L)
+        return takewhile(lambda _: not findings[number].is_final, waiting)
+
+    def rounds() -> Iterator[list[Batch]]:
+        """Claims about one family advance together, so a worker enumerates each case once."""
+        for (_, size), team in teams.items():
+            for L in range(1, size + 1):
+                for abreast in zip_longest(*(batches(number, L) for number in team)):
+                    yield [batch for batch in abreast if batch]
                     advance(0)
-                advance(
-                    1000 * L**4 // sizes[number] ** 4 - 1000 * (L - 1) ** 4 // sizes[number] ** 4
-                )
+                advance(len(team) * (1000 * L**2 // size**2 - 1000 * (L - 1) ** 2 // size**2))
 
     with progress.task("verifying", 1000 * len(claims)) as advance:
-        for found in _checked(batches(), executor):
+        for found in chain.from_iterable(_checked(rounds(), executor)):
             findings[found.claim].add(found)
     return [_verdict(*found) for found in zip(claims, plans, findings, strict=True)]
 
@@ -102,7 +110,7 @@ def _batches(number: int, claim: Claim, plan: dict[_Group, list[int]], L: int) -
             continue
         parts = tuple(claim.parts[i] for i in numbers)
         waiting = _admissible(group, parts, L)
-        size = max(1, (256 if isinstance(group.family, Universe) else 32) >> max(0, L - 6))
+        size = max(1, _BATCH_CASES >> max(0, L - 6))
         while chunk := tuple(islice(waiting, size)):
             yield Batch(number, tuple(numbers), parts, chunk)
 
@@ -113,15 +121,15 @@ def _admissible(group: _Group, parts: tuple[Part, ...], L: int) -> Iterator[Case
     return cases(group.family, L, group.free, given + [formula.expanded for formula in shared])
 
 
-def _checked(batches: Iterator[Batch], executor: Executor | None) -> Iterable[Findings]:
+def _checked(rounds: Iterator[list[Batch]], executor: Executor | None) -> Iterator[list[Findings]]:
     deadline = monotonic() + _SECONDS_ALONE
     while executor is None and (cores() == 1 or monotonic() < deadline):
-        if (batch := next(batches, None)) is None:
+        if (batches := next(rounds, None)) is None:
             return
-        yield check(batch)
+        yield check(batches)
     with (
         nullcontext(executor) if executor else pool() as workers,
-        closing(ordered_map(workers, check, batches)) as results,
+        closing(ordered_map(workers, check, rounds)) as results,
     ):
         yield from results
 

@@ -99,7 +99,8 @@ def test_a_counterexample_that_the_reference_engine_denies_is_not_reported(monke
 @pytest.mark.parametrize("executor", [lambda: ThreadPoolExecutor(3), pool])
 def test_workers_give_the_same_verdicts(executor):
     late = cx.claim("Q + [L == 6 and m == 2] <= 1", family="monotone-chain")
-    claims = [late, *map(cx.statement, ["lattice-as-printed", "gamma-correct", "cube-layer"])]
+    ids = ["monotone-chain-long", "lattice-as-printed", "lattice", "gamma-correct"]
+    claims = [late, *map(cx.statement, ids)]
     with executor() as workers:
         shared = cx.verify_all(claims, 6, workers)
     alone = [cx.verify(claim, 6) for claim in claims]
