@@ -13,7 +13,7 @@ from combexact.engines.budget import Budget, Clock, OutOfReach
 from combexact.engines.contest import contest
 from combexact.engines.job import Cost, Job
 from combexact.engines.sample import SAMPLES, SEED, EstimatedLaw
-from combexact.errors import InputError, NotApplicable, unknown
+from combexact.errors import InputError, NotApplicable, TooLarge, unknown
 from combexact.exact.counts import C
 from combexact.exact.rational import Exact, integer
 from combexact.model.family import Family
@@ -116,10 +116,16 @@ def law(
     l = train_size(train, source.objects)
     if engine == "formula":
         return closed_form.law(source, l, method)
+    why_a_matrix = f"the {engine} engine needs the matrix"
     if engine == "auto" and not _is_large_pair(source):
-        with suppress(NotApplicable):
+        try:
             return closed_form.law(source, l, method)
-    matrix = source if isinstance(source, ErrorMatrix) else source.matrix()
+        except NotApplicable as refusal:
+            why_a_matrix = str(refusal)
+    try:
+        matrix = source if isinstance(source, ErrorMatrix) else source.matrix()
+    except TooLarge as refusal:
+        raise TooLarge(f"{why_a_matrix}, and {refusal}") from None
 
     if engine == "auto" and _reference_seconds(matrix, l) < min(_TINY, clock.budget.seconds):
         engine = "reference"

@@ -163,3 +163,11 @@ print(cx.law([[0, 1], [1, 0], [0, 0]], 1, engine="chain").ccv(), len(walk.stats.
     # As in a read-only install, the only place that Numba may try does not apply.
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
     assert python(code, **nowhere) == f"{ccv} 0\n"
+
+
+def test_a_family_too_large_for_its_matrix_says_why_it_needed_one():
+    box = cx.family("box", L=200, m=10, p=5, D=20)
+    with pytest.raises(cx.TooLarge, match=r"closed form of box needs .* got max-deviation, and"):
+        cx.law(box, 100, "max-deviation")
+    with pytest.raises(cx.TooLarge, match="the blocks engine needs the matrix, and"):
+        cx.law(box, 100, engine="blocks")
