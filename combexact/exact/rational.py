@@ -77,7 +77,7 @@ class Rational(Fraction):
         return format(Decimal(f"{sign}{text[: len(text) - zeros]}e{zeros - places - 1}"), spec)
 
     def _repr_latex_(self) -> str:
-        return f"${latex_with_decimal(self)}$"
+        return rf"$\displaystyle {latex_with_decimal(self)}$"
 
 
 def _closed(name: str) -> Callable[..., object]:
@@ -285,7 +285,8 @@ def latex_decimal(value: Exact, digits: int = 6) -> str:
 
 def latex_with_decimal(value: Exact, digits: int = 6) -> str:
     """The value as LaTeX for reading: shortened if it is huge, with its decimal beside it."""
-    pattern = r"{}\ldots{}\;\text{{({:,} digits)}}"
+    # As one piece of text, which MathJax does not break in a table's cell.
+    pattern = r"\text{{{}...{} ({:,} digits)}}"
     fraction = _latex_fraction(value, lambda part: _elided(part, pattern))
     if value.denominator == 1:
         return fraction
