@@ -24,7 +24,8 @@ def print_verdicts(verdicts: Sequence[Verdict], with_readings: bool) -> None:
     for verdict in verdicts:
         if with_readings or verdict.counterexample:
             place = f" ({verdict.claim.place})" if verdict.claim.place else ""
-            print("\n" + printable(f"{verdict.id}: {verdict.claim.title}{place}"))
+            title = f": {verdict.claim.title}" if verdict.claim.title != verdict.id else ""
+            print("\n" + printable(f"{verdict.id}{title}{place}"))
             for label, text in _explanation(verdict, with_readings):
                 print(f"  {label:<12}{printable(text)}")
     if len(verdicts) > 1:

@@ -113,5 +113,8 @@ class Outcome:
         paragraphs = [paragraph((f"{self.verdict}:",), claim.statement)]
         paragraphs += [paragraph(scope)] if scope else []
         if self.reason:
-            paragraphs.append(paragraph((f"{self.reason[0].upper()}{self.reason[1:]}.",)))
+            # A formula at the start keeps its case.
+            word, space, rest = self.reason.partition(" ")
+            opening = word.capitalize() if word.isalpha() and word not in claim.names else word
+            paragraphs.append(paragraph((f"{opening}{space}{rest}.",)))
         return paragraphs + (narrate(self.steps) if steps else [])

@@ -104,3 +104,7 @@ def test_the_latex_compiles(tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "proofs.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stdout
+
+
+def test_a_formula_that_opens_the_reason_keeps_its_case():
+    assert "\nn <= n + 1 is not an equation" in cx.prove("n <= n + 1").text()
