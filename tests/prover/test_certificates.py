@@ -1,8 +1,10 @@
 import copy
 import json
+import re
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -14,6 +16,7 @@ import combexact as cx
 
 NAMES = ["row-squares", "hypergeometric-mean", "binomial-theorem", "touchard", "wedge-total"]
 CANCEL = {"rule": "cancel"}
+RELEASED = sorted((Path(__file__).parents[1] / "data/certificates-version-1").glob("*.json"))
 
 
 def places(data):
@@ -197,3 +200,15 @@ def test_recheck_does_not_load_the_search(tmp_path):
     )
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "proof.json"])
     assert printed.split() == [b"proved", b"[]"]
+
+
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
+def test_a_certificate_of_version_1_still_proves_its_claim(path):
+    saved, found = json.loads(path.read_text()), cx.recheck(path).as_json()
+    assert found["verdict"] == "proved"
+    assert all(found[key] == saved[key] for key in ("claim", "given", "real"))
+
+
+def test_the_stored_certificates_use_every_rule():
+    rules = set(re.findall(r'"rule": "(\w+)"', "".join(path.read_text() for path in RELEASED)))
+    assert rules == {"cancel", "cases", "residues", "unroll", "rewrite", "induction"}
