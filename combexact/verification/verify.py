@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import chain, islice, zip_longest
 from time import monotonic
 
 from combexact import limits, progress
@@ -67,7 +67,8 @@ def verify_all(
 
     def batches(number: int, L: int) -> Iterator[Batch]:
         waiting = _batches(number, claims[number], plans[number], L)
-        return takewhile(lambda _: not findings[number].is_final, waiting)
+        while not findings[number].is_final and (batch := next(waiting, None)):
+            yield batch
 
     def rounds() -> Iterator[list[Batch]]:
         """Claims about one family advance together, so a worker enumerates each case once."""

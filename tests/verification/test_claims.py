@@ -7,7 +7,7 @@ import pytest
 
 import combexact as cx
 from combexact.engines.parallel import pool
-from combexact.verification import observation
+from combexact.verification import observation, verify
 from combexact.verification.small_matrices import any_matrices
 
 ROOT = Path(__file__).parents[2]
@@ -105,3 +105,11 @@ def test_workers_give_the_same_verdicts(executor):
         shared = cx.verify_all(claims, 6, workers)
     alone = [cx.verify(claim, 6) for claim in claims]
     assert [v.as_json() for v in shared] == [v.as_json() for v in alone]
+
+
+def test_no_larger_case_is_made_once_a_claim_is_refuted(monkeypatch):
+    sizes, admissible = [], verify._admissible
+    monkeypatch.setattr(verify, "cores", lambda: 1)
+    monkeypatch.setattr(verify, "_admissible", lambda *x: sizes.append(x[-1]) or admissible(*x))
+    assert cx.verify("pair-as-printed").counterexample.parameters["L"] == 2
+    assert sizes == [2]
