@@ -1,7 +1,8 @@
 """Printing exact values beside their bounds."""
 
 from combexact.bounds.comparison import FACTORS_HEADER, HEADER, Comparison
-from combexact.cli.output import print_json, print_table, printable
+from combexact.cli.output import print_json, print_table
+from combexact.plaintext import printable
 
 
 def print_comparison(comparison: Comparison, as_json: bool = False) -> None:

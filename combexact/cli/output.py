@@ -3,9 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from combexact.plaintext import aligned, printable
-
-__all__ = ["print_json", "print_table", "printable"]
+from combexact.plaintext import aligned
 
 
 def print_table(rows: Iterable[Sequence[object]], header: Sequence[str] = ()) -> None:

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from combexact.cli.output import print_json, printable
+from combexact.cli.output import print_json
+from combexact.plaintext import printable
 
 if TYPE_CHECKING:
     from combexact.prover.outcome import Outcome

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from combexact.catalog.recognition import recognize
-from combexact.cli.output import print_json, print_table, printable
+from combexact.cli.output import print_json, print_table
 from combexact.engines.sample import Estimate, EstimatedLaw
 from combexact.exact.rational import Rational, decimal, short, with_decimal
 from combexact.model.family import Family
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
+from combexact.plaintext import printable
 
 # On a terminal, a longer fraction is shortened.
 _TERMINAL_DIGITS = 400

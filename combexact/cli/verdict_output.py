@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from combexact.catalog.claims import Claim
-from combexact.cli.output import print_table, printable
+from combexact.cli.output import print_table
 from combexact.formulas.text import to_text
 from combexact.model.matrix import ErrorMatrix
+from combexact.plaintext import printable
 from combexact.verification.refutation import compute_command
 from combexact.verification.verdict import Counterexample, Verdict, side_text
 

@@ -38,9 +38,8 @@ def checked(argument: Argument) -> Derivation:
         definitions = tuple(_definitions(assertion.formula.tree, argument, introduced))
         conditions = _shown_conditions(assertion)
         steps.append(Step(assertion.sentence, assertion.formula, check, conditions, definitions))
-    place = f"Equation {claim.place}" if claim.place.startswith("(") else claim.place
     source = curly_quotes(claim.source)
-    setting = [(f"{place} of {source}.",), *argument.setting, *_assumptions(argument)]
+    setting = [(f"{claim.place} of {source}.",), *argument.setting, *_assumptions(argument)]
     return Derivation(claim.title, tuple(map(Paragraph, setting)), tuple(steps))
 
 

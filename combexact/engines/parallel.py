@@ -124,7 +124,7 @@ def _fail_unless_cancelled(future: Callable[[], Any], error: BaseException) -> N
 
 
 def _follow(parent: int) -> None:
-    """Make a worker leave Ctrl-C to its parent, and end if the parent is killed."""
+    """Set a worker up. It leaves Ctrl-C to its parent, and ends if the parent is killed."""
 
     def watch() -> None:
         while os.getppid() == parent:

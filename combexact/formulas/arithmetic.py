@@ -1,4 +1,4 @@
-"""The arithmetic among the numbers of one sum or product, once values stand in it for names."""
+"""The arithmetic among the numbers of one sum, once values stand in it for names."""
 
 from combexact.formulas.syntax import Add, Neg, Node, Number
 

@@ -28,6 +28,7 @@ Levels = Annotated[
 CsvFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write that table as CSV.")]
 
 
+@matrix_options.reads(matrix_options.OF_MATRIX)
 def command(
     source: sources.Source,
     train: Annotated[
@@ -52,12 +53,8 @@ def command(
     scheduler: engine_options.Scheduler = None,
     samples: engine_options.Samples = engine_options.SAMPLES,
     seed: engine_options.Seed = engine_options.SEED,
-    transpose: matrix_options.Transpose = False,
-    truth: matrix_options.Truth = None,
-    header: matrix_options.Header = None,
-    index: matrix_options.Index = None,
-    sheet: matrix_options.Sheet = None,
-    variable: matrix_options.Variable = None,
+    *,
+    reading: matrix_options.Reading,
 ) -> None:
     """Compute Q and CCV for a family or an error matrix. A range such as D=1..40 is swept."""
     from combexact.cli.results import Questions, answer, print_results
@@ -69,8 +66,6 @@ def command(
 
     thresholds = tuple(dict.fromkeys(map(sources.threshold, eps or [])))
     questions = Questions(thresholds, strict, risk, tuple(map(rational, eta or [])), steps, choice)
-    reading: dict[str, Any] = {"transpose": transpose, "truth": truth, "header": header}
-    reading |= {"index": index, "sheet": sheet, "variable": variable}
     jobs = list(
         product(sources.subjects(source, arguments, reading), sources.sweep("--train", train))
     )
