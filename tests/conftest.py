@@ -16,7 +16,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-# With every library loaded, frequent collections would take much of the run.
+# Rare collections keep the prover's timeout from striking inside Hypothesis's collection hook.
 gc.set_threshold(100_000)
 
 
