@@ -1,0 +1,14 @@
+"""What users stored with a release opens in every later one, unless its claim is false."""
+
+from pathlib import Path
+
+import pytest
+
+import combexact as cx
+
+STORED = Path(__file__).parents[1] / "data/certificates-version-2"
+
+
+@pytest.mark.parametrize("path", sorted(STORED.glob("*.json")), ids=lambda path: path.stem)
+def test_a_certificate_of_version_2_still_proves_its_claim(path):
+    assert cx.recheck(path).verdict == "proved"
