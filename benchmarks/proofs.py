@@ -8,7 +8,7 @@ from pathlib import Path
 
 import combexact as cx
 from benchmarks import isolated, ratios
-from combexact.prover import theorem_proofs
+from combexact.search import theorem_proofs
 
 HEADER = ("Work", "Time")
 FAMILIES = Path(__file__).parents[1] / "examples" / "families"

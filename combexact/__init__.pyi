@@ -19,9 +19,6 @@ from .catalog.claims import Claim as Claim
 from .catalog.loading import family as family
 from .catalog.recognition import recognize as recognize
 from .derivations.derive import derive as derive
-from .derivations.proving import prove as prove
-from .derivations.proving import recheck as recheck
-from .derivations.theorem import Theorem as Theorem
 from .engines.budget import Budget as Budget
 from .engines.conjectures import check_sets as check_sets
 from .engines.generating import generating_sets as generating_sets
@@ -55,12 +52,15 @@ from .model.shapes import is_connected as is_connected
 from .model.shapes import is_monotone_chain as is_monotone_chain
 from .model.shapes import is_unimodal_chain as is_unimodal_chain
 from .model.shapes import is_unit_neighborhood as is_unit_neighborhood
-from .prover.closed_forms import closed_form as closed_form
-from .prover.summation.api import summation as summation
+from .proving.api import prove as prove
+from .proving.api import recheck as recheck
+from .proving.theorem import Theorem as Theorem
 from .reports import plots as plots
 from .reports.selection import Selection as Selection
 from .reports.selection import selection as selection
 from .reports.typeset import latex as latex
+from .search.closed_forms import closed_form as closed_form
+from .search.sums.api import summation as summation
 from .verification.verdict import Verdict as Verdict
 from .verification.verify import verify as verify
 from .verification.verify import verify_all as verify_all

@@ -2,8 +2,8 @@
 
 import sympy
 
-from combexact.formulas.syntax import Add, Div, Fold, Mul, Neg
-from combexact.formulas.text import to_text
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Add, Div, Fold, Mul, Neg
 
 WIDTH = 96
 _MARGIN = "    "

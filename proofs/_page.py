@@ -8,7 +8,7 @@ import sympy
 from _drawing import WIDTH, drawn
 
 import combexact as cx
-from combexact.formulas.syntax import Call, Compare, Mul, map_children
+from combexact.syntax.tree import Call, Compare, Mul, map_children
 
 SIZES = ["1 <= l < L", "k == L - l"]
 

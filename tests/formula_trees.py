@@ -10,7 +10,7 @@ from combexact.exact.real import is_rational
 from combexact.formulas.abbreviations import define, expand
 from combexact.formulas.evaluate import RELATIONS, evaluate
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     FOLDS,
     Add,
     Bracket,

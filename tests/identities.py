@@ -11,7 +11,7 @@ from gmpy2 import mpq
 import combexact as cx
 from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     Add,
     Call,
     Compare,

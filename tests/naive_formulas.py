@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import pairwise, product
 
 from combexact.errors import Undefined
-from combexact.formulas import syntax
+from combexact.syntax import tree as syntax
 
 RELATIONS = {
     "==": operator.eq,

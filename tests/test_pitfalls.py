@@ -13,8 +13,8 @@ import combexact as cx
 from combexact.exact.rational import exact, result
 from combexact.exact.real import enclose, intervals
 from combexact.formulas.symbolic.conversion import to_sympy
-from combexact.formulas.syntax import Number
 from combexact.formulas.typesetting.latex import to_latex
+from combexact.syntax.tree import Number
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from combexact.exact.rational import Rational
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Compare, Fold, Node, substitute, walk
 from combexact.model.ordered import OrderedSample
+from combexact.syntax.tree import Compare, Fold, Node, substitute, walk
 
 
 def monotone_ccv_bound(sample: OrderedSample, train: int) -> Rational:

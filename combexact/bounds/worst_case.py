@@ -7,7 +7,7 @@ from combexact.exact.rational import Exact, exact
 from combexact.exact.real import Value
 from combexact.formulas.evaluate import Scope, evaluate
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import Fold, Node, Number, free_names, map_children
+from combexact.syntax.tree import Fold, Node, Number, free_names, map_children
 
 
 def evaluate_worst_case(formula: Formula, scope: Scope) -> Value:

@@ -11,8 +11,6 @@ from typing import Any
 
 from combexact.catalog.claims import Claim, Part, Selection, Thresholds
 from combexact.catalog.families import family_definition, family_names
-from combexact.catalog.family_format import OWN_FAMILY, USER_KEYS, parameters_in, read_family
-from combexact.catalog.fields import Fields, as_text, read_toml, within
 from combexact.catalog.quantities import (
     ANY_METHOD,
     NON_MINIMIZERS,
@@ -27,11 +25,13 @@ from combexact.errors import InputError, unknown
 from combexact.exact.rational import exact
 from combexact.files import PathLike
 from combexact.formulas.abbreviations import Abbreviations, define, reached
-from combexact.formulas.spelling import canonical
-from combexact.formulas.syntax import Logic, children, free_names, under_hypotheses
 from combexact.model.family import FamilyDefinition
-from combexact.model.family_parts import ARM, POSITION
-from combexact.model.methods import METHODS
+from combexact.syntax.spelling import canonical
+from combexact.syntax.tree import Logic, children, free_names, under_hypotheses
+from combexact.theory.family import ARM, POSITION
+from combexact.theory.family_format import OWN_FAMILY, USER_KEYS, parameters_in, read_family
+from combexact.theory.fields import Fields, as_text, read_toml, within
+from combexact.theory.methods import METHODS
 
 FORMAT = 1
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from combexact.algebra.ranges import is_bounded
 from combexact.catalog.quantities import QUANTITIES, at_eps, quantities_of
 from combexact.catalog.universes.universe import Universe
 from combexact.catalog.vocabulary import Arities
@@ -13,10 +14,9 @@ from combexact.errors import unknown
 from combexact.exact.rational import Exact
 from combexact.formulas.abbreviations import Abbreviations, read
 from combexact.formulas.formula import Formula
-from combexact.formulas.ranges import is_bounded
-from combexact.formulas.syntax import Compare, Name, Number, free_names
-from combexact.formulas.text import to_text
 from combexact.model.family import FamilyDefinition
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Compare, Name, Number, free_names
 
 
 @dataclass(frozen=True)

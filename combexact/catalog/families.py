@@ -3,10 +3,10 @@
 from functools import cache
 from pathlib import Path
 
-from combexact.catalog.family_format import BUNDLED_KEYS, read_family
-from combexact.catalog.fields import Fields, read_toml
 from combexact.errors import unknown
 from combexact.model.family import FamilyDefinition
+from combexact.theory.family_format import BUNDLED_KEYS, read_family
+from combexact.theory.fields import Fields, read_toml
 
 _FOLDER = Path(__file__).with_name("models")
 

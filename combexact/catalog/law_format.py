@@ -1,10 +1,10 @@
 """The format of a bundled family's `[[law]]`. docs/contributing.md describes it."""
 
-from combexact.catalog.fields import Fields
 from combexact.catalog.vocabulary import Arities, Vocabulary, symbols
-from combexact.formulas.syntax import Node
-from combexact.model.methods import METHODS, method_named
-from combexact.model.terms import Arms, DeclaredLaw, Span, Term
+from combexact.syntax.tree import Node
+from combexact.theory.fields import Fields
+from combexact.theory.methods import METHODS, method_named
+from combexact.theory.terms import Arms, DeclaredLaw, Span, Term
 
 _TERM_KEYS = (
     *("each", "arms", "first", "algorithms", "weight", "train", "test"),

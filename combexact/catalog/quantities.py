@@ -7,7 +7,7 @@ from itertools import combinations, zip_longest
 from math import comb
 
 from combexact import limits
-from combexact.catalog.family_format import method_symbol
+from combexact.catalog.law_format import method_symbol
 from combexact.catalog.quantity import Beyond, Observed, OfPart, Quantity
 from combexact.catalog.subsets import Partition, Subset, as_subset
 from combexact.catalog.universes.distributions import expected
@@ -18,13 +18,13 @@ from combexact.errors import InputError, Undefined
 from combexact.exact.rational import exact
 from combexact.exact.real import Value
 from combexact.formulas.evaluate import vector_entry, whole
-from combexact.formulas.syntax import Call, Name, Node, bound_names, children, with_children
-from combexact.formulas.text import to_text
 from combexact.model.generating import SetPair
 from combexact.model.law import CountedLaw
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import METHODS
 from combexact.model.tail import Tail
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Call, Name, Node, bound_names, children, with_children
+from combexact.theory.methods import METHODS
 
 # The names that a claim cannot give another meaning.
 RESERVED = ("L", "l", "k", "eps", "Q", "Q_strict", "R", "R_strict", "CCV", "P")

@@ -12,12 +12,12 @@ from combexact.exact.rational import Exact, exact
 from combexact.exact.real import Value
 from combexact.formulas.evaluate import whole
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Call, Name, Node, substitute
 from combexact.model.generating import GeneratingSets
 from combexact.model.graph import SplittingGraph
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
+from combexact.syntax.tree import Call, Name, Node, substitute
 
 
 class Observed(Protocol):

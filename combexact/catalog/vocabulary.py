@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from combexact.errors import InputError, unknown
 from combexact.formulas.abbreviations import Abbreviations, context_of, read_in, with_loose_names
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import (
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import (
     FOLDS,
     FUNCTIONS,
     Call,
@@ -17,7 +18,6 @@ from combexact.formulas.syntax import (
     free_uses,
     is_condition,
 )
-from combexact.formulas.text import to_text
 
 # Maps a name to the numbers of arguments that it takes; a symbol takes 0.
 Arities = Mapping[str, tuple[int, ...]]

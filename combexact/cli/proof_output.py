@@ -9,9 +9,9 @@ from combexact.cli.output import print_json
 from combexact.plaintext import printable
 
 if TYPE_CHECKING:
-    from combexact.derivations.theorem import Theorem
-    from combexact.prover.outcome import Outcome
-    from combexact.prover.summation.result import Summation
+    from combexact.proving.outcome import Outcome
+    from combexact.proving.summation import Summation
+    from combexact.proving.theorem import Theorem
 
 Steps = Annotated[bool, typer.Option("--steps", help="Print the proof too.")]
 Latex = Annotated[bool, typer.Option("--latex", help="Print the claim and the proof as LaTeX.")]

@@ -47,7 +47,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 def assignments(arguments: list[str] | None) -> dict[str, str]:
     """The text of each value, by name."""
     from combexact.formulas.parse import parse
-    from combexact.formulas.syntax import Name
+    from combexact.syntax.tree import Name
 
     values: dict[str, str] = {}
     for argument in arguments or []:

@@ -7,8 +7,8 @@ from combexact.catalog.claims import Claim
 from combexact.cli.output import print_table
 from combexact.documents.blocks import Code, Facts
 from combexact.documents.writers.text import as_text
-from combexact.formulas.text import to_text
 from combexact.plaintext import printable
+from combexact.syntax.text import to_text
 from combexact.verification.refutation import compute_command
 from combexact.verification.verdict import Verdict
 

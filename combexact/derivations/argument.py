@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.fields import Fields, read_toml, within
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.statements import statement, statement_files
 from combexact.catalog.vocabulary import Vocabulary, symbols
@@ -19,10 +18,11 @@ from combexact.formulas.abbreviations import Abbreviations, define, read
 from combexact.formulas.evaluate import Scope, evaluate, whole
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Compare, Name, Node, substitute
-from combexact.formulas.text import to_text
 from combexact.formulas.tidy import tidy
 from combexact.model.family import FamilyDefinition
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Compare, Name, Node, substitute
+from combexact.theory.fields import Fields, read_toml, within
 from combexact.wording.numbering import objects_from_one, with_names
 
 _FOLDER = Path(__file__).with_name("arguments")

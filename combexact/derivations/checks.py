@@ -16,8 +16,8 @@ from combexact.documents.blocks import Math, Phrase
 from combexact.errors import CombexactError, Undecided, Undefined
 from combexact.formulas.evaluate import Scope, evaluate
 from combexact.formulas.formula import Formula, formula
-from combexact.formulas.syntax import Node, free_names
-from combexact.prover.api import prove
+from combexact.proving.formulas import prove
+from combexact.syntax.tree import Node, free_names
 from combexact.verification.cases import Case, cases
 from combexact.verification.verdict import point_text
 

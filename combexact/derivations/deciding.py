@@ -21,7 +21,9 @@ from combexact.exact.real import Value
 from combexact.formulas.collecting import number
 from combexact.formulas.evaluate import Scope, evaluate, whole
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import (
+from combexact.model.generating import objects_phrase
+from combexact.model.order import members
+from combexact.syntax.tree import (
     Add,
     Call,
     Fold,
@@ -35,8 +37,6 @@ from combexact.formulas.syntax import (
     substitute,
     walk,
 )
-from combexact.model.generating import objects_phrase
-from combexact.model.order import members
 from combexact.verification.thresholds import decide
 
 _TAILS = [name for name, quantity in QUANTITIES.items() if quantity.has_threshold]

@@ -12,7 +12,7 @@ from combexact.documents.blocks import Block, Heading, Note, Paragraph, Phrase, 
 from combexact.documents.shown import Shown, write
 from combexact.errors import InputError, unknown
 from combexact.files import PathLike
-from combexact.prover.theorem_proofs import TheoremProof
+from combexact.search.theorem_proofs import TheoremProof
 from combexact.wording.claims import remarks, statement_of
 from combexact.wording.notation import Notation, curly_quotes
 

@@ -9,7 +9,6 @@ from typing import Any
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim
 from combexact.catalog.families import family_names
-from combexact.catalog.fields import read_toml
 from combexact.catalog.loading import family
 from combexact.catalog.statements import statement, statement_files
 from combexact.catalog.vocabulary import Vocabulary, symbols
@@ -20,14 +19,15 @@ from combexact.derivations.family_claims import family_theorem
 from combexact.derivations.from_proof import proved_argument
 from combexact.derivations.general import checked
 from combexact.derivations.matrix import derive_matrix
-from combexact.derivations.proving import prove_claim, supposing
 from combexact.derivations.worked import worked
 from combexact.errors import InputError, NotApplicable, Undecided, unknown
 from combexact.exact.rational import integer
-from combexact.formulas.spelling import canonical_keys
 from combexact.model.family import FamilyDefinition, as_matrix
-from combexact.model.methods import method_named
-from combexact.prover import theorem_proofs
+from combexact.proving.api import prove_claim, supposing
+from combexact.search import theorem_proofs
+from combexact.syntax.spelling import canonical_keys
+from combexact.theory.fields import read_toml
+from combexact.theory.methods import method_named
 from combexact.wording.claims import is_bundled
 
 

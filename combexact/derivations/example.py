@@ -15,11 +15,11 @@ from combexact.exact.counts import C
 from combexact.exact.rational import Exact, exact, integer, short
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.hypotheses import broken
-from combexact.formulas.syntax import free_names
 from combexact.model.family import FamilyDefinition, as_matrix
 from combexact.model.law import train_size
-from combexact.model.methods import METHODS, method_named
 from combexact.model.ordered import OrderedSample
+from combexact.syntax.tree import free_names
+from combexact.theory.methods import METHODS, method_named
 
 # An example within both of these is checked on every split.
 VISITED_OBJECTS = 20

@@ -14,7 +14,19 @@ from combexact.formulas.formula import Formula
 from combexact.formulas.known import ONE, ZERO, Known
 from combexact.formulas.parse import parse
 from combexact.formulas.summands import plus
-from combexact.formulas.syntax import (
+from combexact.formulas.tidy import hypotheses, tidy
+from combexact.kernel.theorems.counting import added
+from combexact.model.family import FamilyDefinition, VectorAlgorithms
+from combexact.search.closed_forms import (
+    declared_law,
+    law_claim,
+    law_formula,
+    lettered,
+    shortest_proved,
+)
+from combexact.search.theorem_proofs import TheoremProof
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,
@@ -32,19 +44,7 @@ from combexact.formulas.syntax import (
     substitute,
     walk,
 )
-from combexact.formulas.text import to_text
-from combexact.formulas.tidy import hypotheses, tidy
-from combexact.model.family import FamilyDefinition, VectorAlgorithms
-from combexact.model.terms import Arms, Term
-from combexact.prover.checker.theorems.counting import added
-from combexact.prover.closed_forms import (
-    declared_law,
-    law_claim,
-    law_formula,
-    lettered,
-    shortest_proved,
-)
-from combexact.prover.theorem_proofs import TheoremProof
+from combexact.theory.terms import Arms, Term
 
 _TITLES = {
     "Q": "The probability of overfitting",

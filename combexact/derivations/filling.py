@@ -10,7 +10,8 @@ from combexact.derivations.situation import Situation
 from combexact.exact.rational import exact
 from combexact.formulas.collecting import number
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.syntax import (
+from combexact.formulas.tidy import tidy
+from combexact.syntax.tree import (
     FUNCTIONS,
     Add,
     Call,
@@ -24,7 +25,6 @@ from combexact.formulas.syntax import (
     walk,
     with_children,
 )
-from combexact.formulas.tidy import tidy
 
 _WRITTEN_OUT_TERMS = 6
 _LISTED_OBJECTS = 3

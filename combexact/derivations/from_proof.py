@@ -20,14 +20,14 @@ from combexact.derivations.steps import PROVED, Check
 from combexact.documents.blocks import Block, Display, Heading, Paragraph, Reference, listed
 from combexact.errors import InputError, NotApplicable
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import Compare, Name, Node, free_names
-from combexact.prover.checker.theorems.building import ZERO, equal
-from combexact.prover.checker.theorems.counting import MEASURED
-from combexact.prover.checker.theorems.instance import OF_A_LAW
-from combexact.prover.checker.theorems.routes import DIRECT, PAIRS, SAME
-from combexact.prover.checker.theorems.theorem import Proved
-from combexact.prover.narration import narrate
-from combexact.prover.theorem_proofs import TheoremProof
+from combexact.kernel.theorems.building import ZERO, equal
+from combexact.kernel.theorems.counting import MEASURED
+from combexact.kernel.theorems.instance import OF_A_LAW
+from combexact.kernel.theorems.routes import DIRECT, PAIRS, SAME
+from combexact.kernel.theorems.theorem import Proved
+from combexact.narration.identities import narrate
+from combexact.search.theorem_proofs import TheoremProof
+from combexact.syntax.tree import Compare, Name, Node, free_names
 
 _WEIGHTS = (
     "Each side adds up weights of the pairs of errors and train errors that overfit. "

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from combexact import progress
-from combexact.catalog.fields import within
 from combexact.derivations.argument import Argument, Assertion
 from combexact.derivations.checks import Checker
 from combexact.derivations.derivation import Derivation
 from combexact.derivations.notation import Notated
 from combexact.derivations.steps import Check, Step
 from combexact.documents.blocks import Paragraph, Reference
-from combexact.formulas.syntax import Compare, Node, free_uses
+from combexact.syntax.tree import Compare, Node, free_uses
+from combexact.theory.fields import within
 from combexact.wording.claims import definition
 
 

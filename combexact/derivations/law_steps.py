@@ -11,23 +11,9 @@ from combexact.derivations.notation import Notated
 from combexact.documents.blocks import Reference, listed
 from combexact.formulas.abbreviations import Abbreviation, Abbreviations
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import (
-    Bracket,
-    Call,
-    Compare,
-    Fold,
-    Name,
-    Neg,
-    Node,
-    free_names,
-    substitute,
-)
 from combexact.formulas.tidy import tidy
-from combexact.model.methods import RULES
-from combexact.model.term_formulas import term_formula
-from combexact.model.terms import Span, Term
-from combexact.prover.checker.theorems.arithmetic import Known, cleaned
-from combexact.prover.checker.theorems.building import (
+from combexact.kernel.theorems.arithmetic import Known, cleaned
+from combexact.kernel.theorems.building import (
     FALSE,
     ONE,
     TRUE,
@@ -42,9 +28,23 @@ from combexact.prover.checker.theorems.building import (
     total,
     within,
 )
-from combexact.prover.checker.theorems.choice import region
-from combexact.prover.checker.theorems.counting import MEASURED, Count, added, beyond, needed_bounds
-from combexact.prover.checker.theorems.steps import COUNT, TEST_RUN, Look, Pick
+from combexact.kernel.theorems.choice import region
+from combexact.kernel.theorems.counting import MEASURED, Count, added, beyond, needed_bounds
+from combexact.kernel.theorems.steps import COUNT, TEST_RUN, Look, Pick
+from combexact.syntax.tree import (
+    Bracket,
+    Call,
+    Compare,
+    Fold,
+    Name,
+    Neg,
+    Node,
+    free_names,
+    substitute,
+)
+from combexact.theory.methods import RULES
+from combexact.theory.term_formulas import term_formula
+from combexact.theory.terms import Span, Term
 from combexact.wording.numbering import labels_of, with_names
 
 _X, _XBAR = Name("X"), Name("Xbar")

@@ -32,17 +32,11 @@ from combexact.engines.generating import check_deterministic
 from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import (
-    Call,
-    Compare,
-    Name,
-    Node,
-    Number,
-)
 from combexact.model.generating import GeneratingSets
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import method_named
+from combexact.syntax.tree import Call, Compare, Name, Node, Number
+from combexact.theory.methods import method_named
 from combexact.wording.numbering import name_trees
 
 _THRESHOLDS = Thresholds(mpq(0), mpq(1), with_low=True, with_high=True)

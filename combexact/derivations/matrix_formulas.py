@@ -8,7 +8,9 @@ from gmpy2 import mpq
 
 from combexact.exact.counts import C
 from combexact.exact.rational import Exact
-from combexact.formulas.syntax import (
+from combexact.model.generating import GeneratingSets
+from combexact.model.tail import Tail
+from combexact.syntax.tree import (
     Bracket,
     Call,
     Compare,
@@ -20,8 +22,6 @@ from combexact.formulas.syntax import (
     product_of,
     sum_of,
 )
-from combexact.model.generating import GeneratingSets
-from combexact.model.tail import Tail
 
 _EPS, _ZERO = Name("eps"), Number(0)
 

@@ -12,18 +12,8 @@ from combexact.catalog.quantities import QUANTITIES
 from combexact.catalog.quantity import Quantity
 from combexact.exact.rational import latex_with_decimal, with_decimal
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import (
-    Add,
-    Call,
-    Mul,
-    Name,
-    Node,
-    Number,
-    Sign,
-    children,
-    map_children,
-)
 from combexact.formulas.typesetting.latex import to_latex
+from combexact.syntax.tree import Add, Call, Mul, Name, Node, Number, Sign, children, map_children
 from combexact.wording.printed import as_read
 
 # Each sign as text and as LaTeX. #1 is its first argument, and @1 is one that is an algorithm.

@@ -21,7 +21,7 @@ from combexact.documents.blocks import (
 from combexact.documents.shown import Shown
 from combexact.documents.tex.widths import width_of
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import Compare
+from combexact.syntax.tree import Compare
 from combexact.wording.printed import WIDEST_INLINE
 
 PROVED, ENUMERATED = "proved", "checked by enumeration"

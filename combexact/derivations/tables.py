@@ -6,10 +6,10 @@ from itertools import groupby
 from combexact.derivations.notation import LISTED, Notated
 from combexact.documents.blocks import Cell, Inline, Math, Table
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Call, Number
 from combexact.model.generating import GeneratingSets, objects_phrase
 from combexact.model.matrix import ErrorMatrix, object_name
 from combexact.model.ordered import OrderedSample
+from combexact.syntax.tree import Call, Number
 from combexact.wording.numbering import name_trees
 
 # With more objects than this, neighbors with the same errors share a column.

@@ -6,7 +6,6 @@ from itertools import islice
 
 from combexact import limits, progress
 from combexact.catalog.claims import Thresholds
-from combexact.catalog.fields import within
 from combexact.derivations import tables
 from combexact.derivations.argument import Argument, Assertion
 from combexact.derivations.checks import StepFailed, enumerate_cases, instances
@@ -23,10 +22,11 @@ from combexact.exact.real import Real, Value, is_rational
 from combexact.formulas.abbreviations import Abbreviations, expand
 from combexact.formulas.evaluate import RELATIONS, Scope, evaluate
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Call, Compare, Name, Node, Number, children, free_names
 from combexact.model.family import FamilyDefinition
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
+from combexact.syntax.tree import Call, Compare, Name, Node, Number, children, free_names
+from combexact.theory.fields import within
 from combexact.wording.numbering import name_trees
 
 # How many values of a step's index are shown if it gives probabilities, and how many otherwise.

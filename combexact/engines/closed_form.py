@@ -16,16 +16,16 @@ from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import Exact, exact
 from combexact.exact.work import check_time
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.syntax import Node
 from combexact.formulas.tidy import tidy
 from combexact.model.family import Family
 from combexact.model.law import CountedLaw, Law, Outcomes
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.measures import Functional
-from combexact.model.methods import RULES
-from combexact.model.term_formulas import term_formula
-from combexact.model.terms import Block, Term
-from combexact.prover.closed_forms import DISCOVERY_SECONDS, declared_law, family_law, method_values
+from combexact.search.closed_forms import DISCOVERY_SECONDS, declared_law, family_law, method_values
+from combexact.syntax.tree import Node
+from combexact.theory.measures import Functional
+from combexact.theory.methods import RULES
+from combexact.theory.term_formulas import term_formula
+from combexact.theory.terms import Block, Term
 
 Item = TypeVar("Item")
 # Counts a family's law from its matrix, for results per algorithm that the terms do not give.

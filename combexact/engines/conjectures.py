@@ -13,7 +13,7 @@ from combexact.model.family import as_matrix
 from combexact.model.generating import GeneratingSets, SetPair, read_terms, set_text
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import Method, method_named
+from combexact.theory.methods import Method, method_named
 
 
 @dataclass(frozen=True, repr=False)

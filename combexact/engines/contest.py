@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 from operator import and_, or_
 
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import RULES
+from combexact.theory.methods import RULES
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from combexact.errors import NotApplicable, TooLarge
 from combexact.model.family import as_matrix
 from combexact.model.generating import GeneratingSets, SetPair
 from combexact.model.law import train_size
-from combexact.model.methods import RULES, method_named
 from combexact.model.order import members
+from combexact.theory.methods import RULES, method_named
 
 
 class _Lead(NamedTuple):

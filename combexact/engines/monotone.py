@@ -5,8 +5,8 @@ from combexact.engines.select import law
 from combexact.errors import InputError
 from combexact.exact.rational import Rational
 from combexact.model.law import train_size
-from combexact.model.methods import method_named
 from combexact.model.ordered import OrderedSample
+from combexact.theory.methods import method_named
 
 
 def monotone_ccv(

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from combexact.exact.rational import Exact
 from combexact.model.law import Counts
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import Method, Split
+from combexact.theory.methods import Method, Split
 
 
 def splits(matrix: ErrorMatrix, l: int) -> Iterator[Split]:

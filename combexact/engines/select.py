@@ -20,8 +20,8 @@ from combexact.model.enclosed import WIDTH, EnclosedLaw, allowed_distance, read_
 from combexact.model.family import Family
 from combexact.model.law import CountedLaw, Counts, Law, train_size
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import METHODS, Method, Split, method_named
 from combexact.model.sample import Sample
+from combexact.theory.methods import METHODS, Method, Split, method_named
 
 ExactEngine = Literal["auto", "reference", "enumerate", "formula", "blocks", "chain"]
 ENGINES = ("auto", "reference", "enumerate", "formula", "blocks", "chain", "enclose", "sample")

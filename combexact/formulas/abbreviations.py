@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from combexact import limits
 from combexact.errors import InputError, TooLarge
 from combexact.formulas.parse import parse
-from combexact.formulas.reading.checks import checked_size, too_deep
 from combexact.formulas.reading.context import Context, subscript_node
-from combexact.formulas.spelling import COUNTS, canonical, split_subscript
-from combexact.formulas.syntax import (
+from combexact.syntax.checks import checked_size, too_deep
+from combexact.syntax.spelling import COUNTS, canonical, split_subscript
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import (
     FOLDS,
     FUNCTIONS,
     Call,
@@ -28,7 +29,6 @@ from combexact.formulas.syntax import (
     substitute,
     with_children,
 )
-from combexact.formulas.text import to_text
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from combexact.exact.rational import Exact
 from combexact.formulas.known import ONE, ZERO
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     OPPOSITE,
     Add,
     Bracket,

@@ -23,7 +23,8 @@ from combexact.formulas.summands import (
     with_limits,
 )
 from combexact.formulas.support import agree, is_defined, known_value, support, vanishes
-from combexact.formulas.syntax import (
+from combexact.formulas.tidy import hypotheses, tidied
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,
@@ -39,7 +40,6 @@ from combexact.formulas.syntax import (
     map_children,
     walk,
 )
-from combexact.formulas.tidy import hypotheses, tidied
 
 # In symbols: what a reader minds as much as a sum sign, or as a bracket in a subscript.
 _SUM_COST, _SCRIPT_BRACKET_COST = 25, 20
@@ -49,7 +49,7 @@ def condense(node: Node, given: Iterable[Node] = (), whole: Iterable[str] = ()) 
     """The same value under the hypotheses. The names in `whole` stand for whole numbers.
 
     >>> from combexact.formulas.parse import parse
-    >>> from combexact.formulas.text import to_text
+    >>> from combexact.syntax.text import to_text
     >>> both = parse("Sum(d*C(n, d), (d, 0, D)) + Sum(Sum(C(t, 2), (t, 0, j)), (j, 0, n))")
     >>> to_text(condense(both, [parse("0 <= n <= D")], whole="nD"))
     'Sum(d*C(n, d), (d, 0, n)) + C(n + 2, 4)'

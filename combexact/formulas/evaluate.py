@@ -15,7 +15,7 @@ from combexact.formulas.evaluator.closures import RELATIONS, Code
 from combexact.formulas.evaluator.code import Context, compiled
 from combexact.formulas.evaluator.folds import vector_entry
 from combexact.formulas.evaluator.run import LEAST_SMALL, SMALL, Run, is_small, whole
-from combexact.formulas.syntax import Node
+from combexact.syntax.tree import Node
 
 __all__ = ["RELATIONS", "Scope", "evaluate", "vector_entry", "whole"]
 

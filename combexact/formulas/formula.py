@@ -13,8 +13,11 @@ from combexact.files import PathLike
 from combexact.formulas.abbreviations import Abbreviations, define, expand, read, with_loose_names
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
-from combexact.formulas.spelling import canonical_keys
-from combexact.formulas.syntax import (
+from combexact.formulas.typesetting.breaking import break_lines
+from combexact.formulas.typesetting.latex import to_latex
+from combexact.syntax.spelling import canonical_keys
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import (
     FOLDS,
     FUNCTIONS,
     Call,
@@ -24,9 +27,6 @@ from combexact.formulas.syntax import (
     is_condition,
     substitute,
 )
-from combexact.formulas.text import to_text
-from combexact.formulas.typesetting.breaking import break_lines
-from combexact.formulas.typesetting.latex import to_latex
 
 
 @dataclass(frozen=True)

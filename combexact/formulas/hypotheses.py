@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from combexact.formulas.evaluate import Scope, evaluate
-from combexact.formulas.syntax import Compare, Node, Number, free_names, negation, substitute
-from combexact.formulas.text import to_text
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Compare, Node, Number, free_names, negation, substitute
 
 
 def broken(hypotheses: Iterable[Node], scope: Scope) -> str | None:

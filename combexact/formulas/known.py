@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from math import ceil, floor, gcd, lcm
 
 from combexact.exact.rational import Exact
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     OPPOSITE,
     Add,
     Bracket,

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from combexact import limits
 from combexact.errors import InputError
-from combexact.formulas.reading.checks import (
+from combexact.formulas.reading.context import Context
+from combexact.formulas.reading.tex.spans import Span, latex_spans
+from combexact.syntax.checks import (
     INFINITY,
     Misplaced,
     check_conditions,
@@ -14,18 +16,8 @@ from combexact.formulas.reading.checks import (
     infinite,
     too_deep,
 )
-from combexact.formulas.reading.context import Context
-from combexact.formulas.reading.plain import latex_span, parse_plain
-from combexact.formulas.reading.tex.spans import Span, latex_spans
-from combexact.formulas.syntax import (
-    Call,
-    Name,
-    Node,
-    VectorSum,
-    bound_names,
-    children,
-    with_children,
-)
+from combexact.syntax.plain import latex_span, parse_plain
+from combexact.syntax.tree import Call, Name, Node, VectorSum, bound_names, children, with_children
 
 _NOTHING_KNOWN = Context()
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from combexact.formulas.collecting import collected_sum, factors_of, signed_terms
 from combexact.formulas.known import ONE, ZERO, Known
 from combexact.formulas.support import is_defined, vanishes
-from combexact.formulas.syntax import (
+from combexact.formulas.tidy import tidied
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,
@@ -21,7 +22,6 @@ from combexact.formulas.syntax import (
     substitute,
     walk,
 )
-from combexact.formulas.tidy import tidied
 
 _WRITTEN_OUT = 3
 

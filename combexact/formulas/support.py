@@ -6,7 +6,8 @@ from itertools import chain, pairwise, product
 
 from combexact.formulas.collecting import factors_of
 from combexact.formulas.known import ONE, ZERO, Known
-from combexact.formulas.syntax import (
+from combexact.formulas.tidy import tidied
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,
@@ -23,7 +24,6 @@ from combexact.formulas.syntax import (
     children,
     map_children,
 )
-from combexact.formulas.tidy import tidied
 
 _MOST_CASES = 16
 # How many of each function's first arguments must be whole.

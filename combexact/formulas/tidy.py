@@ -11,7 +11,7 @@ from combexact.exact.rational import exact
 from combexact.formulas.collecting import collected_product, collected_sum, number, signed_terms
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.known import ONE, ZERO, Known
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     OPPOSITE,
     Add,
     Bracket,
@@ -42,7 +42,7 @@ def tidy(node: Node, given: Iterable[Node] = (), whole: Iterable[str] = ()) -> N
     """The same value, written more simply. The names in `whole` stand for whole numbers.
 
     >>> from combexact.formulas.parse import parse
-    >>> from combexact.formulas.text import to_text
+    >>> from combexact.syntax.text import to_text
     >>> to_text(tidy(parse("1*C(L - 1 - (d + 1), l - 0) + 0*x + Sum(j - s + s, (j, n, n))")))
     'C(L - d - 2, l) + n'
     >>> to_text(tidy(parse("[d < D]*(1 - [a - b > 0])*(x/y/k)"), given=[parse("d < D")]))

@@ -9,8 +9,8 @@ from combexact.documents.shown import Shown
 from combexact.exact.rational import Exact, NumberLike, exact
 from combexact.model.law import Counts, Tabled
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.measures import Functional, values
 from combexact.model.tail import Tail
+from combexact.theory.measures import Functional, values
 
 # A function of the chosen algorithm's errors on all objects, and of its train errors.
 Weight = Callable[[int, int], Exact]

@@ -6,9 +6,9 @@ from itertools import accumulate, islice, pairwise
 
 from combexact import limits
 from combexact.formulas.evaluate import Scope, evaluate, vector_entry
-from combexact.formulas.syntax import Node
 from combexact.model.layers import Vector
 from combexact.model.order import mask_of
+from combexact.syntax.tree import Node
 
 # An algorithm is its number `a` with no entries, or its layer with its vectors' entries.
 Member = tuple[int, Vector]

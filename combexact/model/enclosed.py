@@ -13,7 +13,7 @@ from combexact.exact.rational import Exact, NumberLike, Rational, decimal, exact
 from combexact.model.approximate import ApproximateLaw, extremes
 from combexact.model.law import Counts, probability
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.measures import DEVIATION, values
+from combexact.theory.measures import DEVIATION, values
 
 WIDTH = "1e-6"
 _MOST_PLACES = 1000

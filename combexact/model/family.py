@@ -11,14 +11,14 @@ from combexact.errors import InputError, TooLarge, unknown
 from combexact.exact.rational import Exact, integer, short
 from combexact.formulas.evaluate import Scope, evaluate, whole
 from combexact.formulas.hypotheses import broken
-from combexact.formulas.syntax import Node, free_names
 from combexact.model.cells import Cells, Member
-from combexact.model.family_parts import Label, ObjectBlock, VectorShape
-from combexact.model.family_parts import VectorAlgorithms as VectorAlgorithms
 from combexact.model.layers import Box, Layers
 from combexact.model.matrix import ErrorMatrix, check_cells
 from combexact.model.sample import Sample
-from combexact.model.terms import DeclaredLaw
+from combexact.syntax.tree import Node, free_names
+from combexact.theory.family import Label, ObjectBlock, VectorShape
+from combexact.theory.family import VectorAlgorithms as VectorAlgorithms
+from combexact.theory.terms import DeclaredLaw
 
 Size = TypeVar("Size", int, Exact)
 

@@ -16,7 +16,10 @@ from combexact.errors import InputError, unknown
 from combexact.exact.counts import C
 from combexact.exact.rational import Exact, NumberLike, Rational, exact, integer, result
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.measures import (
+from combexact.model.per_algorithm import PerAlgorithm
+from combexact.model.readable import decimal_first
+from combexact.model.tail import Tail
+from combexact.theory.measures import (
     DEVIATION,
     FUNCTIONALS,
     MEASURES,
@@ -26,9 +29,6 @@ from combexact.model.measures import (
     Measure,
     values,
 )
-from combexact.model.per_algorithm import PerAlgorithm
-from combexact.model.readable import decimal_first
-from combexact.model.tail import Tail
 
 # Maps (errors on all objects, train errors) to a number of splits, which the randomized method
 # may share out in fractions.

@@ -22,10 +22,10 @@ from combexact.documents.blocks import (
 from combexact.documents.tex.displays import Lines
 from combexact.documents.writers.latex import as_latex, latex_text, latex_words
 from combexact.errors import InputError, TooLarge
-from combexact.formulas.syntax import Logic
 from combexact.reports import examples
 from combexact.reports.instances import Instance, applicable, read_values
 from combexact.reports.value_tables import Point, value_table
+from combexact.syntax.tree import Logic
 from combexact.verification.verdict import Verdict
 from combexact.verification.verify import verify
 from combexact.wording.claims import context_of, definition, is_bundled, remarks, statement_of

@@ -13,12 +13,12 @@ from combexact.engines.select import law
 from combexact.errors import CombexactError, InputError, NotApplicable, unknown
 from combexact.exact.rational import Exact, Rational, exact
 from combexact.formulas.evaluate import vector_entry
-from combexact.formulas.syntax import Name
 from combexact.model.family import FamilyDefinition
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.measures import FUNCTIONALS
 from combexact.reports.value_tables import Point, choice_table, value_table
+from combexact.syntax.tree import Name
+from combexact.theory.measures import FUNCTIONALS
 from combexact.wording import amounts
 from combexact.wording.notation import conventions, curly_quotes, marked_up
 from combexact.wording.printed import Printed

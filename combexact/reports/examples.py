@@ -6,8 +6,8 @@ from dataclasses import replace
 from combexact.documents.blocks import Display, Passage, Strong, ended
 from combexact.documents.tex.displays import Lines
 from combexact.formulas.abbreviations import expand
-from combexact.formulas.syntax import Call, Name, Node, children, free_names, with_children
 from combexact.reports.instances import Instance
+from combexact.syntax.tree import Call, Name, Node, children, free_names, with_children
 from combexact.wording import amounts
 from combexact.wording.amounts import point_words
 from combexact.wording.claims import definition

@@ -11,9 +11,9 @@ from combexact.errors import InputError, unknown
 from combexact.exact.rational import result
 from combexact.exact.real import Value
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import Node
 from combexact.formulas.typesetting.breaking import break_lines
 from combexact.reports.value_tables import Point, value_table
+from combexact.syntax.tree import Node
 from combexact.wording import amounts
 from combexact.wording.claims import definition
 from combexact.wording.notation import LINE_WIDTH, conventions

@@ -17,10 +17,10 @@ from combexact.exact.real import Value
 from combexact.formulas.evaluate import RELATIONS, evaluate
 from combexact.formulas.hypotheses import broken
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Compare, Name, Node, VectorSum, free_names, walk
 from combexact.model.family import FamilyDefinition, completed
 from combexact.model.law import Law
-from combexact.model.methods import METHODS
+from combexact.syntax.tree import Compare, Name, Node, VectorSum, free_names, walk
+from combexact.theory.methods import METHODS
 from combexact.verification.observation import Observation
 
 # The true value stands beside a user's formula only if it can be had this quickly.

@@ -12,8 +12,8 @@ from combexact.catalog.claims import Claim
 from combexact.catalog.statements import statement, statements
 from combexact.documents.blocks import Block, Code, Strong, paragraphs
 from combexact.documents.writers.markdown import as_markdown
-from combexact.prover.theorem_proofs import SHIPPED
 from combexact.reports.api_index import api_page
+from combexact.search.theorem_proofs import SHIPPED
 from combexact.verification.refutation import compute_command
 from combexact.verification.verify import verify
 from combexact.wording.claims import remarks, statement_of

@@ -8,7 +8,7 @@ from combexact.errors import CombexactError
 from combexact.exact.rational import Exact
 from combexact.exact.real import is_rational
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,

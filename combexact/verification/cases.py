@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from combexact.algebra.ranges import Limits, Ranges
 from combexact.catalog.universes.universe import Universe
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.ranges import Limits, Ranges
-from combexact.formulas.syntax import Node, substitute
 from combexact.model.family import Family, FamilyDefinition, completed
+from combexact.syntax.tree import Node, substitute
 
 
 @dataclass(frozen=True)

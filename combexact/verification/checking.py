@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from combexact.algebra.ranges import Limits
 from combexact.catalog.claims import Part
 from combexact.errors import TooLarge, Undecided, Undefined
-from combexact.formulas.ranges import Limits
 from combexact.model.family import Family
 from combexact.verification.cases import Case
 from combexact.verification.observation import Observation, by_enumeration

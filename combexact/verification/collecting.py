@@ -18,7 +18,7 @@ from combexact.errors import Undecided, Undefined
 from combexact.exact.rational import Exact
 from combexact.exact.real import Value, is_rational
 from combexact.formulas.evaluate import Scope, evaluate, vector_entry, whole
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,

@@ -7,11 +7,11 @@ from combexact.catalog.claims import Claim, Part
 from combexact.catalog.subsets import ALL_PARTITIONS_TO, ALL_SUBSETS_TO
 from combexact.catalog.universes.universe import Universe, at_most
 from combexact.documents.blocks import Math, Phrase, listing
-from combexact.formulas.syntax import Compare, Name
-from combexact.formulas.text import to_text
 from combexact.formulas.typesetting.latex import to_latex
 from combexact.formulas.typesetting.latex_names import symbol
 from combexact.model.family import FamilyDefinition
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Compare, Name
 from combexact.verification.cases import kept_defaults
 from combexact.verification.checking import Findings
 from combexact.verification.points import prepared

@@ -2,7 +2,7 @@
 
 from zlib import crc32
 
-from combexact.model.methods import METHODS, Method, Split
+from combexact.theory.methods import METHODS, Method, Split
 
 
 def _worst(split: Split) -> list[int]:

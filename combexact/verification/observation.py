@@ -19,9 +19,9 @@ from combexact.model.generating import GeneratingSets
 from combexact.model.graph import SplittingGraph, splitting_graph
 from combexact.model.law import CountedLaw, Law
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.methods import METHODS
 from combexact.model.ordered import OrderedSample
 from combexact.model.sample import Sample
+from combexact.theory.methods import METHODS
 from combexact.verification.methods import CLAIM_METHODS
 
 # Gives the law of a family or a matrix, for a train size and a method.

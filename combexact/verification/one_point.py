@@ -10,10 +10,10 @@ from combexact.errors import InputError, NotApplicable, TooLarge, Undecided, Und
 from combexact.exact.rational import exact, integer
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.hypotheses import broken
-from combexact.formulas.syntax import free_names
 from combexact.model.family import Family, as_matrix
 from combexact.model.law import Law, train_size
 from combexact.model.matrix import ErrorMatrix
+from combexact.syntax.tree import free_names
 from combexact.verification.cases import Case
 from combexact.verification.checking import Findings, check_case, observer
 from combexact.verification.evidence import verdict_of

@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
+from combexact.algebra.ranges import Limits, Ranges
 from combexact.catalog.claims import Part
 from combexact.catalog.subsets import Subset, partitions_of, subsets_of
 from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.ranges import Limits, Ranges
-from combexact.formulas.syntax import Node, free_names
+from combexact.syntax.tree import Node, free_names
 from combexact.verification.cases import Case
 from combexact.verification.observation import Counting, Observation
 from combexact.verification.relation import Relation

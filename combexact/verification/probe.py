@@ -9,12 +9,12 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from combexact.algebra.ranges import Limits
 from combexact.catalog.claims import Part, Thresholds
 from combexact.catalog.quantity import Beyond
 from combexact.catalog.universes.universe import Universe
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.exact.rational import Exact
-from combexact.formulas.ranges import Limits
 from combexact.verification.cases import Case, member
 from combexact.verification.checking import Findings, observer, settings
 from combexact.verification.observation import Observation

@@ -12,8 +12,8 @@ from random import Random
 from typing import NamedTuple
 
 from combexact.catalog.claims import Part
-from combexact.formulas.syntax import Logic, Node
-from combexact.formulas.text import to_text
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Logic, Node
 from combexact.verification import aims
 from combexact.verification.cases import cases
 from combexact.verification.checking import Findings

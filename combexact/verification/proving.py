@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
+from combexact.budget import OutOfTime, time_limit
 from combexact.catalog.claims import Claim
 from combexact.catalog.universes.registry import NUMBERS
 from combexact.model.family import FamilyDefinition
-from combexact.prover.clock import OutOfTime, time_limit
 from combexact.wording.claims import is_bundled
 
 # Of processor time. `prove` allows more.
@@ -20,11 +20,11 @@ def is_worth_proving(claim: Claim) -> bool:
 
 def is_proved(claim: Claim) -> bool:
     """A statement of the catalog has its certificate checked, if it comes with one."""
-    from combexact.prover import theorem_proofs
+    from combexact.search import theorem_proofs
 
     if is_bundled(claim):
         return theorem_proofs.shipped(claim) is not None
-    from combexact.prover.theorems.proofs import Missing
+    from combexact.search.theorems.proofs import Missing
 
     with suppress(Missing, OutOfTime), time_limit(_SECONDS):
         return theorem_proofs.found(claim, _SECONDS / 2) is not None

@@ -12,10 +12,10 @@ from combexact.exact.rational import result
 from combexact.exact.real import public
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.hypotheses import failing_link
-from combexact.formulas.syntax import Logic, Name, Node
 from combexact.model.family import Family
-from combexact.model.methods import METHODS
 from combexact.model.ordered import OrderedSample
+from combexact.syntax.tree import Logic, Name, Node
+from combexact.theory.methods import METHODS
 from combexact.verification.observation import by_engines, by_reference
 from combexact.verification.points import Point, lookup
 from combexact.verification.relation import Relation

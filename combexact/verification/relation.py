@@ -9,8 +9,8 @@ from combexact.catalog.claims import Part, Thresholds
 from combexact.catalog.quantities import at_eps
 from combexact.errors import Undecided, Undefined
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.syntax import Node, free_names
-from combexact.formulas.text import to_text
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Node, free_names
 from combexact.verification.collecting import separate
 from combexact.verification.thresholds import Outcome, decide
 

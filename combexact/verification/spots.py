@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from combexact.algebra.ranges import Ranges, is_bounded, may_hold, narrowed
 from combexact.catalog.claims import Part
 from combexact.formulas.parse import parse
-from combexact.formulas.ranges import Ranges, is_bounded, may_hold, narrowed
-from combexact.formulas.syntax import Node, free_names, substitute
+from combexact.syntax.tree import Node, free_names, substitute
 from combexact.verification import aims
 from combexact.verification.cases import with_defaults
 from combexact.verification.points import Values, prepared

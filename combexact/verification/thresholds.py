@@ -11,7 +11,7 @@ from combexact.errors import Undecided, Undefined
 from combexact.exact.rational import Exact, decimal, simplest_between
 from combexact.exact.real import Value
 from combexact.formulas.evaluate import Scope, evaluate
-from combexact.formulas.syntax import Node, Number, walk
+from combexact.syntax.tree import Node, Number, walk
 from combexact.verification.gaps import Gap, Line, Uncertified
 
 Answer = TypeVar("Answer")

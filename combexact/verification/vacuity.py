@@ -11,7 +11,7 @@ from gmpy2 import mpq
 
 from combexact.catalog.quantities import QUANTITIES
 from combexact.exact.rational import Exact
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     Call,
     Compare,
     Fold,

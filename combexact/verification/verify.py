@@ -19,7 +19,7 @@ from combexact.engines.parallel import cores, ordered_map, pool
 from combexact.errors import InputError, TooLarge
 from combexact.exact.rational import integer
 from combexact.files import PathLike
-from combexact.formulas.syntax import Node
+from combexact.syntax.tree import Node
 from combexact.verification.cases import cases
 from combexact.verification.checking import Batch, Findings
 from combexact.verification.evidence import Group, Plan, scopes_of, verdict_of

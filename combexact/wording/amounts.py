@@ -9,11 +9,11 @@ from combexact.exact import rational
 from combexact.exact.rational import Exact
 from combexact.exact.real import Real, Value
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Call, Node, Number, substitute
 from combexact.formulas.tidy import tidy
 from combexact.formulas.typesetting.breaking import break_lines
 from combexact.formulas.typesetting.latex import to_latex
 from combexact.formulas.typesetting.latex_names import symbol
+from combexact.syntax.tree import Call, Node, Number, substitute
 from combexact.wording.notation import LINE_WIDTH
 
 # About ten pages of digits. The middle of a longer number is left out.
@@ -91,7 +91,7 @@ def filled(node: Node, values: Mapping[str, Exact], tails: frozenset[str] = froz
 
     `tails` are the quantities that are taken at eps, such as Q, which then show its value.
 
-    >>> from combexact.formulas.text import to_text
+    >>> from combexact.syntax.text import to_text
     >>> to_text(filled(parse("C(L - d - 1, l - 1)/C(L, l)"), {"L": 10, "l": 4}))
     'C(9 - d, 3)/C(10, 4)'
     """

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from combexact.algebra.ranges import negative_limits
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.families import family_names
 from combexact.catalog.quantities import ANY_METHOD
@@ -22,8 +23,9 @@ from combexact.documents.blocks import (
 from combexact.exact import rational
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.known import Known
-from combexact.formulas.ranges import negative_limits
-from combexact.formulas.syntax import (
+from combexact.formulas.tidy import tidy
+from combexact.model.family import FamilyDefinition
+from combexact.syntax.tree import (
     ALL_ALGORITHMS,
     Add,
     Call,
@@ -35,8 +37,6 @@ from combexact.formulas.syntax import (
     free_uses,
     substitute,
 )
-from combexact.formulas.tidy import tidy
-from combexact.model.family import FamilyDefinition
 from combexact.wording import sources
 from combexact.wording.families import family_in_words
 from combexact.wording.notation import Notation, curly_quotes, family_words, marked_up

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 from combexact.documents.blocks import Display, Math, Passage, Strong, listing
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import (
+from combexact.formulas.tidy import tidy
+from combexact.formulas.typesetting.latex_names import symbol
+from combexact.model.family import FamilyDefinition
+from combexact.syntax.tree import (
     Add,
     Call,
     Compare,
@@ -15,17 +18,7 @@ from combexact.formulas.syntax import (
     map_children,
     substitute,
 )
-from combexact.formulas.tidy import tidy
-from combexact.formulas.typesetting.latex_names import symbol
-from combexact.model.family import FamilyDefinition
-from combexact.model.family_parts import (
-    ARM,
-    POSITION,
-    Label,
-    ObjectBlock,
-    VectorAlgorithms,
-    VectorShape,
-)
+from combexact.theory.family import ARM, POSITION, Label, ObjectBlock, VectorAlgorithms, VectorShape
 from combexact.wording.notation import curly_quotes
 from combexact.wording.printed import WIDEST_INLINE, Printed, whole_range
 

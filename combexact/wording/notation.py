@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.fields import read_toml
 from combexact.catalog.quantities import QUANTITIES
 from combexact.documents.blocks import Display, Math, Passage
 from combexact.documents.tex.displays import WIDTH, Lines
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import (
+from combexact.formulas.typesetting.latex import to_latex
+from combexact.model.family import FamilyDefinition
+from combexact.syntax.tree import (
     Call,
     Compare,
     Name,
@@ -28,8 +29,7 @@ from combexact.formulas.syntax import (
     spelled_names,
     walk,
 )
-from combexact.formulas.typesetting.latex import to_latex
-from combexact.model.family import FamilyDefinition
+from combexact.theory.fields import read_toml
 from combexact.wording.numbering import ALGORITHM, arguments_in_role, objects_from_one, with_names
 from combexact.wording.printed import Printed
 

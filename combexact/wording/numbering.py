@@ -3,13 +3,15 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from combexact.algebra.ranges import negative_limits
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.known import ONE, ZERO
 from combexact.formulas.parse import parse
-from combexact.formulas.ranges import negative_limits
-from combexact.formulas.syntax import (
+from combexact.formulas.tidy import tidy
+from combexact.model.family import FamilyDefinition
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,
@@ -24,9 +26,7 @@ from combexact.formulas.syntax import (
     substitute,
     walk,
 )
-from combexact.formulas.tidy import tidy
-from combexact.model.family import FamilyDefinition
-from combexact.model.family_parts import Label, VectorAlgorithms
+from combexact.theory.family import Label, VectorAlgorithms
 
 # The names that a quantity gives to such arguments.
 _Roles = tuple[str, ...]

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from combexact.documents.blocks import Math
 from combexact.documents.tex.displays import WIDTH
 from combexact.documents.tex.widths import width_of
-from combexact.formulas.syntax import Node, Number
-from combexact.formulas.text import to_text
 from combexact.formulas.typesetting.breaking import break_lines
 from combexact.formulas.typesetting.latex import to_latex
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Node, Number
 
 # In em. TeX cannot always find a break in a wider formula within a line of text.
 WIDEST_INLINE = 18

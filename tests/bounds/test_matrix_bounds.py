@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import combexact as cx
 from combexact import limits
-from combexact.model.methods import METHODS
+from combexact.theory.methods import METHODS
 
 THRESHOLDS = st.fractions(0, 1, max_denominator=12)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import combexact as cx
 from combexact.catalog.families import family_definition, family_names
 from combexact.errors import NotApplicable
-from combexact.model.methods import METHODS
+from combexact.theory.methods import METHODS
 
 DECLARED = [
     (name, method)

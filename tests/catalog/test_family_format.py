@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import combexact as cx
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.families import family_names
-from combexact.catalog.family_format import family_from_table, family_table
 from combexact.model.layers import Box, Layers
+from combexact.theory.family_format import family_from_table, family_table
 
 BRANCHES = {
     "parameters": ["m", "D"],

@@ -8,10 +8,10 @@ import combexact as cx
 from combexact.derivations.argument import argument_table, derivable, read_argument
 from combexact.derivations.general import checked
 from combexact.formulas.parse import parse
-from combexact.formulas.text import to_text
 from combexact.formulas.tidy import tidy
-from combexact.prover.checker.theorems.certificate import claim_table
-from combexact.prover.checker.theorems.outline import outline
+from combexact.kernel.theorems.certificate import claim_table
+from combexact.kernel.theorems.outline import outline
+from combexact.syntax.text import to_text
 from combexact.wording.numbering import objects_from_one
 
 IDS = (

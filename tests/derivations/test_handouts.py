@@ -12,7 +12,7 @@ from combexact.derivations.derivation import Derivation
 from combexact.derivations.steps import ENUMERATED, PROVED, Check, Step
 from combexact.documents.blocks import Paragraph, Reference
 from combexact.formulas.formula import Formula
-from combexact.formulas.syntax import FUNCTIONS, Call, free_names, spelled_names, walk
+from combexact.syntax.tree import FUNCTIONS, Call, free_names, spelled_names, walk
 
 EXAMPLES = {
     "single-algorithm": "L=6 m=3 l=3",

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import combexact as cx
 from combexact.engines.blocks import search
 from combexact.errors import NotApplicable
-from combexact.model.methods import METHODS
+from combexact.theory.methods import METHODS
 
 VALUES = json.loads((Path(__file__).parents[1] / "data" / "values.json").read_text())
 DETERMINISTIC = [method for method in METHODS if method != "randomized"]

@@ -18,8 +18,8 @@ from combexact.engines.enclosing import engine, paths, pruned, waves
 from combexact.engines.enclosing.coins import Coins, rounding
 from combexact.engines.job import Job
 from combexact.exact.rational import exact
-from combexact.model.measures import MEASURES
-from combexact.model.methods import METHODS
+from combexact.theory.measures import MEASURES
+from combexact.theory.methods import METHODS
 
 APPROXIMATIONS = {
     "paths": lambda job, allowed: paths.approximate(job, chain.line_up(job.contest), allowed),

@@ -14,7 +14,7 @@ from scipy.stats import binomtest, chisquare
 
 import combexact as cx
 from combexact.engines.sample import proportion
-from combexact.model.methods import METHODS
+from combexact.theory.methods import METHODS
 
 
 def assert_fits(estimated, law):

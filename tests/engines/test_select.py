@@ -13,7 +13,7 @@ from combexact.cli import engine_options
 from combexact.engines import reference, sample, select
 from combexact.engines.budget import Clock, OutOfReach
 from combexact.errors import NotApplicable
-from combexact.model.methods import METHODS
+from combexact.theory.methods import METHODS
 
 ROWS = [[0, 1, 1], [1, 0, 1], [1, 1, 0], [0, 0, 1]]
 

@@ -11,7 +11,7 @@ from combexact.errors import Undefined
 from combexact.formulas.condensing import condense
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
-from combexact.formulas.text import to_text
+from combexact.syntax.text import to_text
 
 WHOLE = ("n", "m", "D", "t")
 

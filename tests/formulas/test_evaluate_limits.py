@@ -6,9 +6,9 @@ import pytest
 
 from combexact import limits
 from combexact.errors import TooLarge
-from combexact.formulas import syntax
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
+from combexact.syntax import tree as syntax
 
 
 def nested(depth, high):

@@ -8,9 +8,9 @@ from combexact.documents.tex.escaping import escape
 from combexact.exact.counts import C
 from combexact.formulas.abbreviations import read
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Add, Mul, Name, Number
 from combexact.formulas.typesetting.breaking import break_lines
 from combexact.formulas.typesetting.latex import to_latex
+from combexact.syntax.tree import Add, Mul, Name, Number
 
 QUANTITIES = {
     "Q": r"Q_\varepsilon",

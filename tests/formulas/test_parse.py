@@ -9,8 +9,8 @@ import combexact as cx
 from combexact import limits
 from combexact.formulas.abbreviations import expand, read
 from combexact.formulas.parse import parse
-from combexact.formulas.text import to_text
 from combexact.formulas.typesetting.latex import to_latex
+from combexact.syntax.text import to_text
 
 
 @pytest.mark.parametrize(

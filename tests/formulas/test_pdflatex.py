@@ -11,8 +11,8 @@ from combexact.documents.tex.displays import displayed, in_math
 from combexact.documents.tex.escaping import escape
 from combexact.exact.counts import C
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Div, Number
 from combexact.formulas.typesetting.breaking import break_lines
+from combexact.syntax.tree import Div, Number
 
 pytestmark = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 

@@ -13,7 +13,7 @@ import combexact as cx
 from combexact.exact.rational import exact
 from combexact.formulas.symbolic.conversion import to_sympy
 from combexact.formulas.symbolic.functions import number
-from combexact.formulas.syntax import is_condition
+from combexact.syntax.tree import is_condition
 
 CHAIN = "Sum(C(L-d-1, l-1)/C(L, l) * H(L-d-1, l-1, m, l/L*(m + d - eps*k)), (d, 0, k))"
 SIZES = {"L": 8, "l": 5, "m": 2}

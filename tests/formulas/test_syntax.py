@@ -4,7 +4,8 @@ from hypothesis import given
 
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import (
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import (
     Name,
     Number,
     children,
@@ -13,7 +14,6 @@ from combexact.formulas.syntax import (
     walk,
     with_children,
 )
-from combexact.formulas.text import to_text
 
 
 @pytest.mark.parametrize(

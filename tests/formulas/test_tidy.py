@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Bracket, Not, is_condition
-from combexact.formulas.text import to_text
 from combexact.formulas.tidy import tidy
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Bracket, Not, is_condition
 
 WHOLE = ("L", "l", "m", "j")
 

@@ -6,9 +6,9 @@ from combexact.documents.writers.html import as_html
 from combexact.documents.writers.latex import as_latex
 from combexact.documents.writers.markdown import as_markdown
 from combexact.documents.writers.text import as_text
-from combexact.formulas.syntax import Mul, Name, Number, Pow, Sign
-from combexact.formulas.text import to_text
 from combexact.formulas.typesetting.latex import to_latex
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Mul, Name, Number, Pow, Sign
 
 SENTENCE = ["If ", cx.formula("j < n"), ", then", Display([cx.formula("C(n, j) > 0")]), "holds."]
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import combexact as cx
-from combexact.model.methods import METHODS
+from combexact.theory.methods import METHODS
 
 
 @given(matrices_with_train_size(), st.sampled_from(sorted(METHODS)), st.data())

@@ -197,7 +197,7 @@ def test_recheck_does_not_load_the_search(tmp_path):
     outcome("row-squares").save(tmp_path / "proof.json")
     script = (
         "import sys, combexact as cx; print(cx.recheck(sys.argv[1]).verdict, "
-        "[name for name in sys.modules if name.startswith('combexact.prover.search')])"
+        "[name for name in sys.modules if name.startswith('combexact.search.identities')])"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "proof.json"])
     assert printed.split() == [b"proved", b"[]"]

@@ -10,13 +10,13 @@ from identities import BEYOND, grid, holds, outcome, shifted
 import combexact as cx
 from combexact.errors import InputError
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Compare
-from combexact.formulas.text import to_text
-from combexact.prover.checker.certificate import check_proof
-from combexact.prover.checker.proposition import Proposition
-from combexact.prover.checker.space import Rejected
-from combexact.prover.search import inequalities, proofs, samples, writing
-from combexact.prover.search.strategy import Stuck
+from combexact.kernel.identities.proposition import Proposition
+from combexact.kernel.identities.replay import check_proof
+from combexact.kernel.identities.space import Rejected
+from combexact.search.identities import inequalities, proofs, samples, writing
+from combexact.search.identities.strategy import Stuck
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Compare
 
 QUICK = [
     "binomial-positive", "central-binomial-lower", "power-over-square", "bernoulli",

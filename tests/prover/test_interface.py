@@ -7,7 +7,7 @@ import pytest
 from identities import BY_NAME, outcome
 
 import combexact as cx
-from combexact.prover.clock import OutOfTime, time_limit
+from combexact.budget import OutOfTime, time_limit
 
 ROW = "Sum(C(n, j), (j, 0, n)) == 2**n"
 

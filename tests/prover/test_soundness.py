@@ -13,24 +13,20 @@ import pytest
 from gmpy2 import mpq
 from identities import BY_NAME, grid, holds, shifted
 
+from combexact.algebra.linear import INDICES
 from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import (
-    Compare,
-    Number,
-    sum_of,
-)
-from combexact.formulas.text import to_text
-from combexact.prover import as_formulas
-from combexact.prover.checker.certificate import check
-from combexact.prover.checker.linear import INDICES
-from combexact.prover.checker.proposition import Proposition, conjuncts
-from combexact.prover.checker.space import Rejected
-from combexact.prover.checker.translate import goals
-from combexact.prover.search.proofs import find_steps
-from combexact.prover.search.strategy import Stuck
-from combexact.prover.search.writing import certificate
+from combexact.kernel.identities.proposition import Proposition, conjuncts
+from combexact.kernel.identities.replay import check
+from combexact.kernel.identities.space import Rejected
+from combexact.kernel.identities.translate import goals
+from combexact.search import as_formulas
+from combexact.search.identities.proofs import find_steps
+from combexact.search.identities.strategy import Stuck
+from combexact.search.identities.writing import certificate
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Compare, Number, sum_of
 
 SEEDS = [
     "long-chain-total", "short-chain-total", "unimodal-inner-sum", "hypergeometric-total",

@@ -10,11 +10,11 @@ from sympy.polys.rings import PolyElement
 
 import combexact as cx
 from combexact.formulas.parse import parse
-from combexact.prover import api
-from combexact.prover.checker.certificate import check_proof
-from combexact.prover.checker.proposition import Proposition
-from combexact.prover.search.proofs import find_proof
-from combexact.prover.search.strategy import Stuck
+from combexact.kernel.identities.proposition import Proposition
+from combexact.kernel.identities.replay import check_proof
+from combexact.proving import formulas as api
+from combexact.search.identities.proofs import find_proof
+from combexact.search.identities.strategy import Stuck
 
 FALSE_CERTIFICATE = Path(__file__).parents[1] / "data" / "false-certificate.json"
 

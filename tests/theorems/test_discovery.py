@@ -10,12 +10,8 @@ from law_checks import KINDS, METHODS, assert_is_the_law
 import combexact as cx
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.families import family_names
-from combexact.prover.closed_forms import (
-    declared_law,
-    discovered,
-    law_claim,
-)
-from combexact.prover.theorem_proofs import found
+from combexact.search.closed_forms import declared_law, discovered, law_claim
+from combexact.search.theorem_proofs import found
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "families"
 QUICK = ("three-steps", "valley", "neighbors-alone", "band")

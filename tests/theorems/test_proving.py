@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import combexact as cx
-from combexact.prover import theorem_proofs
-from combexact.prover.checker.theorems.certificate import claim_table
+from combexact.kernel.theorems.certificate import claim_table
+from combexact.search import theorem_proofs
 
 ROOT = Path(__file__).parents[2]
 CHAIN = ROOT / "examples" / "families" / "two-step-chain.toml"

@@ -18,23 +18,23 @@ from combexact.catalog.claim_format import load_family
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.syntax import Bracket, Number, children, walk, with_children
-from combexact.prover import theorem_proofs
-from combexact.prover.checker.space import Rejected
-from combexact.prover.checker.theorems.arithmetic import _rising_products
-from combexact.prover.checker.theorems.building import filled
-from combexact.prover.checker.theorems.certificate import read_theorem, write_theorem
-from combexact.prover.checker.theorems.choice import Choice
-from combexact.prover.checker.theorems.counting import checked_law
-from combexact.prover.checker.theorems.family import Setting
-from combexact.prover.checker.theorems.outline import outline
-from combexact.prover.checker.theorems.routes import LINES
-from combexact.prover.checker.theorems.steps import Link, Reasons
-from combexact.prover.checker.theorems.theorem import check_theorem
-from combexact.prover.checker.theorems.thresholds import pieces
-from combexact.prover.closed_forms import discovered
-from combexact.prover.theorems import proofs
-from combexact.prover.theorems.proofs import Missing
+from combexact.kernel.identities.space import Rejected
+from combexact.kernel.theorems.arithmetic import _rising_products
+from combexact.kernel.theorems.building import filled
+from combexact.kernel.theorems.certificate import read_theorem, write_theorem
+from combexact.kernel.theorems.choice import Choice
+from combexact.kernel.theorems.counting import checked_law
+from combexact.kernel.theorems.family import Setting
+from combexact.kernel.theorems.outline import outline
+from combexact.kernel.theorems.routes import LINES
+from combexact.kernel.theorems.steps import Link, Reasons
+from combexact.kernel.theorems.theorem import check_theorem
+from combexact.kernel.theorems.thresholds import pieces
+from combexact.search import theorem_proofs
+from combexact.search.closed_forms import discovered
+from combexact.search.theorems import proofs
+from combexact.search.theorems.proofs import Missing
+from combexact.syntax.tree import Bracket, Number, children, walk, with_children
 
 
 @pytest.fixture(autouse=True)

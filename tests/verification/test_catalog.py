@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 import combexact as cx
-from combexact.formulas.syntax import Add, Compare, Name, Number, children, with_children
+from combexact.syntax.tree import Add, Compare, Name, Number, children, with_children
 
 # From a separate brute force: the false statements, with a size at which each is known to fail.
 REFUTED = {

@@ -14,8 +14,8 @@ from gmpy2 import mpq
 
 from combexact.catalog.universes.universe import Universe, up_to
 from combexact.exact.rational import Exact
-from combexact.model.methods import Method, Split
 from combexact.model.tail import Tail
+from combexact.theory.methods import Method, Split
 
 _SEEDED = 12
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import ClassVar
 
 from combexact.documents.blocks import Math, Phrase
-from combexact.formulas.syntax import Node
+from combexact.syntax.tree import Node
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def command(
     as_json: sources.Json = False,
 ) -> None:
     """Prove or refute a whole theorem, an equation or an inequality, for all parameters."""
-    from combexact.derivations.proving import prove
+    from combexact.proving.api import prove
 
     fixed = [f"{name} == {value}" for name, value in sources.assignments(values).items()]
     outcome = prove(claim, [*fixed, *(given or ())], real or (), timeout, preamble)

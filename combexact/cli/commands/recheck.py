@@ -17,7 +17,7 @@ def command(
     as_json: sources.Json = False,
 ) -> None:
     """Check a saved proof, without searching."""
-    from combexact.derivations.proving import recheck
+    from combexact.proving.api import recheck
 
     outcome = recheck(certificate, timeout)
     report(outcome, steps, outcome.latex() if latex else "", as_json)

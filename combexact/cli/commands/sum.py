@@ -23,7 +23,7 @@ def command(
     as_json: sources.Json = False,
 ) -> None:
     """Find the closed form of a sum, or else its recurrence, and prove it."""
-    from combexact.prover.summation.api import summation
+    from combexact.search.sums.api import summation
 
     found = summation(formula, given or (), real or (), timeout, preamble)
     if certificate and found.certificate:

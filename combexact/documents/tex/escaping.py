@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from combexact.documents.tex.letters import COMMANDS, NAME_OF_LETTER
+from combexact.syntax.letters import COMMANDS, NAME_OF_LETTER
 
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327",

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from combexact.errors import CombexactError
 from combexact.exact.rational import exact
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,

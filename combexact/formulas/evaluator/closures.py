@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from combexact.exact.real import Value
-from combexact.formulas import syntax
+from combexact.syntax import tree as syntax
 
 # Takes a `Run`, or any mapping of the names to their values if its code is not metered.
 Closure: TypeAlias = Callable[[Any], Value]

@@ -15,12 +15,12 @@ from gmpy2 import mpq
 from combexact.errors import InputError
 from combexact.exact import counts, real
 from combexact.exact.real import Value
-from combexact.formulas import syntax
 from combexact.formulas.evaluator import folds
 from combexact.formulas.evaluator.closures import RELATIONS, Closure, Code, is_light_power
 from combexact.formulas.evaluator.products import ProductSum, product_sum
 from combexact.formulas.evaluator.run import Run, is_small, size, whole
-from combexact.formulas.syntax import Node
+from combexact.syntax import tree as syntax
+from combexact.syntax.tree import Node
 
 # Weights are work: that of one operation, and the most that a light expression may have.
 _STEP = 100

@@ -11,11 +11,11 @@ from combexact import limits, progress
 from combexact.errors import InputError, TooLarge, Undefined
 from combexact.exact.rational import short
 from combexact.exact.real import Value, is_rational
-from combexact.formulas import syntax
 from combexact.formulas.evaluator.closures import Code
 from combexact.formulas.evaluator.columns import Unsuited
 from combexact.formulas.evaluator.products import ProductSum
 from combexact.formulas.evaluator.run import Run, is_small, size, whole
+from combexact.syntax import tree as syntax
 
 Combine: TypeAlias = Callable[[Run, Value, Value], Value]
 

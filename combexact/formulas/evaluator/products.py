@@ -9,13 +9,13 @@ from combexact.errors import Undefined
 from combexact.exact import real
 from combexact.exact.rational import Exact
 from combexact.exact.real import Value
-from combexact.formulas import syntax
 from combexact.formulas.evaluator import columns
 from combexact.formulas.evaluator.closures import Code
 from combexact.formulas.evaluator.columns import Column, Compile, Reader, Unsuited
 from combexact.formulas.evaluator.run import Run
 from combexact.formulas.evaluator.stretches import Batch
-from combexact.formulas.syntax import Node
+from combexact.syntax import tree as syntax
+from combexact.syntax.tree import Node
 
 _MOST_NODES = 2000
 _MOST_PRODUCTS = 32

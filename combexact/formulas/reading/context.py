@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from combexact.exact.rational import exact
-from combexact.formulas.spelling import TAILS, canonical, split_subscript
-from combexact.formulas.syntax import Call, Name, Node, Number, free_names
+from combexact.syntax.spelling import TAILS, canonical, split_subscript
+from combexact.syntax.tree import Call, Name, Node, Number, free_names
 
 
 @dataclass(frozen=True)

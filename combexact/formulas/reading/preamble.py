@@ -14,13 +14,13 @@ from typing import TypeVar, cast
 from combexact import limits
 from combexact.errors import InputError, TooLarge
 from combexact.files import PathLike
-from combexact.formulas.reading.checks import Misplaced, too_deep
 from combexact.formulas.reading.printed.signs import KNOWN, OPERATORS
 from combexact.formulas.reading.tex import layout
 from combexact.formulas.reading.tex.declarations import DECLARATIONS, Macros
 from combexact.formulas.reading.tex.macros import Macro, expand
 from combexact.formulas.reading.tex.source import Piece, Source, lex, separated, spelled
 from combexact.formulas.reading.tex.spans import latex_spans
+from combexact.syntax.checks import Misplaced, too_deep
 
 Data = TypeVar("Data")
 

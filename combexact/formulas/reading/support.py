@@ -12,7 +12,7 @@ from math import ceil, lcm
 from gmpy2 import mpq
 
 from combexact.formulas.known import ONE, Form, bounds_of, combined, linear_form
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,
@@ -38,7 +38,7 @@ def limit(term: Node, index: str, side: int) -> Node | None:
     """A bound below (`side` is 1) or above (-1) on the index wherever the term is not 0.
 
     >>> from combexact.formulas.parse import parse
-    >>> from combexact.formulas.text import to_text
+    >>> from combexact.syntax.text import to_text
     >>> term = parse("C(r, k)*C(s, n - k) + C(n, k - 1)")
     >>> [to_text(limit(term, "k", side)) for side in (1, -1)]
     ['0', 'max(r, n + 1)']

@@ -11,7 +11,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.symbolic import functions, sums
 from combexact.formulas.symbolic.functions import Both, Expr, IsAtMost, IsEqual, IsLess, number
 from combexact.formulas.symbolic.undefined import guarded
-from combexact.formulas.syntax import (
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,

@@ -15,8 +15,8 @@ from sympy import Add, Float, Function, Integer, Mul, nan
 from combexact.errors import Undefined
 from combexact.exact import real
 from combexact.exact.rational import Exact, exact
-from combexact.formulas import syntax
 from combexact.formulas.evaluate import RELATIONS, evaluate
+from combexact.syntax import tree as syntax
 
 Expr: TypeAlias = sympy.Expr
 

@@ -7,9 +7,9 @@ from itertools import accumulate
 from combexact.documents.tex.displays import WIDTH
 from combexact.documents.tex.widths import width_of
 from combexact.errors import InputError
-from combexact.formulas.syntax import Node
 from combexact.formulas.typesetting.latex import to_latex, to_pieces
 from combexact.formulas.typesetting.pieces import Break, Piece, Row, flat
+from combexact.syntax.tree import Node
 
 _NARROWEST = 16
 _SHORT_LEFT_SIDE = 4.5

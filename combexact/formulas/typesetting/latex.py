@@ -8,8 +8,26 @@ from dataclasses import dataclass, replace
 
 from combexact.errors import unknown
 from combexact.exact import rational
-from combexact.formulas.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
-from combexact.formulas.syntax import (
+from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
+from combexact.formulas.typesetting.latex_sums import fold_row
+from combexact.formulas.typesetting.pieces import (
+    Break,
+    Piece,
+    Row,
+    after,
+    deeper,
+    digits,
+    fenced,
+    fits,
+    flat,
+    listed,
+    prefixed,
+    suffixed,
+)
+from combexact.formulas.typesetting.regrouping import regroup
+from combexact.syntax.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import (
     FUNCTIONS,
     Add,
     Bracket,
@@ -31,24 +49,6 @@ from combexact.formulas.syntax import (
     spelled_names,
     walk,
 )
-from combexact.formulas.text import to_text
-from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
-from combexact.formulas.typesetting.latex_sums import fold_row
-from combexact.formulas.typesetting.pieces import (
-    Break,
-    Piece,
-    Row,
-    after,
-    deeper,
-    digits,
-    fenced,
-    fits,
-    flat,
-    listed,
-    prefixed,
-    suffixed,
-)
-from combexact.formulas.typesetting.regrouping import regroup
 
 BINOMIALS = ("C", "binom")
 _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}

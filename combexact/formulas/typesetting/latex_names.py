@@ -3,7 +3,7 @@
 import re
 
 from combexact.documents.tex.escaping import escape
-from combexact.formulas.spelling import COMMANDS, COUNTS, TAILS, is_letter, parts
+from combexact.syntax.spelling import COMMANDS, COUNTS, TAILS, is_letter, parts
 
 SIZES = r"_L^{\ell}"
 _TAIL = re.compile(r"([QR])(?:_([A-Za-z]{2,}(?:_[A-Za-z]+)*))?")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from combexact.formulas.syntax import ALL_ALGORITHMS, Fold, Mul, VectorSum
 from combexact.formulas.typesetting.latex_names import script, stem, symbol
 from combexact.formulas.typesetting.pieces import Break, Piece, Row, after, fits, listed, prefixed
+from combexact.syntax.tree import ALL_ALGORITHMS, Fold, Mul, VectorSum
 
 if TYPE_CHECKING:
     from combexact.formulas.typesetting.latex import Printer

@@ -4,8 +4,8 @@ import re
 from itertools import chain, count
 
 from combexact.exact.rational import exact
-from combexact.formulas.spelling import COUNTS, SIZED, TAILS, parts, split_subscript
-from combexact.formulas.syntax import (
+from combexact.syntax.spelling import COUNTS, SIZED, TAILS, parts, split_subscript
+from combexact.syntax.tree import (
     Add,
     Div,
     Mul,

@@ -12,9 +12,9 @@ from combexact.bounds.arguments import exact_law
 from combexact.errors import TooLarge
 from combexact.exact.rational import Exact, NumberLike, exact, latex_decimal
 from combexact.model.law import Law
-from combexact.model.measures import FUNCTIONALS
 from combexact.model.per_algorithm import PerAlgorithm
 from combexact.reports.plots import canvas
+from combexact.theory.measures import FUNCTIONALS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

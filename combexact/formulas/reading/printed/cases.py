@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from combexact import limits
-from combexact.formulas.reading.checks import Misplaced, too_deep
 from combexact.formulas.reading.printed.tokens import IF, OTHERWISE, Tokens
-from combexact.formulas.syntax import (
+from combexact.syntax.checks import Misplaced, too_deep
+from combexact.syntax.tree import (
     Bracket,
     Call,
     Div,

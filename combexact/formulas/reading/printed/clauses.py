@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.printed.expressions import ONE_FORMULA
 from combexact.formulas.reading.printed.sets import INCLUSIONS
 from combexact.formulas.reading.printed.tokens import (
@@ -19,6 +18,7 @@ from combexact.formulas.reading.printed.tokens import (
     Token,
     Tokens,
 )
+from combexact.syntax.checks import Misplaced
 
 
 class Role(Enum):

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from combexact import limits
 from combexact.errors import TooLarge
-from combexact.formulas.reading.checks import Misplaced, checked_size
 from combexact.formulas.reading.context import Context, subscript_node
 from combexact.formulas.reading.printed.cases import first_that_holds
 from combexact.formulas.reading.printed.tokens import Tokens
-from combexact.formulas.spelling import split_subscript
-from combexact.formulas.syntax import (
+from combexact.syntax.checks import Misplaced, checked_size
+from combexact.syntax.spelling import split_subscript
+from combexact.syntax.tree import (
     FUNCTIONS,
     Add,
     Call,

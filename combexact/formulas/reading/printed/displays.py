@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import chain
 
-from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.clauses import Clause, Role, clauses_of, is_range
 from combexact.formulas.reading.printed.definitions import Definition, Definitions, Row
@@ -13,8 +12,9 @@ from combexact.formulas.reading.printed.expressions import ONE_FORMULA, Reader
 from combexact.formulas.reading.printed.signs import tokenize
 from combexact.formulas.reading.printed.tokens import DEFINES, RELATIONS, Tokens
 from combexact.formulas.reading.tex.spans import Span, latex_spans
-from combexact.formulas.spelling import TAILS, canonical, split_subscript
-from combexact.formulas.syntax import (
+from combexact.syntax.checks import Misplaced
+from combexact.syntax.spelling import TAILS, canonical, split_subscript
+from combexact.syntax.tree import (
     FUNCTIONS,
     Call,
     Compare,

@@ -10,7 +10,6 @@ import re
 from dataclasses import dataclass, field
 
 from combexact.exact.rational import exact
-from combexact.formulas.reading.checks import DECIMAL_COMMA, Misplaced, check_arity, infinite
 from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.cases import read_cases
 from combexact.formulas.reading.printed.definitions import Definitions
@@ -33,7 +32,8 @@ from combexact.formulas.reading.printed.tokens import (
     Token,
     Tokens,
 )
-from combexact.formulas.syntax import (
+from combexact.syntax.checks import DECIMAL_COMMA, Misplaced, check_arity, infinite
+from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,

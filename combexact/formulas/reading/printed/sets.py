@@ -6,11 +6,11 @@ import re
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.tokens import Tokens
-from combexact.formulas.spelling import canonical
-from combexact.formulas.syntax import Add, Call, Compare, Name, Neg, Node, Not, Number, joined
+from combexact.syntax.checks import Misplaced
+from combexact.syntax.spelling import canonical
+from combexact.syntax.tree import Add, Call, Compare, Name, Neg, Node, Not, Number, joined
 
 if TYPE_CHECKING:
     from combexact.formulas.reading.printed.expressions import Reader

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from combexact.formulas.reading.checks import Misplaced, check_brackets
 from combexact.formulas.reading.printed.tokens import (
     CASES,
     CLOSERS,
@@ -25,8 +24,9 @@ from combexact.formulas.reading.printed.tokens import (
 from combexact.formulas.reading.tex import layout
 from combexact.formulas.reading.tex.source import Piece, separated
 from combexact.formulas.reading.tex.spans import latex_spans
-from combexact.formulas.spelling import COMMANDS, NAME_OF_COMMAND, NAME_OF_LETTER
 from combexact.plaintext import printable
+from combexact.syntax.checks import Misplaced, check_brackets
+from combexact.syntax.spelling import COMMANDS, NAME_OF_COMMAND, NAME_OF_LETTER
 
 OPERATORS = ("min", "max", "exp", "log", "ln")
 _SYNONYMS = {

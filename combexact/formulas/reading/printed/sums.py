@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.cases import only_if
 from combexact.formulas.reading.printed.sets import (
@@ -19,8 +18,9 @@ from combexact.formulas.reading.printed.sets import (
 )
 from combexact.formulas.reading.printed.tokens import Token, Tokens
 from combexact.formulas.reading.support import limit
-from combexact.formulas.spelling import TAILS, split_subscript
-from combexact.formulas.syntax import (
+from combexact.syntax.checks import Misplaced
+from combexact.syntax.spelling import TAILS, split_subscript
+from combexact.syntax.tree import (
     ALL_ALGORITHMS,
     FOLDS,
     FUNCTIONS,

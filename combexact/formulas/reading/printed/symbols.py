@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from combexact.formulas.reading.checks import INFINITY, Misplaced, check_arity, infinite
 from combexact.formulas.reading.context import Context, subscript_node
 from combexact.formulas.reading.printed.quantities import (
     read_ccv,
@@ -20,8 +19,9 @@ from combexact.formulas.reading.printed.tokens import (
     Token,
     Tokens,
 )
-from combexact.formulas.spelling import COUNTS, SIZED, TAILS, canonical, subscripted
-from combexact.formulas.syntax import FUNCTIONS, Add, Call, Name, Neg, Node, Pow
+from combexact.syntax.checks import INFINITY, Misplaced, check_arity, infinite
+from combexact.syntax.spelling import COUNTS, SIZED, TAILS, canonical, subscripted
+from combexact.syntax.tree import FUNCTIONS, Add, Call, Name, Neg, Node, Pow
 
 if TYPE_CHECKING:
     from combexact.formulas.reading.printed.expressions import Reader

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import islice
 
-from combexact.formulas.reading.checks import Misplaced
 from combexact.plaintext import printable
+from combexact.syntax.checks import Misplaced
 
 CASES, DEFINES, INDICATOR = r"\begin{cases}", ":=", r"\mathbb{1}"
 WHERE, IF, OTHERWISE = r"\text{where}", r"\text{if}", r"\text{otherwise}"

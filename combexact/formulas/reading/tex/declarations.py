@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from combexact.errors import TooLarge
-from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.tex.macros import Macro, expand, macro
 from combexact.formulas.reading.tex.source import Piece, Source, spelled, wrapped
+from combexact.syntax.checks import Misplaced
 
 Macros = Mapping[str, Macro]
 

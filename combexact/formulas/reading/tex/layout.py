@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.tex.macros import expand, macro
 from combexact.formulas.reading.tex.source import Piece, Source, spelled, wrapped
+from combexact.syntax.checks import Misplaced
 
 _STANDARD = {
     f"\\{name}": meaning

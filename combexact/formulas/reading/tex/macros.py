@@ -8,8 +8,8 @@ from itertools import takewhile
 
 from combexact import limits
 from combexact.errors import TooLarge
-from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.tex.source import Piece, Source, lex, wrapped
+from combexact.syntax.checks import Misplaced
 
 # These are macros in LaTeX, so \frac 1 \all takes the whole of \all for its denominator.
 _TAKE_TWO = frozenset(

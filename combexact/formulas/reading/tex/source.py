@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from combexact.formulas.reading.checks import Misplaced
+from combexact.syntax.checks import Misplaced
 
 # A % with no line end after it stays a token: in $x < 5%$ it is a mistake and not a comment.
 TOKEN = re.compile(r"\\[A-Za-z@]+|\\.|(?:\s|%[^\n]*\n)+|#[#1-9]|.", re.DOTALL)

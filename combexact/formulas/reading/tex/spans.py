@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.tex.source import TOKEN, Piece, lex, wrapped
+from combexact.syntax.checks import Misplaced
 
 _CLOSERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)", r"\begin": r"\end"}
 _OPENER = re.compile(r"\$\$?|\\[\[(]|\\begin(?![A-Za-z])")

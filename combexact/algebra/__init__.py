@@ -1,0 +1,1 @@
+"""Polynomials, linear forms, projection, and what hypotheses imply."""

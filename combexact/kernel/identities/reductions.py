@@ -1,0 +1,310 @@
+"""Rules that act on a claim's formula, for what terms cannot express.
+
+Each turns one comparison into named claims that together imply it, or is rejected.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TypeAlias
+
+from combexact.formulas.parse import parse
+from combexact.kernel.identities.piecewise import PIECEWISE, alternatives, replaced
+from combexact.kernel.identities.proposition import Proposition, is_whole, negation, oriented
+from combexact.kernel.identities.rules import Step, require
+from combexact.kernel.identities.space import Rejected
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import (
+    Add,
+    Bracket,
+    Call,
+    Compare,
+    Div,
+    Fold,
+    Logic,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Not,
+    Number,
+    Pow,
+    avoiding,
+    children,
+    free_names,
+    map_children,
+    spelled_names,
+    substitute,
+    walk,
+)
+
+_ZERO, _ONE = Number(0), Number(1)
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """The comparison is the lemma with these values for some of its names."""
+
+    claim: Proposition
+    values: Mapping[str, Node]
+
+
+@dataclass(frozen=True)
+class Naming:
+    """A new name stands for the floor, ceil or sqrt that is printed so."""
+
+    name: str
+    formula: str
+
+
+@dataclass(frozen=True)
+class Either:
+    """Take the two cases of the bracket, min, max or abs that is printed so."""
+
+    formula: str
+
+
+@dataclass(frozen=True)
+class BothWays:
+    """An equation is two inequalities."""
+
+
+@dataclass(frozen=True)
+class Termwise:
+    """Compare two sums over one range, or a sum and 0, term by term."""
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """Bound every term of a Max or Min, or else use its term `at` one index."""
+
+    at: Node | None
+
+
+@dataclass(frozen=True)
+class Squares:
+    """Compare the squares of the two sides, which takes out their factors sqrt(u)."""
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """Round the exponent of the small or the large side, `to` its floor or its ceil."""
+
+    side: str
+    to: str
+
+
+Reduction: TypeAlias = Lemma | Naming | Either | BothWays | Termwise | Extreme | Squares | Rounding
+Claims: TypeAlias = Iterator[tuple[str, Proposition]]
+
+
+@dataclass(frozen=True)
+class Reduced:
+    """A rule on a formula, and the claims that it leaves: each with its name and its proofs."""
+
+    rule: Reduction
+    then: tuple[tuple[str, Proposition, tuple["Proof", ...]], ...]
+
+
+Proof: TypeAlias = Step | Reduced
+
+
+def claims_left(claim: Proposition, part: Node, rule: Reduction) -> list[tuple[str, Proposition]]:
+    claim = claim.stating(part)
+    match rule:
+        case Lemma():
+            return list(_lemma(claim, rule))
+        case Naming():
+            return list(_naming(claim, rule))
+        case Either():
+            return list(_either(claim, rule))
+    large, relation, small = oriented(part)
+    if isinstance(rule, BothWays):
+        require(relation == "==", "only an equation is two inequalities")
+        ways = {"at most": "<=", "at least": ">="}
+        return [(name, claim.stating(_is(large, sign, small))) for name, sign in ways.items()]
+    require(relation != "==", "the rule is for inequalities")
+    match rule:
+        case Termwise():
+            return list(_termwise(claim, large, relation, small))
+        case Extreme(at):
+            return list(_extreme(claim, large, relation, small, at))
+        case Squares():
+            return list(_squares(claim, large, relation, small))
+        case Rounding():
+            return list(_rounding(claim, large, relation, small, rule))
+
+
+def _lemma(claim: Proposition, rule: Lemma) -> Claims:
+    lemma = rule.claim
+    values = {name: rule.values.get(name, Name(name)) for name in lemma.names}
+    instance = substitute(lemma.statement, values)
+    require(to_text(instance) == to_text(claim.statement), "the lemma is about another formula")
+    for name, value in values.items():
+        _require_known(claim, value)
+        require(name in lemma.real or is_whole(value, claim.real), f"{name} needs a whole value")
+    yield "lemma", lemma
+    yield from _defined(claim, *values.values())
+    for number, condition in enumerate(lemma.conditions, 1):
+        if (needed := substitute(condition, values)) not in claim.conditions:
+            yield f"condition {number}", claim.stating(needed)
+
+
+def _naming(claim: Proposition, rule: Naming) -> Claims:
+    formulas, new = with_whole_thresholds(claim), Name(rule.name)
+    require(all(rule.name not in spelled_names(x) for x in formulas), "the name is not new")
+    require(parse(rule.name) == new, "the new name would be read as something else")
+    real = claim.real
+    match piece := _part(claim, rule.formula):
+        case Call("floor", (u,)):
+            meaning = [Compare((new, u, Add((new, _ONE))), ("<=", "<"))]
+        case Call("ceil", (u,)):
+            meaning = [Compare((Add((new, Neg(_ONE))), u, new), ("<", "<="))]
+        case Call("sqrt", (u,)):
+            meaning = [_is(Mul((new, new)), "==", u), _is(new, ">=", _ZERO)]
+            real |= {rule.name}
+            yield "root", claim.stating(_is(u, ">=", _ZERO))
+        case _:
+            raise Rejected(f"{rule.formula} is no floor, ceil or sqrt")
+    yield from _defined(claim, u)
+    statement, *given = (replaced(formula, piece, new) for formula in formulas)
+    yield "rest", Proposition(statement, (*given, *meaning), real)
+
+
+def _either(claim: Proposition, rule: Either) -> Claims:
+    piece = _part(claim, rule.formula)
+    if not (choice := alternatives(piece)):
+        raise Rejected(f"{rule.formula} is no bracket, min, max or abs")
+    condition, *values = choice
+    yield from _defined(claim, piece)
+    cases = zip(("holds", "fails"), (condition, negation(condition)), values, strict=True)
+    for name, assumed, value in cases:
+        statement = replaced(with_whole_thresholds(claim)[0], piece, value)
+        yield name, claim.stating(statement, assumed)
+
+
+def _part(claim: Proposition, text: str) -> Node:
+    """The part of the statement or of a condition that is printed so."""
+    for node in chain.from_iterable(map(walk, with_whole_thresholds(claim))):
+        if isinstance(node, Call | Bracket) and to_text(node) == text:
+            _require_known(claim, node)
+            return node
+    raise Rejected(f"the claim has no part {text}")
+
+
+def with_whole_thresholds(claim: Proposition) -> list[Node]:
+    """The statement and the conditions, with H(L, l, m, z) as H(L, l, m, floor(z))."""
+
+    def visit(node: Node) -> Node:
+        match node := map_children(node, visit):
+            case Call("H", (*sizes, z)) if not is_whole(z, claim.real):
+                return Call("H", (*sizes, Call("floor", (z,))))
+        return node
+
+    return [visit(formula) for formula in (claim.statement, *claim.given)]
+
+
+def _termwise(claim: Proposition, large: Node, relation: str, small: Node) -> Claims:
+    sums = [side for side in (large, small) if isinstance(side, Fold) and side.kind == "Sum"]
+    require(sums and all(side in (*sums, _ZERO) for side in (large, small)), "a side is not a sum")
+    require(relation == ">=", "an empty sum is not strictly smaller")
+    require(len({(x.low, x.high) for x in sums}) == 1, "the sums have different limits")
+    first, inside = _opened(claim, sums[0])
+    a, b = (
+        substitute(x.term, {x.index: Name(first.index)}) if isinstance(x, Fold) else x
+        for x in (large, small)
+    )
+    yield from _defined(claim, first.low, first.high)
+    yield "rest", claim.stating(_is(a, ">=", b), inside)
+
+
+def _extreme(
+    claim: Proposition, large: Node, relation: str, small: Node, at: Node | None
+) -> Claims:
+    kinds = ("Min", "Max") if at is None else ("Max", "Min")
+    sides = [large, small]
+    fitting = [i for i, x in enumerate(sides) if isinstance(x, Fold) and x.kind == kinds[i]]
+    require(fitting, "no side is a Max or Min that can be bounded so")
+    side = sides[fitting[0]]
+    assert isinstance(side, Fold)
+    fold, inside = _opened(claim, side)
+    if at is None:
+        sides[fitting[0]] = fold.term
+        yield "range", claim.stating(_is(fold.low, "<=", fold.high))
+        yield "rest", claim.stating(_is(sides[0], relation, sides[1]), inside)
+        return
+    _require_known(claim, at)
+    require(is_whole(at, claim.real), "an index needs a whole value")
+    sides[fitting[0]] = substitute(fold.term, {fold.index: at})
+    yield "range", claim.stating(Compare((fold.low, at, fold.high), ("<=", "<=")))
+    yield "terms", claim.stating(_is(fold.term, "==", fold.term), inside)
+    yield "rest", claim.stating(_is(sides[0], relation, sides[1]))
+
+
+def _opened(claim: Proposition, fold: Fold) -> tuple[Fold, Node]:
+    """The fold with an index that is new to the claim, and the condition that it is in range."""
+    require(is_whole(Add((fold.low, fold.high)), claim.real), "a limit may not be whole")
+    fold = avoiding(fold, frozenset(claim.names))
+    return fold, Compare((fold.low, Name(fold.index), fold.high), ("<=", "<="))
+
+
+def _squares(claim: Proposition, large: Node, relation: str, small: Node) -> Claims:
+    roots: list[Node] = []
+
+    def squared(node: Node) -> Node:
+        if isinstance(node, Call) and node.name == "sqrt":
+            roots.append(node.arguments[0])
+            return node.arguments[0]
+        return map_children(node, squared) if isinstance(node, Mul | Div) else Pow(node, Number(2))
+
+    def same_sign(node: Node) -> Node:
+        if isinstance(node, Call) and node.name == "sqrt":
+            return node.arguments[0]
+        return map_children(node, same_sign) if isinstance(node, Mul | Div) else node
+
+    yield "rest", claim.stating(_is(squared(large), relation, squared(small)))
+    yield "sign", claim.stating(_is(same_sign(large), ">=", _ZERO))
+    for number, root in enumerate(roots, 1):
+        yield f"root {number}", claim.stating(_is(root, ">=", _ZERO))
+
+
+def _rounding(
+    claim: Proposition, large: Node, relation: str, small: Node, rule: Rounding
+) -> Claims:
+    sides = {"large": large, "small": small}
+    power = sides.get(rule.side)
+    if not isinstance(power, Pow) or rule.to not in ("floor", "ceil"):
+        raise Rejected("only the exponent of a power can be rounded, to its floor or its ceil")
+    sides[rule.side] = replace(power, exponent=Call(rule.to, (power.exponent,)))
+    if (rule.side == "large") == (rule.to == "ceil"):
+        yield "base", claim.stating(Compare((_ZERO, power.base, _ONE), ("<", "<=")))
+    else:
+        yield "base", claim.stating(_is(power.base, ">=", _ONE))
+    yield "rest", claim.stating(_is(sides["large"], relation, sides["small"]))
+
+
+def _defined(claim: Proposition, *nodes: Node) -> Claims:
+    """That the nodes have values. A claim u == u says just that."""
+
+    def doubtful(node: Node) -> Iterator[Node]:
+        total = isinstance(node, Call) and node.name in PIECEWISE
+        if total or isinstance(
+            node, Number | Name | Add | Neg | Mul | Compare | Bracket | Logic | Not
+        ):
+            yield from (part for child in children(node) for part in doubtful(child))
+        else:
+            yield node
+
+    parts = dict.fromkeys(part for node in nodes for part in doubtful(node))
+    for number, part in enumerate(parts, 1):
+        yield f"defined {number}", claim.stating(_is(part, "==", part))
+
+
+def _require_known(claim: Proposition, node: Node) -> None:
+    require(
+        free_names(node) <= set(claim.names), f"{to_text(node)} has a name that the claim lacks"
+    )
+
+
+def _is(left: Node, sign: str, right: Node) -> Compare:
+    return Compare((left, right), (sign,))

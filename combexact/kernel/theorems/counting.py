@@ -1,0 +1,274 @@
+"""Counting the splits of each pick, which gives the law of the family."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import groupby, product
+from typing import NamedTuple
+
+from combexact.kernel.identities.proposition import Proposition, conjuncts
+from combexact.kernel.identities.replay import check_proof
+from combexact.kernel.identities.space import Rejected
+from combexact.kernel.theorems.arithmetic import Known, cleaned
+from combexact.kernel.theorems.building import (
+    ONE,
+    ZERO,
+    all_of,
+    collected,
+    equal,
+    filled,
+    linear,
+    summed,
+    times,
+    total,
+    within,
+)
+from combexact.kernel.theorems.cells import Block
+from combexact.kernel.theorems.choice import Choice, region
+from combexact.kernel.theorems.folds import unshadowed
+from combexact.kernel.theorems.steps import COUNT, TEST_RUN, Look, Pick
+from combexact.syntax.tree import (
+    Bracket,
+    Call,
+    Compare,
+    Div,
+    Fold,
+    Name,
+    Neg,
+    Node,
+    Not,
+    free_names,
+    substitute,
+    walk,
+)
+from combexact.theory.measures import DEVIATION, FUNCTIONALS, Functional
+from combexact.theory.term_formulas import term_formula
+from combexact.theory.terms import Span, Term
+
+MEASURED = {**FUNCTIONALS, "mean_deviation": Functional(DEVIATION)}
+
+
+@lru_cache(maxsize=256)
+def checked_law(choice: Choice) -> "Count":
+    """If this returns, its terms are the family's law wherever the setting's hypotheses hold."""
+    choice.check()
+    count = Count(choice)
+    if count.lemma:
+        check_proof(count.lemma, choice.argument.lemma)
+    return count
+
+
+@dataclass(frozen=True)
+class Count:
+    choice: Choice
+
+    @cached_property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple(term for pick in self.choice.argument.picks for term in self.terms_of(pick))
+
+    def formula(self, quantity: str) -> Node:
+        """In L, l, k, the parameters, and `eps` or the algorithm `a`."""
+        if quantity == "P" and not all(term.first for term in self.terms):
+            raise Rejected("P needs algorithms that have an index, and picks that name them")
+        return added(self.terms, lambda term: term_formula(term, MEASURED[quantity]))
+
+    @cached_property
+    def counted_ties(self) -> Node:
+        """How many algorithms share a split of the cell."""
+        return self._ties(self.choice.cells.known)
+
+    @property
+    def lemma(self) -> Proposition | None:
+        argument, given = self.choice.argument, self.choice.cells.known.premises
+        if not (argument.shared and argument.ties):
+            return None
+        return Proposition(equal(self.counted_ties, argument.ties), given, frozenset())
+
+    def ties_in(self, pick: Pick) -> Node:
+        """Their number, as it can be written in the cells of the pick."""
+        known = self.choice.cells.known.given(within(pick.cells))
+        short = self.choice.argument.ties
+        ties = known.settled(short) if short else self._ties(known)
+        return unshadowed(ties, [span.name for span in (*pick.cells, *pick.each)])
+
+    def _ties(self, known: Known) -> Node:
+        picks = (x for x in self.choice.argument.picks if not known.shows(Not(region(x))))
+        return cleaned(total(self._members(pick, known) for pick in picks))
+
+    def _members(self, pick: Pick, cells: Known) -> Node:
+        needed = needed_bounds(cells, pick)
+        known = cells.given(*needed)
+        many, each = times(*self._orderings(pick)), pick.each
+        if pick.spread:
+            many, each = self.choice.cells.count_named(pick.spread).suitable, each[:-1]
+        for n, (name, low, high) in reversed([*enumerate(each)]):
+            if name in free_names(many):
+                many = Fold("Sum", many, name, low, high)
+            else:
+                many = times(_length(known.given(within(each[:n])), low, high), many)
+        inside = times(Bracket(all_of(needed)), many)
+        return many if cells.shows(equal(inside, many)) else inside
+
+    def _orderings(self, pick: Pick) -> Iterator[Node]:
+        """For each segment, how many orders of the pick's bits suit a split best."""
+        known = self.choice.cells.known.given(region(pick), within(pick.each))
+        values = dict(zip(self.choice.marks.variables, pick.algorithm, strict=True))
+        for block in self.choice.cells.blocks:
+            if block.part.segment:
+                e, x = (substitute(node, values) for node in (block.marked, block.at_best))
+                n, s = block.size, block.train
+                yield _binomial(known, s, x)
+                yield _binomial(known, linear("n - s", n=n, s=s), linear("e - x", e=e, x=x))
+
+    @lru_cache(maxsize=1024)  # noqa: B019
+    def terms_of(self, pick: Pick) -> tuple[Term, ...]:
+        """A run that nothing else depends on is summed at once, which may give a negative term."""
+        cells, setting = self.choice.cells, self.choice.setting
+        known = cells.known.given(region(pick), within(pick.each))
+        by_index = pick.algorithm and setting.is_indexed
+        first = pick.algorithm[0] if by_index else None
+        whole = Term((), None, first, ONE, self._weight(pick, known), *self._errors(pick, known))
+        spans = {span.name: span for span in (*pick.cells, *pick.each)}
+        limits = [x for span in spans.values() for x in span[1:]]
+        limits += [x for look in cells.looks for x in (look.first, look.size)]
+        used = free_names(total([*_formulas(whole), *limits]))
+        runs = {x.name: spans[x.name] for x in cells.looks if x.kind != COUNT}
+        free = {x.name for x in runs.values() if x.name not in used and x.low != x.high}
+        each, ways = tuple(x for x in spans.values() if x.name not in free), []
+        for look in cells.looks:
+            if look.name in free:
+                outer = setting.known.given(within(each), pick.when)
+                ways.append([*_between(outer, look, *runs[look.name][1:])])
+            else:
+                blocks = [block for block in cells.blocks if block.look == look]
+                train, size = total(x.train for x in blocks), total(x.size for x in blocks)
+                train, test = known.settled(train), known.settled(linear("n - s", n=size, s=train))
+                ways.append([_Forced(train, test)])
+        terms = []
+        for chosen in product(*ways):
+            weight = times(*(x.weight for x in chosen), whole.weight)
+            weight = Neg(weight) if sum(x.is_negative for x in chosen) % 2 else weight
+            train, test = total(x.train for x in chosen), total(x.test for x in chosen)
+            term = replace(whole, each=each, weight=weight, train=train, test=test)
+            terms.append(_shortened(term, setting.known))
+        return tuple(terms)
+
+    def _errors(self, pick: Pick, known: Known) -> tuple[Node, Node, Node, Node, Node]:
+        neutral = known.settled(self.choice.cells.neutral_errors)
+        return ZERO, ZERO, pick.errors, pick.train_errors, neutral
+
+    def _weight(self, pick: Pick, known: Known) -> Node:
+        counts = (block for block in self.choice.cells.blocks if block.look.kind == COUNT)
+        weight = times(Bracket(pick.when), *(_placements(known, x, pick.spread) for x in counts))
+        if not self.choice.argument.shared:
+            return weight
+        orders, ties = times(*self._orderings(pick)), self.ties_in(pick)
+        return weight if orders == ties else Div(times(weight, orders), ties)
+
+
+def added(terms: Iterable[Term], summand: Callable[[Term], Node]) -> Node:
+    """Terms with the same indices stand under one sum."""
+
+    def signed(term: Term) -> Node:
+        is_negative = isinstance(term.weight, Neg)
+        weight = term.weight.operand if isinstance(term.weight, Neg) else term.weight
+        node = cleaned(summand(replace(term, each=(), weight=weight)))
+        return Neg(node) if is_negative else node
+
+    groups = groupby(terms, lambda term: term.each)
+    return total(summed(total(map(signed, group)), each) for each, group in groups)
+
+
+class _Forced(NamedTuple):
+    """How many objects a look puts into each set."""
+
+    train: Node
+    test: Node
+    weight: Node = ONE
+    is_negative: bool = False
+
+
+def _between(known: Known, look: Look, low: Node, high: Node) -> Iterator[_Forced]:
+    """The run is at least `low`, less the splits where it is more than `high`."""
+
+    def at_least(length: Node) -> tuple[Node, Node]:
+        return (ZERO, length) if look.kind == TEST_RUN else (length, ZERO)
+
+    some, size = known.settled(filled("[a <= b]", a=low, b=high)), look.size
+    yield _Forced(*at_least(known.settled(low)), some)
+    short, longer = beyond(known, high, size)
+    if short != ZERO:
+        yield _Forced(*at_least(longer), times(some, short), True)
+
+
+def beyond(known: Known, high: Node, size: Node) -> tuple[Node, Node]:
+    """The bracket that a run can be longer than `high`, and the next length if it can."""
+    if known.shows(filled("b >= n", b=high, n=size)):
+        return ZERO, ZERO
+    end = known.given(filled("b < n", b=high, n=size)).settled(high)
+    longer = linear("b + 1", b=end)
+    options = filled("[b < n]", b=end, n=size), filled("[b <= n]", b=longer, n=size)
+    plain, short = filled("[b < n]", b=high, n=size), min(options, key=lambda x: len([*walk(x)]))
+    return known.settled(short if known.shows(equal(short, plain)) else plain), longer
+
+
+def needed_bounds(cells: Known, pick: Pick) -> list[Node]:
+    """Conditions that tell the pick's cells from these others."""
+    needed = [*conjuncts(pick.when), *(x for span in pick.cells for x in _bounds(span))]
+    for bound in needed[::-1]:
+        others = [x for x in needed if x is not bound]
+        needed = others if cells.given(*others).shows(bound) else needed
+    return needed
+
+
+def _bounds(span: Span) -> Iterator[Node]:
+    for limit, outer, sign in ((span.low, "max", ">="), (span.high, "min", "<=")):
+        ends = limit.arguments if isinstance(limit, Call) and limit.name == outer else (limit,)
+        yield from (Compare((Name(span.name), end), (sign,)) for end in ends)
+
+
+def _formulas(term: Term) -> list[Node]:
+    counts = term.train, term.test, term.errors, term.train_errors, term.neutral_errors
+    return [term.first or ZERO, term.weight, *counts]
+
+
+def _shortened(term: Term, known: Known) -> Term:
+    """Without sums of one term, and without a last sum that only counts algorithms."""
+    values: dict[str, Node] = {}
+    each = []
+    for name, *limits in term.each:
+        low, high = (cleaned(substitute(x, values)) for x in limits)
+        if low == high:
+            values[name] = low
+        else:
+            each.append(Span(name, low, high))
+    first, *rest = (cleaned(substitute(x, values)) for x in _formulas(term))
+    if isinstance(term.weight, Neg):
+        rest[0] = Neg(cleaned(substitute(term.weight.operand, values)))
+    many: Node = ONE
+    if each and each[-1].name not in free_names(total(rest)):
+        name, low, high = each[-1]
+        slope, start = collected(first).apart(Name(name))
+        if not term.first or (slope.value == 1 and name not in free_names(start.node)):
+            first, each = linear("a + b", a=start.node, b=low), each[:-1]
+            many = _length(known.given(within(each)), low, high)
+    return Term(tuple(each), None, term.first and first, many, *rest)
+
+
+def _length(known: Known, low: Node, high: Node) -> Node:
+    return known.settled(filled("max(b - a + 1, 0)", a=low, b=high))
+
+
+def _binomial(known: Known, n: Node, j: Node) -> Node:
+    """C(n, j), written as 1 where that is all it can be."""
+    n, j = known.settled(n), known.settled(j)
+    is_one = known.shows(filled("n >= 0 and (j == 0 or j == n)", n=n, j=j))
+    return ONE if is_one else filled("C(n, j)", n=n, j=j)
+
+
+def _placements(known: Known, block: Block, spread: str) -> Node:
+    """The ways to choose a block's train objects; for a spread pick, those that suit one member."""
+    n, s = block.size, block.train
+    if block.look.name == spread:
+        n, s = linear("n - 1", n=n), linear("s - x", s=s, x=int(block.part.wrong))
+    return _binomial(known, n, s)

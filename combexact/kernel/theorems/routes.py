@@ -1,0 +1,114 @@
+"""From a comparison that holds for every eps to goals about whole numbers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from combexact.kernel.identities.proposition import Proposition, oriented
+from combexact.kernel.identities.space import Rejected
+from combexact.kernel.theorems.building import FALSE, ZERO, all_of, equal, filled, fresh, total
+from combexact.kernel.theorems.instance import OF_A_LAW, Instance
+from combexact.kernel.theorems.outline import outline
+from combexact.kernel.theorems.steps import Link
+from combexact.kernel.theorems.thresholds import Overfits, Piece, pieces
+from combexact.syntax.tree import (
+    Add,
+    Bracket,
+    Call,
+    Compare,
+    Name,
+    Neg,
+    Node,
+    Not,
+    children,
+    free_names,
+    spelled_names,
+)
+
+SAME, DIRECT, PAIRS = "same", "direct", "pairs"
+# On a line of pairs: (n, s) overfits whenever (N, S) does. x is 1 if only (n, s) has to be strict.
+LINES = {
+    PAIRS: "n == N and s == S and x == 0",
+    "errors": "n - x >= N and s == S",
+    "train errors": "n == N and s + x <= S",
+    "both": "n - s == N - S and s + x <= S",
+}
+_NEVER = "(t <= 0 and s >= 0 and s - t >= x) or (t <= L - l and s >= l and L - t + s - 2*l >= x)"
+_ALWAYS = "t >= L - l and s <= 0 and t - s - L + l >= x"
+
+
+def goals_left(
+    instance: Instance, stated: Node, valued: Node, link: Link
+) -> Iterator[tuple[str, Proposition]]:
+    """Goals that together imply the comparison, of which `valued` has the laws in it."""
+    given = instance.known.premises
+    if link.route == SAME:
+        _require_same(instance, stated, valued)
+    elif link.route == DIRECT and "eps" in free_names(valued):
+        given = (*instance.hypotheses, instance.eps_range)
+        yield "formula", Proposition(valued, given, frozenset(["eps"]))
+    elif link.route == DIRECT:
+        yield "formula", Proposition(valued, given, frozenset())
+    elif link.route in LINES:
+        for name, goal in _by_pairs(instance, valued, link):
+            yield name, Proposition(goal, given, frozenset())
+    else:
+        raise Rejected(f"there is no route {link.route!r}")
+
+
+def _require_same(instance: Instance, stated: Node, valued: Node) -> None:
+    """One side is a quantity, which has a value, and the other is its law."""
+    laws = {*instance.part.quantities} & {*OF_A_LAW}
+    sides = (x for x in children(stated) if isinstance(x, Name | Call) and x.name in laws)
+    left, relation, right = oriented(valued)
+    is_plain = any(all(isinstance(x, Name) for x in children(side)) for side in sides)
+    if relation == ">" or not is_plain or outline(left) != outline(right):
+        raise Rejected("the formula is not the law as it stands")
+
+
+def _by_pairs(instance: Instance, valued: Node, link: Link) -> Iterator[tuple[str, Node]]:
+    large, relation, small = oriented(valued)
+    taken = spelled_names(valued) | instance.integers
+    N, S = (Name(fresh([x], taken)) for x in "NS")
+    if not instance.known.shows(filled("1 <= l < L")):
+        raise Rejected("eps is not a threshold of overfitting without a split")
+    difference = Add((large, Neg(small)))
+    parts = [piece.counted() for piece in pieces(difference, taken | {N.name, S.name})]
+    constant = [piece.formula() for piece in parts if not piece.pair]
+    varying = [(piece, piece.pair) for piece in parts if piece.pair]
+    if link.trimmed:
+        ends = [(piece, pair, *_ends(instance, pair)) for piece, pair in varying]
+        constant += [piece.formula(Bracket(always)) for piece, _, _, always in ends]
+        varying = [(_only(x, all_of([Not(a), Not(b)])), pair) for x, pair, a, b in ends]
+    if link.complement:
+        constant += [piece.formula() for piece, _ in varying]
+    yield "constant", Compare((total(constant), ZERO), (relation,))
+    for strict in sorted({pair.strict for _, pair in varying}):
+        weight = total(_weight(*x, Overfits(N, S, strict), link) for x in varying)
+        goal = Compare((Neg(weight) if link.complement else weight, ZERO), (">=",))
+        yield (
+            "strict weights" if strict else "weights",
+            (equal(weight, ZERO) if relation == "==" else goal),
+        )
+
+
+def _weight(piece: Piece, pair: Overfits, least: Overfits, link: Link) -> Node:
+    """What the piece gives to the pairs from `least` on or, for the complement, up to it."""
+    (n, s, strict), (N, S, strict_too) = (least, pair) if link.complement else (pair, least)
+    x = int(strict and not strict_too)
+    if link.route == PAIRS:
+        return ZERO if x else piece.weight(least.errors, least.train_errors)
+    return piece.formula(Bracket(filled(LINES[link.route], n=n, s=s, N=N, S=S, x=x)))
+
+
+def _ends(instance: Instance, pair: Overfits) -> tuple[Node, Node]:
+    """That the pair overfits at no eps of the claim's range, and that it does at every one."""
+    eps, s = instance.part.eps, pair.train_errors
+    t = filled("n - s", n=pair.errors, s=s)
+    at_zero = eps.low == 0 and eps.with_low and not pair.strict
+    at_one = eps.high == 1 and eps.with_high and pair.strict
+    never = filled(_NEVER, t=t, s=s, x=int(at_zero)) if eps.low >= 0 else FALSE
+    return never, filled(_ALWAYS, t=t, s=s, x=int(at_one)) if eps.high <= 1 else FALSE
+
+
+def _only(piece: Piece, condition: Node) -> Piece:
+    return replace(piece, chain=(*piece.chain, Bracket(condition)))

@@ -1,0 +1,128 @@
+"""What a certificate says about a theorem. docs/theorems.md has the format."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from combexact.kernel.theorems.building import TRUE, ZERO, linear
+from combexact.syntax.tree import Node
+from combexact.theory.terms import Span
+
+TEST_RUN, TRAIN_RUN, COUNT = LOOKS = "test-run", "train-run", "count"
+
+
+@dataclass(frozen=True)
+class Segment:
+    """Entries `start`, `start + step`, ... of a vector of bits, of which `ones` are 1."""
+
+    vector: str
+    start: Node
+    step: int
+    ones: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """The objects `start + step*t` for 0 <= t < size, of which each algorithm marks some.
+
+    It errs on the marked ones or, if the part is `wrong`, on the others. It marks those with
+    `first <= t < stop`, or else those whose entry in the `segment` is 1.
+    """
+
+    start: Node
+    step: int
+    size: Node
+    wrong: bool = False
+    first: Node = ZERO
+    stop: Node = ZERO
+    segment: Segment | None = None
+
+    def object_at(self, place: Node) -> Node:
+        return linear("start + step*t", start=self.start, step=self.step, t=place)
+
+
+@dataclass(frozen=True)
+class Stages:
+    """Stages 0 to `last` of a run. The stage `name` begins at the length `reach`."""
+
+    name: str
+    last: Node
+    reach: Node
+
+
+@dataclass(frozen=True)
+class Look:
+    """A number that each split gives, from `size` places of a part, beginning at `first`.
+
+    It is how many of them in a row are in test, or in train, or how many in all are in train.
+    """
+
+    name: str
+    kind: str
+    part: int
+    size: Node
+    first: Node = ZERO
+    stages: Stages | None = None
+
+
+@dataclass(frozen=True)
+class Pick:
+    """Cells, and an algorithm that the method chooses in them, with its errors.
+
+    `cells` has limits for every look and stage. With shared ties there is an algorithm for each
+    value of the indices in `each`, and `indices` gives those back from the algorithm. If `spread`
+    names a look, the last index runs over that look's places.
+    """
+
+    cells: tuple[Span, ...]
+    errors: Node
+    train_errors: Node
+    when: Node = TRUE
+    algorithm: tuple[Node, ...] = ()
+    each: tuple[Span, ...] = ()
+    indices: tuple[Node, ...] = ()
+    spread: str = ""
+
+
+@dataclass(frozen=True)
+class Argument:
+    """Why a family has some law under a method, wherever `given` holds.
+
+    `best` is an algorithm that the method may choose, and `shared` picks list all that tie with it.
+    `ties` is a short formula for their number, and `lemma` proves it.
+    """
+
+    parts: tuple[Part, ...]
+    looks: tuple[Look, ...]
+    best: tuple[Node, ...]
+    picks: tuple[Pick, ...]
+    given: tuple[Node, ...] = ()
+    shared: bool = False
+    ties: Node | None = None
+    lemma: Mapping[str, object] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class Link:
+    """How one comparison follows from the laws. `proofs` has one for each goal that is left."""
+
+    route: str
+    trimmed: bool = False
+    complement: bool = False
+    proofs: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A relation with some parameters fixed. `laws` cites an argument for each method it needs."""
+
+    links: tuple[Link, ...]
+    laws: Mapping[str, int] = field(default_factory=dict)
+    fixed: Mapping[str, Node] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """`proofs` has the cases of each part of the claim under each of its methods."""
+
+    laws: tuple[Argument, ...]
+    proofs: Mapping[str, tuple[Case, ...]]

@@ -1,1 +1,0 @@
-"""An untrusted search for certificates and a small trusted checker."""

@@ -1,0 +1,1 @@
+"""`prove`, `recheck` and `summation`: the search, the kernel and the brute force together."""

@@ -1,0 +1,1 @@
+"""Finding certificates. Nothing here is trusted."""

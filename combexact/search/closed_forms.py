@@ -1,0 +1,200 @@
+"""A family's law and its formulas: those that it declares, or else discovered and proved."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING
+
+from combexact.budget import OutOfTime, tick, time_limit
+from combexact.catalog.claim_format import load_family
+from combexact.catalog.claims import Claim, Part, Thresholds
+from combexact.catalog.law_format import method_symbol
+from combexact.errors import NotApplicable, unknown
+from combexact.formulas.condensing import condense
+from combexact.formulas.formula import Formula
+from combexact.formulas.parse import parse
+from combexact.formulas.tidy import tidy
+from combexact.model.family import FamilyDefinition, VectorAlgorithms
+from combexact.syntax.tree import (
+    Add,
+    Call,
+    Compare,
+    Fold,
+    Name,
+    Node,
+    Number,
+    children,
+    rebound,
+    spelled_names,
+    substitute,
+    walk,
+)
+from combexact.theory.measures import FUNCTIONALS
+from combexact.theory.methods import METHODS, method_named
+from combexact.theory.term_formulas import term_formula
+from combexact.theory.terms import DeclaredLaw, Term
+
+if TYPE_CHECKING:
+    from combexact.kernel.theorems.counting import Count
+    from combexact.search.theorem_proofs import TheoremProof
+
+# Of processor time: to find a law, and to prove a shorter form of its formula.
+DISCOVERY_SECONDS, SHORTENING_SECONDS = 40, 12
+# Condensing a formula of more nodes, or with triple sums, takes longer than that.
+_LONGEST_CONDENSED = 350
+EVERY_EPS = Thresholds(0, 1, True, True)
+
+
+def method_values(method: str) -> dict[str, int]:
+    return {method_symbol(name): int(name == method) for name in METHODS}
+
+
+def declared_law(family: FamilyDefinition, method: str) -> DeclaredLaw | None:
+    return next((law for law in family.laws if method_named(method).name in law.methods), None)
+
+
+def family_law(
+    family: FamilyDefinition,
+    method: str,
+    values: Mapping[str, int],
+    seconds: float = DISCOVERY_SECONDS,
+) -> DeclaredLaw:
+    """Terms that are right at these values of the parameters, or else `NotApplicable`."""
+    if declared := declared_law(family, method):
+        return declared
+    law = discovered(family, method, [*family.defaults], values, seconds)
+    return DeclaredLaw((method,), law.terms, ())
+
+
+def discovered(
+    family: FamilyDefinition,
+    method: str,
+    optional: Collection[str],
+    values: Mapping[str, int],
+    seconds: float = DISCOVERY_SECONDS,
+) -> "Count":
+    """A law that the checker accepted. It keeps those of the values that it cannot do without."""
+    from combexact.kernel.identities.space import Rejected
+    from combexact.kernel.theorems.family import Setting
+    from combexact.search.identities.strategy import Stuck
+    from combexact.search.theorems.arguments import find_law_at
+
+    defaults = tuple(pair for pair in family.defaults.items() if pair[0] not in optional)
+    try:
+        with time_limit(seconds):
+            return find_law_at(Setting(family, defaults), method_named(method).name, values)
+    except (Stuck, Rejected) as error:
+        reason = str(error)
+    except OutOfTime:
+        tick()  # An enclosing limit may be the one that ran out.
+        reason = f"the search took more than {seconds:g} s"
+    raise NotApplicable(
+        f"no closed form was found for {family.name} under the {method} method: {reason}. "
+        "`combexact compute` counts it from its matrix"
+    )
+
+
+def closed_form(
+    family: object,
+    quantity: str = "Q",
+    method: str = "pessimistic",
+    optional: Collection[str] = (),
+    **values: int,
+) -> Formula:
+    """Q, Q_strict, R, R_strict, CCV, or P for algorithm `a`, in the family's parameters.
+
+    `family` is a name, a path or a `[family]` table. Unless it is a bundled one with this law, the
+    formula is found from its definition and proved; a number of arms then needs a value, as in
+    `p=2`. An optional parameter has its default, unless `optional` names it.
+
+    >>> closed_form("monotone-chain", "P").evaluate(L=6, l=3, D=2, a=1)
+    3/10
+    >>> pairs = {"parameters": ["D"], "given": ["2*D <= L"], "algorithms": "D + 1"}
+    >>> closed_form({**pairs, "error": "i < 2*a"}, "P").evaluate(L=6, l=3, D=2, a=0)
+    4/5
+    """
+    definition = load_family(family)
+    for name in values.keys() - {*definition.parameters}:
+        raise unknown(f"parameter of {definition.name}", name, definition.parameters)
+    plain, _, fixed = law_formula(definition, quantity, method, optional, values)
+    counts = ["a", *definition.parameters, *optional]
+    defaults = {name: x for name, x in definition.defaults.items() if name not in optional}
+    given = [*map(parse, ["1 <= l < L", "k == L - l", *(f"{name} >= 0" for name in counts)])]
+    given += [substitute(node, defaults) for node in definition.given]
+    whole, stating = (
+        ["L", "l", "k", *counts],
+        partial(law_claim, definition, quantity, method, fixed),
+    )
+    if declared_law(definition, method):
+        tree = tidy(plain, given, whole)
+    else:
+        proof = shortest_proved(stating(plain), lambda: stating(condense(plain, given, whole)))
+        tree = children(proof.claim.parts[0].relation.tree)[1]
+    numbers = {name: Number(x) for name, x in values.items()}
+    return Formula(substitute(tree, numbers), about_splits=True)
+
+
+def law_formula(
+    family: FamilyDefinition,
+    quantity: str,
+    method: str,
+    optional: Collection[str],
+    values: Mapping[str, int],
+) -> tuple[Node, tuple[Term, ...], tuple[Node, ...]]:
+    """The formula as the law's terms give it, those terms, and the equations that it needs."""
+    if quantity not in FUNCTIONALS:
+        raise unknown("quantity", quantity, FUNCTIONALS)
+    if quantity == "P" and (isinstance(family.algorithms, VectorAlgorithms) or family.where):
+        raise NotApplicable(f"P of {family.name} has no formula in an index; use law.choice()")
+    if declared := declared_law(family, method):
+        total = Add(tuple(term_formula(term, FUNCTIONALS[quantity]) for term in declared.terms))
+        known: dict[str, Node] = {name: Number(x) for name, x in method_values(method).items()}
+        known |= {name: x for name, x in family.defaults.items() if name not in optional}
+        return substitute(total, known), declared.terms, ()
+    law = discovered(family, method, optional, values)
+    fixed = (Compare((Name(x), n), ("==",)) for x, n in law.choice.setting.fixed if x in values)
+    return lettered(law.formula(quantity)), law.terms, tuple(fixed)
+
+
+def lettered(formula: Node) -> Node:
+    """With the papers' letter d for the index of each single sum over a run."""
+    if isinstance(formula, Add):
+        return Add(tuple(map(lettered, formula.terms)))
+    if isinstance(formula, Fold) and formula.index[0] in "tu" and _depth(formula.term) == 0:
+        return formula if "d" in spelled_names(formula) else rebound(formula, "index", "d")
+    return formula
+
+
+def law_claim(
+    family: FamilyDefinition, quantity: str, method: str, given: Iterable[Node], right: Node
+) -> Claim:
+    left: Node = Call("P", (Name("a"),)) if quantity == "P" else Name(quantity)
+    each, given = (("a",), [*given, parse("a < algorithms")]) if quantity == "P" else ((), given)
+    relation = Formula(Compare((left, right), ("==",)))
+    part = Part(relation, tuple(map(Formula, given)), each, family, (method,), EVERY_EPS, None)
+    return Claim(family.name, family.title, (part,), {})
+
+
+def shortest_proved(plain: Claim, condensed: Callable[[], Claim]) -> "TheoremProof":
+    """The proof of a law's formula as it stands, or of a clearly shorter one within reach."""
+    from combexact.search.theorem_proofs import found
+    from combexact.search.theorems.proofs import Missing
+
+    (part,) = plain.parts
+    if _depth(part.relation.tree) < 3 and (part.each or _length(plain) <= _LONGEST_CONDENSED):
+        with suppress(OutOfTime, Missing), time_limit(SHORTENING_SECONDS):
+            shorter = condensed()
+            is_split = len(shorter.parts) > 1
+            if is_split or 10 * _length(shorter) < 9 * _length(plain):
+                return found(shorter, SHORTENING_SECONDS)
+        tick()
+    return found(plain, SHORTENING_SECONDS)
+
+
+def _depth(node: Node) -> int:
+    """Of sums within sums."""
+    return isinstance(node, Fold) + max(map(_depth, children(node)), default=0)
+
+
+def _length(claim: Claim) -> int:
+    return sum(1 for part in claim.parts for _ in walk(part.relation.expanded))

@@ -1,0 +1,164 @@
+"""The search for the proof of a whole claim, with no look for counterexamples."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from itertools import product
+from random import Random
+
+from combexact.catalog.claims import Claim
+from combexact.errors import CombexactError
+from combexact.formulas.evaluate import evaluate
+from combexact.kernel.identities.proposition import Proposition
+from combexact.kernel.identities.space import Rejected
+from combexact.kernel.theorems.arithmetic import LOCK, Known
+from combexact.kernel.theorems.building import FALSE, all_equal, filled, number
+from combexact.kernel.theorems.instance import Instance
+from combexact.kernel.theorems.routes import DIRECT, LINES, PAIRS, SAME, goals_left
+from combexact.kernel.theorems.steps import Argument, Case, Link, Reasons
+from combexact.kernel.theorems.theorem import instances
+from combexact.search.identities.proofs import find_proof
+from combexact.search.identities.strategy import Stuck
+from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
+from combexact.search.theorems.solving import Point, Solver
+from combexact.syntax.tree import Compare, Name, Node, Not, free_names
+
+_MOST_CASES, _SAMPLES = 6, 10
+_find_proof = lru_cache(maxsize=64)(find_proof)
+
+
+class Missing(Stuck):
+    """A link that was not found. `goal` is what remains to prove, if it came to that."""
+
+    def __init__(self, reason: str, goal: Proposition | None = None) -> None:
+        super().__init__(reason)
+        self.goal = goal
+
+
+def find_reasons(claim: Claim, seconds: float) -> Reasons:
+    """Data for `check_theorem`, unless this raises `Missing`. Each goal gets the `seconds`."""
+    laws: list[Argument] = []
+    proofs = {}
+    with LOCK:
+        for name, whole in instances(claim):
+            try:
+                proofs[name] = _cases(whole, laws, seconds)
+            except (Stuck, Rejected) as error:
+                place = f"in {name}: " * (len(claim.parts) * len(whole.part.methods) > 1)
+                raise Missing(f"{place}{error}", getattr(error, "goal", None)) from None
+    return Reasons(tuple(laws), proofs)
+
+
+def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case, ...]:
+    """For all parameters at once, or else for each of the few values that some of them take."""
+    if whole.known.shows(FALSE):
+        raise Missing("no values meet the hypotheses, so the claim says nothing")
+    try:
+        return (_case(whole, laws, seconds),)
+    except Stuck as stuck:
+        is_settled = getattr(stuck, "goal", None) and not shaping(whole.setting)
+        if is_settled or (choices := [*_few_values(whole)]) == [()]:
+            raise
+    return tuple(_case(replace(whole, fixed=fixed), laws, seconds) for fixed in choices)
+
+
+def _few_values(whole: Instance) -> Iterator[Fixed]:
+    names, known = whole.setting.parameters[1:], whole.known
+    few = [x for x in names if known.shows(filled("x <= c", x=Name(x), c=2 * _MOST_CASES))]
+    points, found = Solver(known.premises), list[Fixed]()
+    while len(found) <= _MOST_CASES and (point := points.point(few)) is not None:
+        found.append(tuple((name, number(x)) for name, x in point.items()))
+        points.add(Not(all_equal(map(Name, few), map(number, point.values()))))
+    if len(found) > _MOST_CASES:
+        few, found = [], [()]
+    equations = tied(known, [x for x in names if x not in few])
+    yield from ((*equations, *fixed) for fixed in sorted(found, key=str))
+
+
+def _case(instance: Instance, known_laws: list[Argument], seconds: float) -> Case:
+    arguments = {x: _argument(instance, x, known_laws) for x in instance.methods}
+    laws = {method: instance.law(method, x) for method, x in arguments.items()}
+    links = tuple(_link(instance, *pair, seconds) for pair in instance.comparisons(laws))
+    known_laws += [x for x in dict.fromkeys(arguments.values()) if x not in known_laws]
+    cited = {method: known_laws.index(x) for method, x in arguments.items()}
+    return Case(links, cited, dict(instance.fixed))
+
+
+def _argument(instance: Instance, method: str, earlier: Sequence[Argument]) -> Argument:
+    """An earlier one, one for the whole family, or one under the claim's hypotheses."""
+    for argument in earlier:
+        with suppress(Rejected):
+            return instance.law(method, argument).choice.argument
+    setting = instance.setting
+    extra = (x for x in instance.known.premises if free_names(x) <= {*setting.parameters})
+    given = tuple(x for x in extra if not setting.known.shows(x))
+    try:
+        return find_law(setting, method).choice.argument
+    except Stuck as stuck:
+        with suppress(Stuck):
+            if given:
+                return find_law(replace(setting, hypotheses=given), method).choice.argument
+        raise Missing(f"the family's law under the {method} method is missing: {stuck}") from None
+
+
+def _link(instance: Instance, stated: Node, valued: Node, seconds: float) -> Link:
+    failure = None
+    for link in _routes(valued):
+        try:
+            goals = dict(goals_left(instance, stated, valued, link))
+        except Rejected as error:
+            failure = failure or (None if link.route == SAME else Missing(f"{_LAST}: {error}"))
+            continue
+        if doubted := next((x for x in goals.values() if _fails(instance, x)), None):
+            why = "the two sides weigh some pair of errors and train errors differently"
+            failure = failure or Missing(f"{_LAST}: {why}", doubted)
+            continue
+        proofs = {}
+        for name, goal in goals.items():
+            try:
+                proofs[name] = _find_proof(goal, seconds)
+            except Stuck as stuck:
+                failure = Missing(f"{_LAST}: {stuck}", goal)
+                if link.route == PAIRS and goal.is_equation:
+                    raise failure from None
+                break
+        else:
+            return replace(link, proofs=proofs)
+    raise failure or Missing(_LAST)
+
+
+_LAST = "the law is proved, but the link from it to the claim is missing"
+
+
+def _routes(valued: Node) -> Iterator[Link]:
+    yield Link(SAME)
+    if "eps" in free_names(valued):
+        is_equation = isinstance(valued, Compare) and valued.operators == ("==",)
+        lines, sides = ([PAIRS], [False]) if is_equation else (LINES, [False, True])
+        for trimmed, complement, line in product([False, True], sides, lines):
+            yield Link(line, trimmed, complement)
+    yield Link(DIRECT)
+
+
+def _fails(instance: Instance, goal: Proposition) -> bool:
+    """Whether it is false at a few small points, with any errors and train errors."""
+    pair = [name for name in goal.names if name not in (*instance.integers, "eps")]
+    for point in () if goal.real else _samples(instance.known, instance.integers):
+        for values in product(range(-1, point["L"] + 2), repeat=len(pair)):
+            with suppress(CombexactError):
+                if not evaluate(goal.statement, point | dict(zip(pair, values, strict=True))):
+                    return True
+    return False
+
+
+@lru_cache(maxsize=64)
+def _samples(known: Known, names: frozenset[str]) -> list[Point]:
+    random, points, others = Random(0), Solver(known.premises), sorted(names - {"L", "l"})
+    found = []
+    for _ in range(_SAMPLES):
+        L = random.randint(4, 9)
+        wanted = {"L": L, **{x: random.randint(0, 3) for x in others}, "l": random.randrange(1, L)}
+        wishes = [filled("x == c", x=Name(x), c=c) for x, c in wanted.items()]
+        found.append(points.point(sorted(names), [filled("L <= 12"), *wishes]))
+    return [point for point in found if point and point["L"] <= 12]

@@ -1,0 +1,1 @@
+"""The tree of a formula, its plain notation, and a plain evaluator."""

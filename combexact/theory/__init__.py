@@ -1,0 +1,1 @@
+"""What the theory defines: methods, measures, families and the statement of a claim."""

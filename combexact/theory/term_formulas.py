@@ -1,0 +1,77 @@
+"""The terms of a law as formulas for Q, R, P and CCV."""
+
+from combexact.formulas.parse import parse
+from combexact.syntax.tree import (
+    Add,
+    Call,
+    Fold,
+    Mul,
+    Name,
+    Neg,
+    Node,
+    Number,
+    VectorSum,
+    free_names,
+    substitute,
+)
+from combexact.theory.measures import FUNCTIONALS, Functional
+from combexact.theory.terms import Arms, Term
+
+# A block's share of the splits, and its part of the mean train errors on the neutral objects. The
+# names that start with "the" stand for the term's formulas.
+_BLOCK = "C(L - theTrain - theTest, l - theTrain)/C(L, l)"
+_TRAIN_ERRORS = "theNeutral*C(L - theTrain - theTest - 1, l - theTrain - 1)/C(L, l)"
+
+
+def term_formula(term: Term, functional: Functional) -> Node:
+    """What all the blocks of one term add to the functional."""
+    parts = {
+        "theTrain": term.train,
+        "theTest": term.test,
+        "n": term.errors,
+        "s": term.train_errors,
+        "theNeutral": term.neutral_errors,
+    }
+    many = term.algorithms
+    if functional == FUNCTIONALS["P"] and term.first:
+        chosen = "[a == theFirst]" if many == Number(1) else "[theFirst <= a < theFirst + theMany]"
+        many = substitute(parse(chosen), {"theFirst": term.first, "theMany": many})
+    total: Node = Mul((many, term.weight, substitute(_summand(functional, term), parts)))
+    if term.arms:
+        total = _over_vectors(total, term.arms)
+    for name, low, high in reversed(term.each):
+        total = Fold("Sum", total, name, low, high)
+    return total
+
+
+def _summand(functional: Functional, term: Term) -> Node:
+    """What one algorithm gets from one block, if it has n errors and s forced train errors."""
+    has_neutral = term.neutral_errors != Number(0)
+    if functional.relation and not has_neutral:
+        sign = functional.relation.replace(">", "<")
+        return parse(f"{_BLOCK}*[s {sign} {functional.measure.limit}]")
+    if functional.relation:
+        top = f"{functional.most_train_errors} - s"
+        return parse(f"{_BLOCK}*H(L - theTrain - theTest, l - theTrain, theNeutral, {top})")
+    value = functional.measure.value
+    forced = parse(f"({value})*{_BLOCK}")
+    if not has_neutral or "s" not in free_names(forced):
+        return forced
+    # The value is linear, so the neutral objects enter through their mean train errors.
+    neutral = substitute(parse(value), {"n": Number(0), "s": Neg(parse(_TRAIN_ERRORS))})
+    return Add((forced, Neg(neutral)))
+
+
+def _over_vectors(summand: Node, arms: Arms) -> Node:
+    entries = {span.name: Call(span.name, (Name("j"),)) for span in arms.each}
+
+    def across(kind: str, node: Node) -> Node:
+        return Fold(kind, substitute(node, entries), "j", Number(1), arms.count)
+
+    total = substitute(summand, {name: across("Sum", part) for name, part in arms.totals.items()})
+    if arms.weight != Number(1):
+        total = Mul((across("Product", arms.weight), total))
+    for name, low, high in reversed(arms.each):
+        limits = substitute(low, entries), substitute(high, entries)
+        total = VectorSum(total, name, limits[0], limits[1], "j", Number(1), arms.count)
+    return total
