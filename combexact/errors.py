@@ -38,6 +38,12 @@ class Undecided(CombexactError):
     exit_status = 3
 
 
+class Rejected(CombexactError):
+    """The kernel cannot vouch for a claim or a step."""
+
+    exit_status = 3
+
+
 def unknown(kind: str, name: str, known: Iterable[str], otherwise: str = "") -> InputError:
     """The error for a name that is not among the known ones, suggesting the nearest.
 

@@ -1,4 +1,3 @@
-import gc
 import os
 from dataclasses import dataclass
 
@@ -16,8 +15,6 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-# Rare collections keep the prover's timeout from striking inside Hypothesis's collection hook.
-gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)

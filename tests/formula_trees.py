@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.exact.real import is_rational
 from combexact.formulas.abbreviations import define, expand
-from combexact.formulas.evaluate import RELATIONS, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.syntax.tree import (
     FOLDS,
@@ -28,6 +28,7 @@ from combexact.syntax.tree import (
     VectorSum,
     map_children,
 )
+from combexact.syntax.values import RELATIONS
 
 SYMBOLS = ("L", "l", "m", "eps", "x", "j")
 # Names whose spelling could be mistaken for something else in print.

@@ -17,7 +17,7 @@ from gmpy2 import mpq
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.exact.counts import C
 from combexact.exact.real import is_rational
-from combexact.formulas.evaluate import Scope, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.syntax import tree as syntax
 from combexact.syntax.tree import (
     OPPOSITE,
@@ -30,6 +30,7 @@ from combexact.syntax.tree import (
     conjuncts,
     free_names,
 )
+from combexact.syntax.values import Scope
 
 # The least and the most of a value. Each is rational or infinite.
 Span = tuple[Any, Any]

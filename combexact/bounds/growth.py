@@ -9,9 +9,9 @@ from combexact.catalog.statements import statement
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import NumberLike, Rational, exact, integer
 from combexact.exact.real import Real, public
-from combexact.formulas.evaluate import Scope
 from combexact.model.family import algorithms_in, as_matrix
 from combexact.model.law import Law
+from combexact.syntax.values import Scope
 
 
 class Factors(NamedTuple):

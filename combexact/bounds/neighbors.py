@@ -9,10 +9,11 @@ from combexact import progress
 from combexact.catalog.statements import statement
 from combexact.errors import InputError, NotApplicable
 from combexact.exact.rational import Exact, Rational, exact, result
-from combexact.formulas.evaluate import evaluate, vector_entry
+from combexact.formulas.evaluate import evaluate
 from combexact.model.law import train_size
 from combexact.model.points import datum, listed
 from combexact.model.sample import Predictor, Sample
+from combexact.syntax.values import vector_entry
 
 
 def compactness_profile(sample: Sample, metric: str = "euclidean") -> list[Rational]:

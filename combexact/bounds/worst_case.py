@@ -5,9 +5,10 @@ from functools import lru_cache
 from combexact import limits
 from combexact.exact.rational import Exact, exact
 from combexact.exact.real import Value
-from combexact.formulas.evaluate import Scope, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.syntax.tree import Fold, Node, Number, free_names, map_children
+from combexact.syntax.values import Scope
 
 
 def evaluate_worst_case(formula: Formula, scope: Scope) -> Value:

@@ -1,10 +1,11 @@
 """The format of a bundled family's `[[law]]`. docs/contributing.md describes it."""
 
 from combexact.catalog.vocabulary import Arities, Vocabulary, symbols
+from combexact.syntax.building import Span
 from combexact.syntax.tree import Node
 from combexact.theory.fields import Fields
 from combexact.theory.methods import METHODS, method_named
-from combexact.theory.terms import Arms, DeclaredLaw, Span, Term
+from combexact.theory.terms import Arms, DeclaredLaw, Term
 
 _TERM_KEYS = (
     *("each", "arms", "first", "algorithms", "weight", "train", "test"),

@@ -17,13 +17,13 @@ from combexact.catalog.vocabulary import Arities
 from combexact.errors import InputError, Undefined
 from combexact.exact.rational import exact
 from combexact.exact.real import Value
-from combexact.formulas.evaluate import vector_entry, whole
 from combexact.model.generating import SetPair
 from combexact.model.law import CountedLaw
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Call, Name, Node, bound_names, children, with_children
+from combexact.syntax.values import vector_entry, whole
 from combexact.theory.methods import METHODS
 
 # The names that a claim cannot give another meaning.

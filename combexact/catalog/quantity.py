@@ -10,7 +10,6 @@ from combexact.catalog.universes.distributions import Holdout
 from combexact.errors import Undefined
 from combexact.exact.rational import Exact, exact
 from combexact.exact.real import Value
-from combexact.formulas.evaluate import whole
 from combexact.formulas.parse import parse
 from combexact.model.generating import GeneratingSets
 from combexact.model.graph import SplittingGraph
@@ -18,6 +17,7 @@ from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
 from combexact.syntax.tree import Call, Name, Node, substitute
+from combexact.syntax.values import whole
 
 
 class Observed(Protocol):

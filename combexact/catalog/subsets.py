@@ -7,7 +7,7 @@ from random import Random
 
 from combexact.errors import Undefined
 from combexact.exact.real import Value
-from combexact.formulas.evaluate import whole
+from combexact.syntax.values import whole
 
 # With more algorithms than these, only extreme and seeded choices are tried.
 ALL_SUBSETS_TO, ALL_PARTITIONS_TO = 7, 5

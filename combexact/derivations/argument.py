@@ -15,13 +15,14 @@ from combexact.derivations.notation import ARITIES, Notated, Prose
 from combexact.documents.blocks import Reference
 from combexact.errors import InputError, unknown
 from combexact.formulas.abbreviations import Abbreviations, define, read
-from combexact.formulas.evaluate import Scope, evaluate, whole
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
 from combexact.model.family import FamilyDefinition
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Name, Node, substitute
+from combexact.syntax.values import Scope, whole
 from combexact.theory.fields import Fields, read_toml, within
 from combexact.wording.numbering import objects_from_one, with_names
 

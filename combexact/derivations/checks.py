@@ -14,10 +14,11 @@ from combexact.derivations.situation import Situation
 from combexact.derivations.steps import ENUMERATED, PROVED, Check
 from combexact.documents.blocks import Math, Phrase
 from combexact.errors import CombexactError, Undecided, Undefined
-from combexact.formulas.evaluate import Scope, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula, formula
 from combexact.proving.formulas import prove
 from combexact.syntax.tree import Node, free_names
+from combexact.syntax.values import Scope
 from combexact.verification.cases import Case, cases
 from combexact.verification.verdict import point_text
 

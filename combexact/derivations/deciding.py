@@ -18,8 +18,8 @@ from combexact.derivations.situation import Situation
 from combexact.errors import Undecided
 from combexact.exact.rational import exact
 from combexact.exact.real import Value
-from combexact.formulas.collecting import number
-from combexact.formulas.evaluate import Scope, evaluate, whole
+from combexact.formulas.collecting import literal
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.model.generating import objects_phrase
 from combexact.model.order import members
@@ -37,6 +37,7 @@ from combexact.syntax.tree import (
     substitute,
     walk,
 )
+from combexact.syntax.values import Scope, whole
 from combexact.verification.thresholds import decide
 
 _TAILS = [name for name, quantity in QUANTITIES.items() if quantity.has_threshold]
@@ -75,7 +76,7 @@ class Question:
 
     def _reduced(self, node: Node, scope: Scope, situation: Situation) -> Node:
         if id(node) not in self._postponed:
-            return number(exact(evaluate(node, scope)))
+            return literal(exact(evaluate(node, scope)))
 
         def under(values: Mapping[str, Any], term: Node) -> Node:
             return self._reduced(term, {**scope, **values}, situation)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from combexact.algebra.hypotheses import Hypotheses
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.families import family_names
 from combexact.errors import InputError, unknown
@@ -11,7 +12,6 @@ from combexact.exact.rational import Exact
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.condensing import condense
 from combexact.formulas.formula import Formula
-from combexact.formulas.known import ONE, ZERO, Known
 from combexact.formulas.parse import parse
 from combexact.formulas.summands import plus
 from combexact.formulas.tidy import hypotheses, tidy
@@ -25,6 +25,7 @@ from combexact.search.closed_forms import (
     shortest_proved,
 )
 from combexact.search.theorem_proofs import TheoremProof
+from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -91,7 +92,7 @@ class _Setting:
         return replace(self, given=(*self.given, *conditions))
 
     @property
-    def known(self) -> Known:
+    def known(self) -> Hypotheses:
         signs = [f"{name} >= 0" for name in (*self.counts, *self.indices)]
         standing = map(parse, ["1 <= l < L", "k == L - l", *signs])
         given = [*standing, *map(self.with_defaults, self.family.given), *self.given]
@@ -266,7 +267,7 @@ def _runs(terms: Sequence[Term], setting: _Setting) -> list[_Run] | None:
         if not (run := _run(term)):
             return None
         start, low, high = (setting.condensed(setting.with_defaults(x)) for x in run)
-        there = known.supposing([Compare((low, high), ("<=",))])
+        there = known.given(Compare((low, high), ("<=",)))
         if not (there.holds(Add((start, high)), "<", count) and there.holds(low, ">=", Number(0))):
             return None
         found.append((start, low, high))

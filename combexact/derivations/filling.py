@@ -8,7 +8,7 @@ from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.notation import ARITIES, LISTED, MEMBERSHIPS
 from combexact.derivations.situation import Situation
 from combexact.exact.rational import exact
-from combexact.formulas.collecting import number
+from combexact.formulas.collecting import literal
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.tidy import tidy
 from combexact.syntax.tree import (
@@ -63,7 +63,7 @@ class Filling:
             return _few_listed(node)
         is_known = name in MEMBERSHIPS or not (name == "eps" or name in ARITIES)
         if is_known and all(isinstance(argument, Number) for argument in arguments):
-            return number(exact(evaluate(node, self.situation.scope([name]))))
+            return literal(exact(evaluate(node, self.situation.scope([name]))))
         return node
 
     def _fold(self, node: Fold) -> Node:

@@ -20,13 +20,13 @@ from combexact.derivations.steps import PROVED, Check
 from combexact.documents.blocks import Block, Display, Heading, Paragraph, Reference, listed
 from combexact.errors import InputError, NotApplicable
 from combexact.formulas.formula import Formula
-from combexact.kernel.theorems.building import ZERO, equal
 from combexact.kernel.theorems.counting import MEASURED
 from combexact.kernel.theorems.instance import OF_A_LAW
 from combexact.kernel.theorems.routes import DIRECT, PAIRS, SAME
 from combexact.kernel.theorems.theorem import Proved
 from combexact.narration.identities import narrate
 from combexact.search.theorem_proofs import TheoremProof
+from combexact.syntax.building import ZERO, equal
 from combexact.syntax.tree import Compare, Name, Node, free_names
 
 _WEIGHTS = (

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
+from combexact.algebra.hypotheses import Hypotheses, cleaned
+from combexact.algebra.polynomials import collect
 from combexact.catalog.claims import Part as ClaimPart
 from combexact.derivations.argument import Assertion, Index
 from combexact.derivations.notation import Notated
@@ -12,25 +14,24 @@ from combexact.documents.blocks import Reference, listed
 from combexact.formulas.abbreviations import Abbreviation, Abbreviations
 from combexact.formulas.formula import Formula
 from combexact.formulas.tidy import tidy
-from combexact.kernel.theorems.arithmetic import Known, cleaned
-from combexact.kernel.theorems.building import (
+from combexact.kernel.theorems.choice import region
+from combexact.kernel.theorems.counting import MEASURED, Count, added, beyond, needed_bounds
+from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Look, Pick
+from combexact.syntax.building import (
     FALSE,
     ONE,
     TRUE,
     ZERO,
+    Span,
     all_of,
     equal,
     filled,
     fresh,
-    linear,
     summed,
     times,
     total,
     within,
 )
-from combexact.kernel.theorems.choice import region
-from combexact.kernel.theorems.counting import MEASURED, Count, added, beyond, needed_bounds
-from combexact.kernel.theorems.steps import COUNT, TEST_RUN, Look, Pick
 from combexact.syntax.tree import (
     Bracket,
     Call,
@@ -44,7 +45,7 @@ from combexact.syntax.tree import (
 )
 from combexact.theory.methods import RULES
 from combexact.theory.term_formulas import term_formula
-from combexact.theory.terms import Span, Term
+from combexact.theory.terms import Term
 from combexact.wording.numbering import labels_of, with_names
 
 _X, _XBAR = Name("X"), Name("Xbar")
@@ -65,7 +66,7 @@ class Telling:
 
     @cached_property
     def labels(self) -> Abbreviations:
-        objects = Abbreviation("x_", ("j",), linear("j - 1"))
+        objects = Abbreviation("x_", ("j",), collect("j - 1"))
         return {"x_": objects, **labels_of(self.law.choice.setting.definition)}
 
     @cached_property
@@ -98,13 +99,13 @@ class Telling:
     def _object(self, look: Look, place: Node) -> Node:
         part = self.law.choice.marks.parts[look.part]
         return _call(
-            "x_", linear("i + 1", i=part.object_at(linear("a + t", a=look.first, t=place)))
+            "x_", collect("i + 1", i=part.object_at(collect("a + t", a=look.first, t=place)))
         )
 
     def _objects(self, look: Look, many: Node) -> Node:
         """The first so many of the look's objects."""
         step = self.law.choice.marks.parts[look.part].step
-        ends = [self._object(look, x) for x in (ZERO, linear("n - 1", n=many))]
+        ends = [self._object(look, x) for x in (ZERO, collect("n - 1", n=many))]
         if abs(step) > 1:
             return _call("spaced", ends[0], self._object(look, ONE), ends[1])
         return _call("objects", *ends[::step])
@@ -163,7 +164,7 @@ class Telling:
     def _overfitting(self) -> Assertion:
         choice, index = self.law.choice, fresh(["a"], self.abbreviations)
         a: Node = Name(index)
-        last = linear("algorithms - 1")
+        last = collect("algorithms - 1")
         if choice.setting.is_indexed:
             last = choice.marks.limits[0].high
         everyone = [Span(index, ZERO, last)]
@@ -208,7 +209,7 @@ class Telling:
         """Whether no two picks have the same algorithm."""
         return all(self._sharing(*pair).shows(FALSE) for pair in combinations(picks, 2))
 
-    def _sharing(self, x: Pick, y: Pick) -> Known:
+    def _sharing(self, x: Pick, y: Pick) -> Hypotheses:
         """A cell of each pick, with the same algorithm. The second one's looks begin with #."""
         primed: dict[str, Node] = {name: Name(f"#{name}") for name in self._symbols}
         same = equal(x.algorithm[0], substitute(y.algorithm[0], primed))
@@ -309,7 +310,7 @@ class Telling:
         )
         return times(*factors)
 
-    def _between(self, known: Known, look: Look, low: Node, high: Node, size: Node) -> Node:
+    def _between(self, known: Hypotheses, look: Look, low: Node, high: Node, size: Node) -> Node:
         short, longer = beyond(known, high, size)
         some = known.settled(filled("[a <= b]", a=low, b=high))
         begun = times(some, self._reaches(look, cleaned(low)))
@@ -414,7 +415,7 @@ def _summands(terms: Sequence[Term]) -> list[Term]:
 
 def _range(span: Span) -> Compare:
     """With d < D for d <= D - 1."""
-    above = linear("b + 1", b=span.high)
+    above = collect("b + 1", b=span.high)
     is_shorter = len(str(Formula(above))) < len(str(Formula(span.high))) - 2
     signs = ("<=", "<" if is_shorter else "<=")
     return Compare((span.low, Name(span.name), above if is_shorter else span.high), signs)

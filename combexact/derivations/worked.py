@@ -20,12 +20,13 @@ from combexact.errors import TooLarge
 from combexact.exact.rational import Exact, short
 from combexact.exact.real import Real, Value, is_rational
 from combexact.formulas.abbreviations import Abbreviations, expand
-from combexact.formulas.evaluate import RELATIONS, Scope, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.model.family import FamilyDefinition
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
 from combexact.syntax.tree import Call, Compare, Name, Node, Number, children, free_names
+from combexact.syntax.values import RELATIONS, Scope
 from combexact.theory.fields import within
 from combexact.wording.numbering import name_trees
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from time import monotonic
 
+from combexact.budget import Deadline, tick
 from combexact.errors import InputError, TooLarge
 from combexact.exact.rational import NumberLike, decimal, exact
-from combexact.exact.work import time_check
 
 _UNITS = {
     letter + suffix: base**power
@@ -53,22 +53,11 @@ class Budget:
         return f"{self.seconds:g} s and {size_text(self.memory)}"
 
     @contextmanager
-    def holding_formulas(self) -> Iterator[None]:
-        """Stop exact arithmetic in this block when the time is up. An enclosing block prevails."""
-        clock = Clock(self)
-
-        def check() -> None:
-            if clock.remaining < 0:
-                raise TooLarge(
-                    f"the formulas cannot be evaluated within {self.seconds:g} s; "
-                    "raise the budget with --max-seconds"
-                )
-
-        token = time_check.set(time_check.get() or check)
-        try:
+    def holding(self, work: str = "the formulas cannot be evaluated") -> Iterator[None]:
+        """Hold a block of work, which no other engine would spare, to the seconds."""
+        refusal = TooLarge(f"{work} within {self.seconds:g} s; raise the budget with --max-seconds")
+        with Deadline(self.seconds, refusal, monotonic):
             yield
-        finally:
-            time_check.reset(token)
 
 
 def read_budget(budget: object) -> Budget:
@@ -77,21 +66,18 @@ def read_budget(budget: object) -> Budget:
     return budget or Budget()
 
 
-@dataclass(frozen=True)
-class Clock:
+class Clock(Deadline):
     """A budget that is being spent, from the moment when the clock is made."""
 
-    budget: Budget
-    started: float = field(default_factory=monotonic)
-
-    @property
-    def remaining(self) -> float:
-        return self.budget.seconds - (monotonic() - self.started)
+    def __init__(self, budget: Budget) -> None:
+        super().__init__(budget.seconds, clock=monotonic)
+        self.budget = budget
 
     def check(self, needed: float = 0) -> None:
         """Refuse to go on with work that needs this many more seconds."""
+        tick()
         if self.remaining < needed:
-            raise OutOfReach(f"the count cannot finish within {self.budget.seconds:g} s")
+            raise OutOfReach(f"the count cannot finish within {self.seconds:g} s")
 
 
 def size_text(size: int) -> str:

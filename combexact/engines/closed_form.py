@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import TypeVar
 
 from gmpy2 import mpq
 
 from combexact import limits, progress
+from combexact.budget import timed
 from combexact.catalog.families import family_names
 from combexact.catalog.recognition import recognize
 from combexact.engines.budget import Budget
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import Exact, exact
-from combexact.exact.work import check_time
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.tidy import tidy
 from combexact.model.family import Family
@@ -27,7 +26,6 @@ from combexact.theory.methods import RULES
 from combexact.theory.term_formulas import term_formula
 from combexact.theory.terms import Block, Term
 
-Item = TypeVar("Item")
 # Counts a family's law from its matrix, for results per algorithm that the terms do not give.
 ByMatrix = Callable[[ErrorMatrix, int, str], Law]
 _FEW_OBJECTS, _MANY_TERMS = 24, 300_000
@@ -48,7 +46,7 @@ def law(
             "its columns, which is not the family's"
         )
     closed = FormulaLaw(found.family, l, method, by_matrix, budget)
-    with budget.holding_formulas():
+    with budget.holding():
         counts = {
             (column, s): ways
             for a, column in enumerate(found.columns)
@@ -64,7 +62,8 @@ def require_gain(family: Family, l: int, method: str, budget: Budget) -> None:
     is_quick = definition.name in family_names() and isinstance(definition.algorithms, Node)
     if is_quick or declared_law(definition, method):
         return
-    has_matrix = family.objects * family.algorithms <= limits.MATRIX_CELLS
+    with budget.holding("the algorithms cannot be listed"):
+        has_matrix = family.objects * family.algorithms <= limits.MATRIX_CELLS
     if has_matrix and family.objects <= _FEW_OBJECTS:
         raise NotApplicable(f"{family} is quicker to count")
     seconds = min(DISCOVERY_SECONDS / (4 if has_matrix else 1), budget.seconds / 2)
@@ -91,8 +90,9 @@ class FormulaLaw(Law):
     def __init__(
         self, family: Family, l: int, method: str, by_matrix: ByMatrix, budget: Budget
     ) -> None:
-        self._declared = family_law(family.definition, method, family.parameters)
-        super().__init__(family.objects, l, family.algorithms, method, "formula")
+        with budget.holding("the formula cannot be found"):
+            self._declared = family_law(family.definition, method, family.parameters)
+            super().__init__(family.objects, l, family.algorithms, method, "formula")
         self.family, self._by_matrix, self._budget = family, by_matrix, budget
         self._scope = {**family.parameters, "l": l, "k": self.test, **method_values(method)}
         self._listed: dict[int, list[tuple[int, int, Block]]] = {}
@@ -111,12 +111,12 @@ class FormulaLaw(Law):
         return min(n for n, _ in optimistic.outcomes())
 
     def outcomes(self) -> Outcomes:
-        with self._budget.holding_formulas():
+        with self._budget.holding():
             return self._outcomes
 
     def outcomes_of(self, algorithm: int) -> Outcomes:
         if self._tells_algorithms:
-            with self._budget.holding_formulas():
+            with self._budget.holding():
                 return _pooled(self._blocks_of(algorithm))
         return self._counted.outcomes_of(algorithm)
 
@@ -132,13 +132,13 @@ class FormulaLaw(Law):
         return _pooled(progress.track(blocks, "adding up the law", len(blocks)))
 
     def _total(self, functional: Functional, eps: Exact = 0, algorithm: int | None = None) -> Exact:
-        with self._budget.holding_formulas():
+        with self._budget.holding():
             return self._evaluated(functional, eps, algorithm)
 
     def _evaluated(self, functional: Functional, eps: Exact, algorithm: int | None) -> Exact:
         def over(blocks: Iterable[Block]) -> Exact:
             totals = (
-                block.total(functional, self.objects, self.train, eps) for block in _timed(blocks)
+                block.total(functional, self.objects, self.train, eps) for block in timed(blocks)
             )
             return mpq(sum(totals)) / self.splits
 
@@ -166,7 +166,7 @@ class FormulaLaw(Law):
     def _blocks(self, term: Term) -> list[tuple[int, int, Block]]:
         if id(term) not in self._listed:
             blocks = islice(term.blocks(self._scope), limits.LISTED_ALGORITHMS + 1)
-            listed = list(progress.track(_timed(blocks), "listing terms", None))
+            listed = list(progress.track(timed(blocks), "listing terms", None))
             if len(listed) > limits.LISTED_ALGORITHMS:
                 raise TooLarge(f"the law of {self.family} has too many terms to list")
             self._listed[id(term)] = listed
@@ -204,15 +204,9 @@ class FormulaLaw(Law):
         return self._by_matrix(self.family.matrix(), self.train, self.method)
 
 
-def _timed(items: Iterable[Item]) -> Iterator[Item]:
-    for item in items:
-        check_time()
-        yield item
-
-
 def _pooled(blocks: Iterable[Block]) -> Outcomes:
     outcomes: dict[tuple[int, int], Exact] = defaultdict(int)
     for block in blocks:
-        for outcome, ways in _timed(block.outcomes()):
+        for outcome, ways in timed(block.outcomes()):
             outcomes[outcome] += ways
     return {outcome: ways for outcome, ways in outcomes.items() if ways}

@@ -17,7 +17,7 @@ from combexact.errors import InputError, NotApplicable, TooLarge, unknown
 from combexact.exact.counts import C
 from combexact.exact.rational import NumberLike, integer
 from combexact.model.enclosed import WIDTH, EnclosedLaw, allowed_distance, read_width
-from combexact.model.family import Family
+from combexact.model.family import Family, as_matrix
 from combexact.model.law import CountedLaw, Counts, Law, train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.sample import Sample
@@ -142,7 +142,8 @@ def law(
         except NotApplicable as refusal:
             why_a_matrix = str(refusal)
     try:
-        matrix = source if isinstance(source, ErrorMatrix) else source.matrix()
+        with clock.budget.holding("it cannot be built"):
+            matrix = as_matrix(source)
     except TooLarge as refusal:
         raise TooLarge(f"{why_a_matrix}, and {refusal}") from None
 

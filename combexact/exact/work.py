@@ -1,35 +1,25 @@
 """The size of numbers and the work of arithmetic on them, in operations on machine words.
 
-Work is estimated, never timed, so a formula is refused on every machine or on none. Only a caller
-with a budget of seconds adds a `time_check`.
+Work is estimated, never timed, so a formula is refused on every machine or on none.
 """
 
 from collections.abc import Callable
-from contextvars import ContextVar
 from fractions import Fraction
 from typing import TypeAlias
 
 from gmpy2 import mpq
 
 from combexact import limits
+from combexact.budget import tick
 from combexact.errors import TooLarge
 
 # Is told of work before it is done, and may refuse it by raising `TooLarge`.
 Spend: TypeAlias = Callable[[int], None]
 
 
-# Long arithmetic calls this now and then, and it may raise `TooLarge`.
-time_check: ContextVar[Callable[[], None] | None] = ContextVar("time_check", default=None)
-
-
-def check_time() -> None:
-    if check := time_check.get():
-        check()
-
-
 def unmetered(work: int) -> None:
     """Allow any work that there is time for."""
-    check_time()
+    tick()
 
 
 def bits(value: int | mpq | Fraction) -> int:

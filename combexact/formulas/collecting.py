@@ -6,7 +6,7 @@ from math import prod
 from gmpy2 import mpq
 
 from combexact.exact.rational import Exact
-from combexact.formulas.known import ONE, ZERO
+from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     OPPOSITE,
     Add,
@@ -29,7 +29,7 @@ from combexact.syntax.tree import (
 _Term = tuple[Exact, Node]
 
 
-def number(value: Exact) -> Number:
+def literal(value: Exact) -> Number:
     return Number(int(value) if value.denominator == 1 else value)
 
 
@@ -40,7 +40,7 @@ def collected_sum(node: Node) -> Node:
         like.setdefault(_split(term)[1], []).append((sign, term))
     counts = {rest: sum(s * _split(x)[0] for s, x in terms) for rest, terms in like.items()}
     if joined := _joined_brackets(counts):
-        return collected_sum(Add(tuple(collected_product(Mul((number(c), x))) for x, c in joined)))
+        return collected_sum(Add(tuple(collected_product(Mul((literal(c), x))) for x, c in joined)))
     parts = [
         like[rest][0] if len(like[rest]) == 1 else _scaled(c, rest)
         for rest, c in counts.items()
@@ -85,7 +85,7 @@ def _split(term: Node) -> _Term:
 
 
 def _scaled(c: Exact, rest: Node) -> tuple[int, Node]:
-    return 1 if c > 0 else -1, collected_product(Mul((number(abs(mpq(c))), rest)))
+    return 1 if c > 0 else -1, collected_product(Mul((literal(abs(mpq(c))), rest)))
 
 
 def _joined_brackets(counts: dict[Node, Exact]) -> list[tuple[Node, Exact]] | None:
@@ -143,11 +143,13 @@ def collected_product(node: Node) -> Node:
         front = [x for x in over[:early] if _has_brackets(x)]
         top = [x for x in over[:early] if not (_has_brackets(x) or _is_tall(x))]
         back = [x for x in over[:early] if _is_tall(x) and not _has_brackets(x)]
-        fraction = Div(_times(number(size.numerator), top), _times(number(size.denominator), under))
+        fraction = Div(
+            _times(literal(size.numerator), top), _times(literal(size.denominator), under)
+        )
         product = product_of([*front, fraction, *back, *over[early:]])
     else:
         # A number that is left alone stays a decimal.
-        product = _times(next((x for x, _ in numbers if x.value == size), number(size)), over)
+        product = _times(next((x for x, _ in numbers if x.value == size), literal(size)), over)
     return product if c > 0 else _negated(product)
 
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, permutations
 
+from combexact.algebra.hypotheses import Hypotheses
 from combexact.formulas.collecting import factors_of, signed_terms
-from combexact.formulas.known import ONE, ZERO, Known
 from combexact.formulas.summands import (
     alternatives,
     collapsed,
@@ -24,6 +24,7 @@ from combexact.formulas.summands import (
 )
 from combexact.formulas.support import agree, is_defined, known_value, support, vanishes
 from combexact.formulas.tidy import hypotheses, tidied
+from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -58,7 +59,7 @@ def condense(node: Node, given: Iterable[Node] = (), whole: Iterable[str] = ()) 
     return tidied(_with_short_sums(_condensed(node, known), known), known)
 
 
-def _with_short_sums(node: Node, known: Known) -> Node:
+def _with_short_sums(node: Node, known: Hypotheses) -> Node:
     """This comes last, since the longer range may be the one on which a sum collapses."""
     if isinstance(node, Fold) and _is_plain(node, known):
         term = _with_short_sums(node.term, known.within(node.index, node.low, node.high))
@@ -68,14 +69,14 @@ def _with_short_sums(node: Node, known: Known) -> Node:
     return node
 
 
-def _is_plain(fold: Fold, known: Known) -> bool:
+def _is_plain(fold: Fold, known: Hypotheses) -> bool:
     """Whether the rules apply: this is a sum between whole numbers, with an index of its own."""
     limits = Add((fold.low, fold.high))
     return fold.kind == "Sum" and known.is_whole(limits) and fold.index not in known.whole
 
 
 @lru_cache(maxsize=2**10)
-def _condensed(node: Node, known: Known) -> Node:
+def _condensed(node: Node, known: Hypotheses) -> Node:
     match node := tidied(node, known):
         case Fold("Sum") if not free_names(Add((node.low, node.high))) & {node.index}:
             return _sum(avoiding(node, known.whole), known)
@@ -87,7 +88,7 @@ def _condensed(node: Node, known: Known) -> Node:
     return tidied(known_value(node, known), known)
 
 
-def _sum(fold: Fold, known: Known) -> Node:
+def _sum(fold: Fold, known: Hypotheses) -> Node:
     inner = known.within(fold.index, fold.low, fold.high)
     fold = replace(fold, term=_condensed(fold.term, inner))
     if not _is_plain(fold, known):
@@ -103,7 +104,7 @@ def _sum(fold: Fold, known: Known) -> Node:
     return min([tidied(fold, known), *others], key=_cost)
 
 
-def _product(node: Node, known: Known) -> Node:
+def _product(node: Node, known: Hypotheses) -> Node:
     """Each factor matters only where none of the others is 0."""
     if vanishes(node, known):
         return ZERO
@@ -113,7 +114,7 @@ def _product(node: Node, known: Known) -> Node:
             factors[i] = _condensed(factor, known)
         elif isinstance(factor, Call | Bracket):
             cases = support(Mul((*factors[:i], *factors[i + 1 :])))
-            factors[i] = known_value(factor, known.supposing(cases[0] if len(cases) == 1 else ()))
+            factors[i] = known_value(factor, known.given(*(cases[0] if len(cases) == 1 else ())))
     return tidied(Mul(tuple(_multiplied_out(factors))), known)
 
 
@@ -133,7 +134,7 @@ def _times(factors: list[Node], node: Node) -> Node:
     return Mul(tuple(sorted(parts, key=lambda x: (_is_call(x, "H"), isinstance(x, Div)))))
 
 
-def _joined(node: Node, known: Known) -> Node:
+def _joined(node: Node, known: Hypotheses) -> Node:
     """The terms after every step that makes one of two."""
     node = tidied(node, known)
     terms = _terms(node)
@@ -156,7 +157,7 @@ def _joined(node: Node, known: Known) -> Node:
     return node
 
 
-def _as_sum(term: Node, known: Known) -> Fold | None:
+def _as_sum(term: Node, known: Hypotheses) -> Fold | None:
     """The term as one sum, with its sign and its other factors inside."""
     factors = factors_of(term)
     match [x for x in factors if isinstance(x, Fold) and x.kind == "Sum"]:
@@ -168,7 +169,7 @@ def _as_sum(term: Node, known: Known) -> Fold | None:
     return None
 
 
-def _absorbed(one: Node, other: Node, known: Known) -> Iterator[Node]:
+def _absorbed(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
     """A term that only continues a sum, at either end."""
     if (fold := _as_sum(one, known)) and known.holds(plus(fold.high, 1), ">=", fold.low):
         above, below = plus(fold.high, 1), plus(fold.low, -1)
@@ -178,7 +179,7 @@ def _absorbed(one: Node, other: Node, known: Known) -> Iterator[Node]:
                 yield _condensed(longer, known)
 
 
-def _merged(one: Node, other: Node, known: Known) -> Iterator[Node]:
+def _merged(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
     """Two sums under one sign, where either can take the limits of the other."""
     first, second = _as_sum(one, known), _as_sum(other, known)
     if first is None or second is None:
@@ -203,7 +204,7 @@ def _merged(one: Node, other: Node, known: Known) -> Iterator[Node]:
                     yield both
 
 
-def _pascal(one: Node, other: Node, known: Known) -> Iterator[Node]:
+def _pascal(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
     """B(n + 1, j) - B(n, j) = B(n, j - 1), for B(n, j) = C(n, j) H(n, j, m, z) and n >= m >= 0."""
     factors = factors_of(one)
     match [x for x in factors if _is_call(x, "H")]:
@@ -220,7 +221,7 @@ def _pascal(one: Node, other: Node, known: Known) -> Iterator[Node]:
         yield _times(factors_of(block(plus(j, -1))), ONE)
 
 
-def _factored(one: Node, other: Node, known: Known) -> Iterator[Node]:
+def _factored(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
     """Two terms with the same tail, the same bracket or the same binomials, as one product."""
     own, others = factors_of(one), factors_of(other)
     shared = []

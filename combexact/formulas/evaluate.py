@@ -1,26 +1,17 @@
-"""Exact evaluation of a tree.
+"""The fast evaluator. It gives the values that `syntax.values` defines.
 
 Values are rationals or `Operand`s, so the same rules serve irrational bounds and a threshold that
-sweeps over an interval. Every factor is evaluated, so `[n > 0] * 1/n` is undefined at n = 0; only
-`and`, `or` and chained comparisons stop early.
+sweeps over an interval.
 """
-
-from collections.abc import Mapping
-from typing import Any
 
 from combexact import limits
 from combexact.errors import TooLarge
 from combexact.exact.real import Value
-from combexact.formulas.evaluator.closures import RELATIONS, Code
+from combexact.formulas.evaluator.closures import Code
 from combexact.formulas.evaluator.code import Context, compiled
-from combexact.formulas.evaluator.folds import vector_entry
-from combexact.formulas.evaluator.run import LEAST_SMALL, SMALL, Run, is_small, whole
+from combexact.formulas.evaluator.run import LEAST_SMALL, SMALL, Run, is_small
 from combexact.syntax.tree import Node
-
-__all__ = ["RELATIONS", "Scope", "evaluate", "vector_entry", "whole"]
-
-# Maps a symbol to its value, and a function that is not built in to a Python callable.
-Scope = Mapping[str, Any]
+from combexact.syntax.values import Scope
 
 _REMEMBERED_TREES = 4096
 # Hashing a tree would take as long as evaluating it. An entry keeps its tree, and so its id, alive.

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from combexact.formulas.evaluate import Scope, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Node, Number, free_names, negation, substitute
+from combexact.syntax.values import Scope
 
 
 def broken(hypotheses: Iterable[Node], scope: Scope) -> str | None:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from combexact.algebra.hypotheses import Hypotheses
 from combexact.formulas.collecting import collected_sum, factors_of, signed_terms
-from combexact.formulas.known import ONE, ZERO, Known
 from combexact.formulas.support import is_defined, vanishes
 from combexact.formulas.tidy import tidied
+from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -38,7 +39,7 @@ def term_at(fold: Fold, value: Node) -> Node:
     return substitute(fold.term, {fold.index: value})
 
 
-def with_limits(fold: Fold, low: Node, high: Node, known: Known) -> Fold | None:
+def with_limits(fold: Fold, low: Node, high: Node, known: Hypotheses) -> Fold | None:
     """The same sum between other limits, if every term that it gains or loses is 0."""
     index, moved = Name(fold.index), replace(fold, low=low, high=high)
     if moved == fold:
@@ -46,19 +47,19 @@ def with_limits(fold: Fold, low: Node, high: Node, known: Known) -> Fold | None:
     for inside, outside in ((fold, moved), (moved, fold)):
         there = known.within(fold.index, inside.low, inside.high)
         beyond = Compare((index, outside.low), ("<",)), Compare((index, outside.high), (">",))
-        if not all(vanishes(fold.term, there.supposing([side])) for side in beyond):
+        if not all(vanishes(fold.term, there.given(side)) for side in beyond):
             return None
     return moved if is_defined(moved, known) else None
 
 
-def peeled(fold: Fold, known: Known) -> Iterator[tuple[Fold, Node]]:
+def peeled(fold: Fold, known: Hypotheses) -> Iterator[tuple[Fold, Node]]:
     """The sum without its last term, and that term; then the same for the first."""
     if known.holds(fold.low, "<=", fold.high):
         yield replace(fold, high=plus(fold.high, -1)), term_at(fold, fold.high)
         yield replace(fold, low=plus(fold.low, 1)), term_at(fold, fold.low)
 
 
-def collapsed(fold: Fold, known: Known) -> Node | None:
+def collapsed(fold: Fold, known: Hypotheses) -> Node | None:
     """A formula with a sum fewer, or with a bracket fewer in this one."""
     factors = factors_of(fold.term)
     varying = [x for x in factors if fold.index in free_names(x)]
@@ -79,7 +80,7 @@ def collapsed(fold: Fold, known: Known) -> Node | None:
     return None
 
 
-def exchanged(fold: Fold, known: Known) -> Fold | None:
+def exchanged(fold: Fold, known: Hypotheses) -> Fold | None:
     """A double sum in the other order, if its new inner sum collapses."""
     match [x for x in factors_of(fold.term) if isinstance(x, Fold)]:
         case [Fold("Sum") as inner] if inner.index not in free_names(fold.term) | known.whole:
@@ -106,7 +107,7 @@ def exchanged(fold: Fold, known: Known) -> Fold | None:
     return None if has_sum else Fold("Sum", rest, inner.index, *ends)
 
 
-def alternatives(fold: Fold, known: Known) -> Iterator[Node]:
+def alternatives(fold: Fold, known: Hypotheses) -> Iterator[Node]:
     """Forms that may be shorter or longer."""
     if isinstance(span := minus(fold.high, fold.low), Number) and 0 < span.value < _WRITTEN_OUT:
         yield Add(tuple(term_at(fold, plus(fold.low, i)) for i in range(int(span.value) + 1)))
@@ -117,7 +118,7 @@ def alternatives(fold: Fold, known: Known) -> Iterator[Node]:
             return
 
 
-def shortened(fold: Fold, known: Known) -> Fold:
+def shortened(fold: Fold, known: Hypotheses) -> Fold:
     """The sum up to a letter beyond which its terms are 0, as k is for a run of test objects."""
     for letter in map(Name, sorted(known.whole - {fold.index})):
         is_lower = known.holds(letter, "<=", fold.high) and not known.holds(letter, ">=", fold.high)
@@ -129,7 +130,7 @@ def _brackets(node: Node) -> int:
     return sum(isinstance(part, Bracket) for part in walk(node))
 
 
-def _only_values(factors: list[Node], index: str, known: Known) -> Iterator[Node]:
+def _only_values(factors: list[Node], index: str, known: Hypotheses) -> Iterator[Node]:
     """The whole number at which a factor such as [a == D + d] is not 0."""
     for factor in factors:
         match factor:
@@ -140,7 +141,7 @@ def _only_values(factors: list[Node], index: str, known: Known) -> Iterator[Node
                         yield value
 
 
-def _narrowed(fold: Fold, factor: Node, known: Known) -> Fold | None:
+def _narrowed(fold: Fold, factor: Node, known: Hypotheses) -> Fold | None:
     """The limits that a factor such as [d < D] leaves, if they need no min or max."""
     match factor:
         case Bracket(Compare((left, right), ("<" | "<=" | ">" | ">=" as sign,))):
@@ -164,7 +165,7 @@ def _slope(node: Node, index: str) -> int | None:
     return 0 if not terms else terms[0][0] if [x for _, x in terms] == [Name(index)] else None
 
 
-def _pascal(fold: Fold, varying: list[Node], known: Known) -> Node | None:
+def _pascal(fold: Fold, varying: list[Node], known: Hypotheses) -> Node | None:
     """The sum of a constant, or of binomials along a line of Pascal's triangle.
 
     B(n, j) = C(n, j) H(n, j, m, z) obeys Pascal's rule too, for n >= m >= 0.
@@ -194,7 +195,7 @@ def _pascal(fold: Fold, varying: list[Node], known: Known) -> Node | None:
     return Add((term_at(partial, ends[0]), Neg(term_at(partial, ends[1]))))
 
 
-def _vandermonde(fold: Fold, varying: list[Node], known: Known) -> Node | None:
+def _vandermonde(fold: Fold, varying: list[Node], known: Hypotheses) -> Node | None:
     match varying:
         case [Call("C", (a, i)), Call("C", (b, j))] if _slope(i, fold.index):
             total = Call("C", (collected_sum(Add((a, b))), collected_sum(Add((i, j)))))
@@ -203,7 +204,7 @@ def _vandermonde(fold: Fold, varying: list[Node], known: Known) -> Node | None:
             index, inner = Name(fold.index), known.without(fold.index)
             inner = replace(inner, whole=inner.whole | {fold.index})
             beyond = Compare((index, fold.low), ("<",)), Compare((index, fold.high), (">",))
-            is_full = all(vanishes(Mul(tuple(varying)), inner.supposing([x])) for x in beyond)
+            is_full = all(vanishes(Mul(tuple(varying)), inner.given(x)) for x in beyond)
             if is_full and known.holds(a, ">=", ZERO) and known.holds(b, ">=", ZERO):
                 return total
     return None

@@ -4,9 +4,10 @@ from collections import Counter
 from functools import partial
 from itertools import chain, pairwise, product
 
+from combexact.algebra.hypotheses import Hypotheses
 from combexact.formulas.collecting import factors_of
-from combexact.formulas.known import ONE, ZERO, Known
 from combexact.formulas.tidy import tidied
+from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -51,23 +52,23 @@ def support(node: Node) -> list[tuple[Node, ...]]:
     return cases if len(cases) <= _MOST_CASES else [()]
 
 
-def vanishes(node: Node, known: Known) -> bool:
+def vanishes(node: Node, known: Hypotheses) -> bool:
     if isinstance(node, Fold) and node.kind == "Sum":
         return vanishes(node.term, known.within(node.index, node.low, node.high))
-    return all(known.supposing(case).is_absurd for case in support(node))
+    return all(known.given(*case).is_absurd for case in support(node))
 
 
-def agree(one: Node, other: Node, known: Known) -> bool:
+def agree(one: Node, other: Node, known: Hypotheses) -> bool:
     """Whether the two have the same value, which matters only where either is not 0."""
     for case in (*support(one), *support(other)):
-        if not (there := known.supposing(case)).is_absurd:
+        if not (there := known.given(*case)).is_absurd:
             x, y = (tidied(_all_known(node, there), there) for node in (one, other))
             if Counter(factors_of(x)) != Counter(factors_of(y)):
                 return False
     return True
 
 
-def known_value(node: Node, known: Known) -> Node:
+def known_value(node: Node, known: Hypotheses) -> Node:
     """A binomial, a tail or a bracket at the edge of its range, without its sign."""
 
     ascend = partial(_ascend, known)
@@ -83,11 +84,11 @@ def known_value(node: Node, known: Known) -> Node:
     return node
 
 
-def _ascend(known: Known, *sides: Node) -> bool:
+def _ascend(known: Hypotheses, *sides: Node) -> bool:
     return all(known.holds(x, "<=", y) for x, y in pairwise(sides))
 
 
-def _all_known(node: Node, known: Known) -> Node:
+def _all_known(node: Node, known: Hypotheses) -> Node:
     match node:
         case Add() | Neg() | Mul() | Div():
             return map_children(node, lambda child: _all_known(child, known))
@@ -96,7 +97,7 @@ def _all_known(node: Node, known: Known) -> Node:
     return known_value(node, known)
 
 
-def is_defined(node: Node, known: Known) -> bool:
+def is_defined(node: Node, known: Hypotheses) -> bool:
     match node:
         case Number() | Name():
             return True
@@ -117,7 +118,7 @@ def is_defined(node: Node, known: Known) -> bool:
     return has_value and all(is_defined(child, known) for child in children(node))
 
 
-def _is_positive(node: Node, known: Known) -> bool:
+def _is_positive(node: Node, known: Hypotheses) -> bool:
     match node:
         case Mul(parts):
             return all(_is_positive(part, known) for part in parts)

@@ -7,10 +7,11 @@ left standing, and the order of terms and factors is kept where no rule changes 
 
 from collections.abc import Iterable
 
+from combexact.algebra.hypotheses import Hypotheses
 from combexact.exact.rational import exact
-from combexact.formulas.collecting import collected_product, collected_sum, number, signed_terms
+from combexact.formulas.collecting import collected_product, collected_sum, literal, signed_terms
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.known import ONE, ZERO, Known
+from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     OPPOSITE,
     Add,
@@ -51,12 +52,12 @@ def tidy(node: Node, given: Iterable[Node] = (), whole: Iterable[str] = ()) -> N
     return tidied(node, hypotheses(given, whole))
 
 
-def hypotheses(given: Iterable[Node], whole: Iterable[str]) -> Known:
-    names = Known(whole=frozenset(whole))
-    return names.supposing(tidied(condition, names) for condition in given)
+def hypotheses(given: Iterable[Node], whole: Iterable[str]) -> Hypotheses:
+    names = Hypotheses(whole=frozenset(whole))
+    return names.given(*(tidied(condition, names) for condition in given))
 
 
-def tidied(node: Node, known: Known) -> Node:
+def tidied(node: Node, known: Hypotheses) -> Node:
     if isinstance(node, Fold):
         return _fold(node, known)
     if isinstance(node, Add | Neg):
@@ -86,15 +87,15 @@ def _power(node: Pow) -> Node:
             return base
         case Number(base), Number(power) if base and power.denominator == 1:
             bits = max(abs(base.numerator), base.denominator).bit_length() * abs(int(power))
-            return number(exact(evaluate(node, {}))) if bits <= _SMALL_POWER else node
+            return literal(exact(evaluate(node, {}))) if bits <= _SMALL_POWER else node
     return node
 
 
-def _call(node: Call, known: Known) -> Node:
+def _call(node: Call, known: Hypotheses) -> Node:
     is_numeric = all(isinstance(x, Number) for x in node.arguments)
     match node.name, node.arguments:
         case "min" | "max" | "floor" | "ceil" | "abs", _ if is_numeric:
-            return number(exact(evaluate(node, {})))
+            return literal(exact(evaluate(node, {})))
         case "min" | "max", arguments:
             kept, sign = list(dict.fromkeys(arguments)), "<=" if node.name == "min" else ">="
             for x in reversed(kept.copy()):
@@ -108,7 +109,7 @@ def _call(node: Call, known: Known) -> Node:
     return node
 
 
-def _undecided(condition: Node, known: Known) -> Node | bool:
+def _undecided(condition: Node, known: Hypotheses) -> Node | bool:
     """The truth of a condition, or what is left of it."""
     match condition:
         case Not(operand):
@@ -142,7 +143,7 @@ def _undecided(condition: Node, known: Known) -> Node | bool:
     return condition
 
 
-def _binding(left: Node, operator: str, right: Node, known: Known) -> tuple[Node, str, Node]:
+def _binding(left: Node, operator: str, right: Node, known: Hypotheses) -> tuple[Node, str, Node]:
     """d < min(D, E) is d < E where d < D."""
     if isinstance(right, Call) and (right.name, operator[0]) in (("min", "<"), ("max", ">")):
         open_ = tuple(x for x in right.arguments if not known.holds(left, operator, x))
@@ -162,7 +163,7 @@ def _balanced(left: Node, operator: str, right: Node) -> Compare:
     return Compare((left, right), (operator,))
 
 
-def _fold(node: Fold, known: Known) -> Node:
+def _fold(node: Fold, known: Hypotheses) -> Node:
     kind, index = node.kind, node.index
     low, high = tidied(node.low, known), tidied(node.high, known)
     if low == high:

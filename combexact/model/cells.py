@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import accumulate, islice, pairwise
 
 from combexact import limits
-from combexact.formulas.evaluate import Scope, evaluate, vector_entry
+from combexact.budget import tick, timed
+from combexact.formulas.evaluate import evaluate
 from combexact.model.layers import Vector
 from combexact.model.order import mask_of
 from combexact.syntax.tree import Node
+from combexact.syntax.values import Scope, vector_entry
 
 # An algorithm is its number `a` with no entries, or its layer with its vectors' entries.
 Member = tuple[int, Vector]
@@ -42,12 +44,13 @@ class Cells:
         members, cells = iter(members), count * len(objects)
         step = 1 + _CELLS_AT_ONCE // max(len(objects), sum(self.lengths.values()))
         while batch := list(islice(members, step)):
+            tick()
             if cells >= _FEW_CELLS and (masks := self._at_once(condition, batch, objects)):
                 yield from masks
                 continue
             for member in batch:
                 scope = {**self.parameters, **self.names(member)}
-                truths = [evaluate(condition, {**scope, "i": i}) for i in objects]
+                truths = [evaluate(condition, {**scope, "i": i}) for i in timed(objects)]
                 limits.check(_CELL_BY_CELL, cells, limits.FAMILY_CELLS, "cells")
                 yield mask_of(truths)
 

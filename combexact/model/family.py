@@ -9,13 +9,14 @@ from typing import TypeVar
 from combexact import limits, progress
 from combexact.errors import InputError, TooLarge, unknown
 from combexact.exact.rational import Exact, integer, short
-from combexact.formulas.evaluate import Scope, evaluate, whole
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.hypotheses import broken
 from combexact.model.cells import Cells, Member
 from combexact.model.layers import Box, Layers
 from combexact.model.matrix import ErrorMatrix, check_cells
 from combexact.model.sample import Sample
 from combexact.syntax.tree import Node, free_names
+from combexact.syntax.values import Scope, whole
 from combexact.theory.family import Label, ObjectBlock, VectorShape
 from combexact.theory.family import VectorAlgorithms as VectorAlgorithms
 from combexact.theory.terms import DeclaredLaw

@@ -188,7 +188,7 @@ def _rule(step: Step) -> Iterator[tuple[Parts, Node | None]]:
             names = listed((Name(space.names[i]) for i in sorted(direction.variables)), ", ")
             way = "induction" if max(direction.slope) > 0 else "downward induction"
             terms = [
-                as_formulas.multiple(coefficient, _at(goal, direction * i), space)
+                as_formulas.multiple_of(coefficient, _at(goal, direction * i), space)
                 for i, coefficient in enumerate(coefficients)
                 if coefficient
             ]
@@ -202,7 +202,7 @@ def _differences(differences: Iterable[Difference], space: Space) -> Iterator[tu
     for difference in differences:
         term, name = difference.term, unused("G", space.names)
         before = Call(name, tuple(map(Name, space.indices[: term.depth])))
-        after = Call(name, tuple(as_formulas.linear(image, space) for image in difference.images))
+        after = Call(name, tuple(space.formula(image) for image in difference.images))
         parts = (
             *(
                 "Add the sum of ",
@@ -229,7 +229,7 @@ def _opening(step: Step, later: Goal) -> Parts:
             sign = "<" if later.name == "negative" else ">="
             return (
                 "Case ",
-                Compare((as_formulas.expanded(polynomial, later.space), Number(0)), (sign,)),
+                Compare((later.space.formula(polynomial), Number(0)), (sign,)),
                 ". ",
             )
         case Bound():
@@ -237,9 +237,7 @@ def _opening(step: Step, later: Goal) -> Parts:
         case Residues():
             space = later.space
             changed = zip(space.integers, step.goal.parameters, later.parameters, strict=True)
-            pairs = [
-                (Name(x), as_formulas.linear(new, space)) for x, old, new in changed if old != new
-            ]
+            pairs = [(Name(x), space.formula(new)) for x, old, new in changed if old != new]
             changes: list[Parts] = [(x, " is now ", y) for x, y in pairs]
             return "The claim's ", *listing(changes, ", "), ". "
     return ()
@@ -258,7 +256,7 @@ def _at(goal: Goal, back: Linear) -> Node:
     space = goal.space
     used = set().union(*(form.variables for form in goal.parameters))
     forms = (space.origin.variable(i) - back.slope[i] for i in sorted(used))
-    arguments = tuple(as_formulas.linear(form, space) for form in forms)
+    arguments = tuple(space.formula(form) for form in forms)
     return (
         Call(unused("F", space.names), arguments) if arguments else Name(unused("F", space.names))
     )

@@ -6,14 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from combexact.budget import OutOfTime, require_seconds, time_limit, too_late
+from combexact.budget import Deadline, require_seconds, too_late
 from combexact.catalog.claims import Claim
 from combexact.catalog.statements import statement
 from combexact.catalog.vocabulary import Vocabulary, symbols
-from combexact.errors import InputError
+from combexact.errors import InputError, Rejected
 from combexact.files import PathLike
 from combexact.formulas.formula import Formula
-from combexact.kernel.identities.space import Rejected
 from combexact.kernel.theorems.certificate import is_theorem, read_theorem
 from combexact.proving import formulas as api
 from combexact.proving.outcome import Outcome
@@ -87,14 +86,13 @@ def prove_claim(claim: Claim, seconds: float = THEOREM_SECONDS) -> Theorem:
         # A probe's counterexample may not be the smallest, which is the one that `verify` gives.
         full = first_look if first_look.counterexample.is_smallest else verify(claim, prove=False)
         return Theorem.refuted(full if full.counterexample else first_look)
+    undecided = Theorem(claim, "undecided", too_late(seconds))
     try:
-        with time_limit(seconds):
+        with Deadline(seconds):
             proof = theorem_proofs.shipped(claim) or theorem_proofs.found(claim, seconds / 3)
-        return Theorem(claim, "proved", proof=proof)
+            return Theorem(claim, "proved", proof=proof)
     except Missing as missing:
         undecided = Theorem(claim, "undecided", str(missing), remaining=missing.goal)
-    except OutOfTime:
-        undecided = Theorem(claim, "undecided", too_late(seconds))
     verdict = verify(claim, prove=False)
     return Theorem.refuted(verdict) if verdict.counterexample else replace(undecided, check=verdict)
 
@@ -114,12 +112,13 @@ def recheck(certificate: PathLike | Mapping[str, Any], timeout: float = 60) -> O
     if not is_theorem(data):
         return api.recheck(data, timeout)
     claim, _ = read_theorem(data)
+    proof = None
     try:
-        with time_limit(require_seconds(timeout)):
+        with Deadline(require_seconds(timeout)):
             proof = theorem_proofs.checked(data, claim)
     except Rejected as error:
         return Theorem(claim, "undecided", f"the checker rejected the certificate: {error}")
-    except OutOfTime:
+    if not proof:
         return Theorem(claim, "undecided", too_late(timeout))
     if (second_look := glance(claim)).counterexample:
         fault = "the checker accepted a proof, which is a fault in combexact to report"

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from combexact.budget import OutOfTime, require_seconds, time_limit, too_late
+from combexact.budget import Deadline, require_seconds, too_late
 from combexact.catalog.quantities import OF_LAW, UNDER_METHOD
-from combexact.errors import InputError, TooLarge, Undecided
+from combexact.errors import InputError, Rejected, TooLarge, Undecided
 from combexact.exact.rational import exact, short
 from combexact.exact.real import is_rational
 from combexact.files import PathLike, read_text
@@ -17,7 +17,6 @@ from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.preamble import read_preamble
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.replay import check, read_claim, read_witness
-from combexact.kernel.identities.space import Rejected
 from combexact.proving.outcome import Counterexample, Outcome
 from combexact.search.spot_check import disagreement
 from combexact.syntax.spelling import canonical
@@ -35,7 +34,7 @@ def prove(
     # Imported here so that `recheck` runs without the search.
     from combexact.search.identities.attempt import find_certificate
     from combexact.search.identities.refutation import NoValue, Refuted
-    from combexact.search.identities.strategy import Stuck
+    from combexact.search.solving import Stuck
 
     claim, given = read_preamble(preamble).throughout((claim, _several(given)))
     stated = _claim(claim, given, real)
@@ -98,12 +97,11 @@ def _refuse_quantities(claim: Proposition) -> None:
 
 def _within(timeout: float, claim: Proposition, work: Callable[[], Outcome]) -> Outcome:
     try:
-        with time_limit(require_seconds(timeout)):
+        with Deadline(require_seconds(timeout)):
             return work()
-    except OutOfTime:
-        return Outcome(claim, "undecided", too_late(timeout))
     except RecursionError:
         return Outcome(claim, "undecided", "the claim has too many cases within cases")
+    return Outcome(claim, "undecided", too_late(timeout))
 
 
 def _claim(claim: str | Formula, given: Any, real: Any) -> Proposition:

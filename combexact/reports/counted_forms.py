@@ -12,12 +12,12 @@ from combexact.documents.blocks import Display, Math, Passage, Words
 from combexact.engines.select import law
 from combexact.errors import CombexactError, InputError, NotApplicable, unknown
 from combexact.exact.rational import Exact, Rational, exact
-from combexact.formulas.evaluate import vector_entry
 from combexact.model.family import FamilyDefinition
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.reports.value_tables import Point, choice_table, value_table
 from combexact.syntax.tree import Name
+from combexact.syntax.values import vector_entry
 from combexact.theory.measures import FUNCTIONALS
 from combexact.wording import amounts
 from combexact.wording.notation import conventions, curly_quotes, marked_up

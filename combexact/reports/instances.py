@@ -14,12 +14,13 @@ from combexact.engines.budget import Budget
 from combexact.errors import InputError, TooLarge, unknown
 from combexact.exact.rational import Exact, exact, integer
 from combexact.exact.real import Value
-from combexact.formulas.evaluate import RELATIONS, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.hypotheses import broken
 from combexact.formulas.parse import parse
 from combexact.model.family import FamilyDefinition, completed
 from combexact.model.law import Law
 from combexact.syntax.tree import Compare, Name, Node, VectorSum, free_names, walk
+from combexact.syntax.values import RELATIONS
 from combexact.theory.methods import METHODS
 from combexact.verification.observation import Observation
 

@@ -8,10 +8,12 @@ from math import prod
 from gmpy2 import mpq
 
 from combexact.algebra.linear import INDICES, Linear, Region, region
+from combexact.algebra.projection import essential, projected
+from combexact.algebra.rings import Poly, as_polynomial, compose, factors
 from combexact.exact.rational import Exact
-from combexact.kernel.identities.solver import essential
-from combexact.kernel.identities.space import Polynomial, Space, as_polynomial, compose, factors
+from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term, tidy
+from combexact.syntax.building import quotient, raised_to
 from combexact.syntax.tree import (
     Bracket,
     Call,
@@ -19,41 +21,22 @@ from combexact.syntax.tree import (
     Div,
     Fold,
     Mul,
-    Name,
     Neg,
     Node,
     Number,
     Pow,
     joined,
-    product_of,
-    sum_of,
 )
 
 # Factoring a longer polynomial is slow, and does not make it readable.
 _FACTORED_TERMS = 60
 
 
-def expanded(polynomial: Polynomial, space: Space) -> Node:
-    """A sum of monomials, starting with a positive one if there is one."""
-    monomials = polynomial.terms()
-    first = next((monomial for monomial in monomials if monomial[1] > 0), None)
-    return sum_of(
-        [
-            quotient(c, [power(Name(x), n) for x, n in zip(space.names, ns, strict=True) if n], [])
-            for ns, c in sorted(monomials, key=lambda monomial: monomial != first)
-        ]
-    )
-
-
-def linear(form: Linear, space: Space) -> Node:
-    return expanded(as_polynomial(form, space.ring), space)
-
-
-def factored(polynomial: Polynomial, space: Space) -> Node:
+def factored(polynomial: Poly, space: Space) -> Node:
     return quotient(*_factored(polynomial, space), []) if polynomial else Number(0)
 
 
-def multiple(polynomial: Polynomial, node: Node, space: Space) -> Node:
+def multiple_of(polynomial: Poly, node: Node, space: Space) -> Node:
     """The node times a polynomial, which is factored."""
     constant, parts = _factored(polynomial, space)
     return quotient(constant, [*parts, node], [])
@@ -70,7 +53,7 @@ def condition(forms: Region, space: Space) -> Node:
             sides, sign = (-form + form.constant, plus + form.constant), "<="
         else:
             sides, sign = (plus, plus - form), ">="
-        operands = tuple(linear(side, space) for side in sides)
+        operands = tuple(space.formula(side) for side in sides)
         links.append(Compare(operands, ("==" if -form in forms else sign,)))
     return joined("and", links)
 
@@ -82,10 +65,10 @@ def summand(term: Term, space: Space) -> Node:
     constant, above = _factored(term.top, space)
     scale, below = _product_of(term.divisors, space)
     for base, form in term.powers:
-        above.append(Pow(expanded(base, space), linear(form, space)))
-    factorials = [(Call("factorial", (linear(f, space),)), e) for f, e in term.factorials]
+        above.append(Pow(space.formula(base), space.formula(form)))
+    factorials = [(Call("factorial", (space.formula(f),)), e) for f, e in term.factorials]
     for node, exponent in [*binomials.items(), *factorials, *products.items()]:
-        (above if exponent > 0 else below).append(power(node, abs(exponent)))
+        (above if exponent > 0 else below).append(raised_to(node, abs(exponent)))
     return quotient(mpq(constant) / scale, above, below)
 
 
@@ -98,9 +81,8 @@ def summed(term: Term, space: Space, context: Region, node: Node | None = None) 
         lower, upper = ([f for f in forms if f.slope[i] * sign > 0] for sign in (1, -1))
         node = Fold("Sum", node, space.indices[i], _limit(lower, i, space), _limit(upper, i, space))
         # Where a lower limit exceeds an upper one the sum is empty, which limits the outer indices.
-        shadows = (a * -b.slope[i] + b * a.slope[i] for a, b in product(lower, upper))
-        kept = [f for f in forms if not f.slope[i]]
-        forms = essential(region(*kept, *(f for f in shadows if f.has_index)), context)
+        outer = projected(forms, [i], region)[0]
+        forms = essential(tuple(f for f in outer if f.has_index or f in forms), context)
     node = Mul((Bracket(condition(forms, space)), node)) if forms else node
     return Neg(node) if negative else node
 
@@ -110,7 +92,7 @@ def _limit(forms: list[Linear], index: int, space: Space) -> Node:
     limits = []
     for form in forms:
         step = form.slope[index]
-        value = linear((form.variable(index) * step - form) * (1 if step > 0 else -1), space)
+        value = space.formula((form.variable(index) * step - form) * (1 if step > 0 else -1))
         limits.append(value if abs(step) == 1 else Call(rounding, (Div(value, Number(abs(step))),)))
     return limits[0] if len(limits) == 1 else Call(extreme, tuple(limits))
 
@@ -122,7 +104,7 @@ def with_products(term: Term, space: Space) -> tuple[Term, Counter[Node]]:
         return term, found
     sides = {1: term.top, -1: prod(term.divisors, start=space.ring.one)}
 
-    def taken(p: Polynomial, at: Linear, side: int) -> bool:
+    def taken(p: Poly, at: Linear, side: int) -> bool:
         rest, remainder = sides[side].div(factor := compose(p, {0: at}))
         if divides := bool(rest) and not remainder and not factor.is_ground:
             sides[side] = rest.copy()
@@ -137,8 +119,8 @@ def with_products(term: Term, space: Space) -> tuple[Term, Counter[Node]]:
                 low -= 1
             while low.constant < more and taken(p, low, -side):
                 low += 1
-            factor = expanded(compose(p, {0: low.variable(t)}), space)
-            limits = linear(low, space), linear(count + more - 1, space)
+            factor = space.formula(compose(p, {0: low.variable(t)}))
+            limits = space.formula(low), space.formula(count + more - 1)
             found[Fold("Product", factor, space.indices[t], *limits)] += side
     return tidy(replace(term, top=sides[1], divisors=(sides[-1],), products=())), found
 
@@ -167,18 +149,18 @@ def _with_binomials(term: Term, space: Space) -> tuple[Term, Counter[Node]]:
             for form, change in ((n, -sign), (a, sign), (b, sign)):
                 left[form] += change
             lower = min(a, b, key=lambda form: len(form.variables))
-            binomials[Call("C", (linear(a + b, space), linear(lower, space)))] += sign
+            binomials[Call("C", (space.formula(a + b), space.formula(lower)))] += sign
     rest = tuple((form, exponent) for form, exponent in left.items() if exponent)
     return tidy(replace(term, factorials=rest)), binomials
 
 
-def _factored(polynomial: Polynomial, space: Space) -> tuple[Exact, list[Node]]:
+def _factored(polynomial: Poly, space: Space) -> tuple[Exact, list[Node]]:
     short = len(polynomial) <= _FACTORED_TERMS
     scale, parts = _product_of(factors(polynomial) if short else (polynomial.monic(),), space)
     return polynomial.LC * scale, parts
 
 
-def _product_of(monic: tuple[Polynomial, ...], space: Space) -> tuple[Exact, list[Node]]:
+def _product_of(monic: tuple[Poly, ...], space: Space) -> tuple[Exact, list[Node]]:
     """A constant, and factors with whole coefficients that lead with a positive one."""
     constant, parts = space.ring.domain.one, []
     for factor, count in sorted(Counter(monic).items(), key=lambda pair: len(pair[0])):
@@ -186,19 +168,5 @@ def _product_of(monic: tuple[Polynomial, ...], space: Space) -> tuple[Exact, lis
         leading = max(whole, key=lambda degrees: (sum(degrees), degrees[space.parameters.start :]))
         whole = whole if whole[leading] > 0 else -whole
         constant /= whole.LC**count
-        parts.append(power(expanded(whole, space), count))
+        parts.append(raised_to(space.formula(whole), count))
     return constant, parts
-
-
-def power(node: Node, exponent: int) -> Node:
-    return node if exponent == 1 else Pow(node, Number(exponent))
-
-
-def quotient(constant: Exact, above: list[Node], below: list[Node]) -> Node:
-    def times(number: int, parts: list[Node]) -> Node:
-        return product_of(parts if number == 1 and parts else [Number(number), *parts])
-
-    node = times(abs(int(constant.numerator)), above)
-    if below or constant.denominator != 1:
-        node = Div(node, times(int(constant.denominator), below))
-    return Neg(node) if constant < 0 else node

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from combexact.budget import OutOfTime, tick, time_limit
+from combexact.budget import Deadline
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim, Part, Thresholds
 from combexact.catalog.law_format import method_symbol
@@ -74,20 +74,18 @@ def discovered(
     seconds: float = DISCOVERY_SECONDS,
 ) -> "Count":
     """A law that the checker accepted. It keeps those of the values that it cannot do without."""
-    from combexact.kernel.identities.space import Rejected
+    from combexact.errors import Rejected
     from combexact.kernel.theorems.family import Setting
-    from combexact.search.identities.strategy import Stuck
+    from combexact.search.solving import Stuck
     from combexact.search.theorems.arguments import find_law_at
 
     defaults = tuple(pair for pair in family.defaults.items() if pair[0] not in optional)
+    reason = f"the search took more than {seconds:g} s"
     try:
-        with time_limit(seconds):
+        with Deadline(seconds):
             return find_law_at(Setting(family, defaults), method_named(method).name, values)
     except (Stuck, Rejected) as error:
         reason = str(error)
-    except OutOfTime:
-        tick()  # An enclosing limit may be the one that ran out.
-        reason = f"the search took more than {seconds:g} s"
     raise NotApplicable(
         f"no closed form was found for {family.name} under the {method} method: {reason}. "
         "`combexact compute` counts it from its matrix"
@@ -182,12 +180,11 @@ def shortest_proved(plain: Claim, condensed: Callable[[], Claim]) -> "TheoremPro
 
     (part,) = plain.parts
     if _depth(part.relation.tree) < 3 and (part.each or _length(plain) <= _LONGEST_CONDENSED):
-        with suppress(OutOfTime, Missing), time_limit(SHORTENING_SECONDS):
+        with suppress(Missing), Deadline(SHORTENING_SECONDS):
             shorter = condensed()
             is_split = len(shorter.parts) > 1
             if is_split or 10 * _length(shorter) < 9 * _length(plain):
                 return found(shorter, SHORTENING_SECONDS)
-        tick()
     return found(plain, SHORTENING_SECONDS)
 
 

@@ -11,9 +11,8 @@ import tomli_w
 
 from combexact.catalog.claims import Claim
 from combexact.catalog.statements import statement_files
-from combexact.errors import InputError
+from combexact.errors import InputError, Rejected
 from combexact.files import PathLike, write_text
-from combexact.kernel.identities.space import Rejected
 from combexact.kernel.theorems.certificate import claim_table, read_theorem, write_theorem
 from combexact.kernel.theorems.theorem import Proved, check_theorem
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +15,17 @@ from combexact import limits
 from combexact.errors import TooLarge
 from combexact.exact.rational import exact
 from combexact.plaintext import printable
-from combexact.syntax.checks import DECIMAL_COMMA, Misplaced, check_arity, check_brackets, infinite
+from combexact.syntax.checks import (
+    DECIMAL_COMMA,
+    INFINITY,
+    Misplaced,
+    check_arity,
+    check_brackets,
+    check_conditions,
+    checked_size,
+    infinite,
+    too_deep,
+)
 from combexact.syntax.spelling import NAME_OF_LETTER, canonical
 from combexact.syntax.tree import (
     FOLDS,
@@ -36,6 +46,7 @@ from combexact.syntax.tree import (
     VectorSum,
     is_condition,
     product_of,
+    spelled_names,
 )
 
 _CLOSERS = {"(": ")", "[": "]", "⌊": "⌋", "⌈": "⌉"}
@@ -56,6 +67,25 @@ class _Span:
     index: Node
     low: Node
     high: Node
+
+
+@lru_cache(maxsize=4096)
+def read_plain(text: str) -> Node:
+    """The tree of a formula that has no LaTeX and no abbreviation, as in a certificate."""
+    limits.check("the formula", len(text), limits.FORMULA_CHARACTERS, "characters")
+    try:
+        if "$" in text:
+            raise _unexpected("$", "write this formula in the plain notation", text.index("$"))
+        tree = parse_plain(text)
+        checked_size(tree)
+        for name in sorted(spelled_names(tree) & INFINITY):
+            raise infinite(text.index(name))
+    except Misplaced as error:
+        raise error.pointing(text) from None
+    except RecursionError:
+        raise too_deep() from None
+    check_conditions(tree)
+    return tree
 
 
 def parse_plain(text: str) -> Node:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from combexact.formulas.known import Known
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
+from combexact.syntax.building import is_whole
 from combexact.syntax.tree import (
     Add,
     Call,
@@ -17,7 +17,6 @@ from combexact.syntax.tree import (
     Neg,
     Node,
     Number,
-    free_names,
     substitute,
 )
 
@@ -116,8 +115,7 @@ def is_count(node: Node, value: Node) -> list[Node]:
     """Hypotheses that the node is a natural number, as far as its value does not show that."""
     sign: list[Node] = [Compare((node, _ZERO), (">=",))]
     whole: list[Node] = [Compare((node, Call("floor", (node,))), ("==",))]
-    is_whole = Known(whole=free_names(value)).is_whole(value)
-    return sign * (not _is_not_negative(value)) + whole * (not is_whole)
+    return sign * (not _is_not_negative(value)) + whole * (not is_whole(value))
 
 
 def _rest(blocks: Sequence[ObjectBlock]) -> int:

@@ -10,8 +10,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from combexact.errors import unknown
-from combexact.formulas.evaluate import evaluate, whole
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
+from combexact.syntax.values import whole
 
 
 class Rule(NamedTuple):

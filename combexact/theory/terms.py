@@ -16,18 +16,12 @@ from combexact import limits
 from combexact.errors import TooLarge
 from combexact.exact.counts import C, tail_count
 from combexact.exact.rational import Exact, exact
-from combexact.formulas.evaluate import Scope, evaluate, whole
+from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
+from combexact.syntax.building import Span
 from combexact.syntax.tree import Node
+from combexact.syntax.values import Scope, whole
 from combexact.theory.measures import Functional
-
-
-class Span(NamedTuple):
-    """An index and its limits."""
-
-    name: str
-    low: Node
-    high: Node
 
 
 class Block(NamedTuple):

@@ -17,7 +17,7 @@ from typing import Any
 from combexact.errors import Undecided, Undefined
 from combexact.exact.rational import Exact
 from combexact.exact.real import Value, is_rational
-from combexact.formulas.evaluate import Scope, evaluate, vector_entry, whole
+from combexact.formulas.evaluate import evaluate
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -39,6 +39,7 @@ from combexact.syntax.tree import (
     walk,
     with_children,
 )
+from combexact.syntax.values import Scope, vector_entry, whole
 from combexact.verification.step_cache import Steps
 
 _MOST_TERMS = 100_000

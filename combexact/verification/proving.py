@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from combexact.budget import OutOfTime, time_limit
+from combexact.budget import Deadline
 from combexact.catalog.claims import Claim
 from combexact.catalog.universes.registry import NUMBERS
 from combexact.model.family import FamilyDefinition
@@ -26,6 +26,6 @@ def is_proved(claim: Claim) -> bool:
         return theorem_proofs.shipped(claim) is not None
     from combexact.search.theorems.proofs import Missing
 
-    with suppress(Missing, OutOfTime), time_limit(_SECONDS):
+    with suppress(Missing), Deadline(_SECONDS):
         return theorem_proofs.found(claim, _SECONDS / 2) is not None
     return False

@@ -10,8 +10,9 @@ from combexact.catalog.claims import Thresholds
 from combexact.errors import Undecided, Undefined
 from combexact.exact.rational import Exact, decimal, simplest_between
 from combexact.exact.real import Value
-from combexact.formulas.evaluate import Scope, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.syntax.tree import Node, Number, walk
+from combexact.syntax.values import Scope
 from combexact.verification.gaps import Gap, Line, Uncertified
 
 Answer = TypeVar("Answer")

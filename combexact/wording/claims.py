@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from combexact.algebra.hypotheses import Hypotheses
 from combexact.algebra.ranges import negative_limits
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.families import family_names
@@ -22,7 +23,6 @@ from combexact.documents.blocks import (
 )
 from combexact.exact import rational
 from combexact.formulas.abbreviations import Abbreviation
-from combexact.formulas.known import Known
 from combexact.formulas.tidy import tidy
 from combexact.model.family import FamilyDefinition
 from combexact.syntax.tree import (
@@ -236,7 +236,7 @@ def _ends(node: Node, part: Part, name: str, later: Sequence[str]) -> tuple[Node
         *part.each,
     }
     both = Add((low, high))
-    if x != name or not Known(whole=frozenset(counts - {*later})).is_whole(both):
+    if x != name or not Hypotheses(whole=frozenset(counts - {*later})).is_whole(both):
         return None
     return tidy(Add((low, Number(int(above == "<"))))), tidy(Add((high, Number(-(below == "<")))))
 

@@ -7,10 +7,10 @@ from combexact.algebra.ranges import negative_limits
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.abbreviations import Abbreviation
-from combexact.formulas.known import ONE, ZERO
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
 from combexact.model.family import FamilyDefinition
+from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
     Bracket,

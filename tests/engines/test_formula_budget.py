@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 import combexact as cx
-from combexact.engines.budget import Clock
+from combexact.budget import Deadline
 
 CHAIN = {"L": 4000, "m": 400, "D": 2000}
 
@@ -13,9 +13,9 @@ CHAIN = {"L": 4000, "m": 400, "D": 2000}
 @pytest.fixture(autouse=True)
 def ticking(monkeypatch):
     def remaining(clock):
-        return clock.budget.seconds - next(vars(clock).setdefault("looks", count()))
+        return clock.seconds - next(vars(clock).setdefault("looks", count()))
 
-    monkeypatch.setattr(Clock, "remaining", property(remaining))
+    monkeypatch.setattr(Deadline, "remaining", property(remaining))
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,12 @@ import pytest
 from identities import BEYOND, grid, holds, outcome, shifted
 
 import combexact as cx
-from combexact.errors import InputError
+from combexact.errors import InputError, Rejected
 from combexact.formulas.parse import parse
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.replay import check_proof
-from combexact.kernel.identities.space import Rejected
 from combexact.search.identities import inequalities, proofs, samples, writing
-from combexact.search.identities.strategy import Stuck
+from combexact.search.solving import Stuck
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare
 

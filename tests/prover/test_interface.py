@@ -1,13 +1,11 @@
 import json
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from identities import BY_NAME, outcome
 
 import combexact as cx
-from combexact.budget import OutOfTime, time_limit
 
 ROW = "Sum(C(n, j), (j, 0, n)) == 2**n"
 
@@ -66,17 +64,6 @@ def test_a_claim_that_takes_too_long_is_undecided():
     result = cx.prove(identity["claim"], identity["given"], timeout=0.2)
     assert result.verdict == "undecided"
     assert "out of time" in result.reason
-
-
-def test_the_time_limit_stops_code_that_never_looks_at_it_in_any_thread():
-    def spin():
-        with pytest.raises(OutOfTime), time_limit(0.01):
-            while True:
-                pass
-        return cx.prove(ROW, "n >= 0").verdict
-
-    with ThreadPoolExecutor() as pool:
-        assert pool.submit(spin).result() == "proved"
 
 
 def test_the_text_gives_the_recurrence_and_the_base_case():

@@ -14,17 +14,16 @@ from gmpy2 import mpq
 from identities import BY_NAME, grid, holds, shifted
 
 from combexact.algebra.linear import INDICES
-from combexact.errors import Undefined
+from combexact.errors import Rejected, Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.kernel.identities.proposition import Proposition, conjuncts
 from combexact.kernel.identities.replay import check
-from combexact.kernel.identities.space import Rejected
 from combexact.kernel.identities.translate import goals
 from combexact.search import as_formulas
 from combexact.search.identities.proofs import find_steps
-from combexact.search.identities.strategy import Stuck
 from combexact.search.identities.writing import certificate
+from combexact.search.solving import Stuck
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Number, sum_of
 

@@ -14,7 +14,7 @@ from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.replay import check_proof
 from combexact.proving import formulas as api
 from combexact.search.identities.proofs import find_proof
-from combexact.search.identities.strategy import Stuck
+from combexact.search.solving import Stuck
 
 FALSE_CERTIFICATE = Path(__file__).parents[1] / "data" / "false-certificate.json"
 

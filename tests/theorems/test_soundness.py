@@ -14,26 +14,26 @@ from hypothesis import strategies as st
 from law_checks import KINDS, METHODS, assert_is_the_law
 
 import combexact as cx
+from combexact.algebra.hypotheses import _rising_products
 from combexact.catalog.claim_format import load_family
+from combexact.errors import Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import _rising_products
-from combexact.kernel.theorems.building import filled
 from combexact.kernel.theorems.certificate import read_theorem, write_theorem
 from combexact.kernel.theorems.choice import Choice
 from combexact.kernel.theorems.counting import checked_law
 from combexact.kernel.theorems.family import Setting
 from combexact.kernel.theorems.outline import outline
+from combexact.kernel.theorems.reasons import Link, Reasons
 from combexact.kernel.theorems.routes import LINES
-from combexact.kernel.theorems.steps import Link, Reasons
 from combexact.kernel.theorems.theorem import check_theorem
-from combexact.kernel.theorems.thresholds import pieces
+from combexact.kernel.theorems.thresholds import summands
 from combexact.search import theorem_proofs
 from combexact.search.closed_forms import discovered
 from combexact.search.theorems import proofs
 from combexact.search.theorems.proofs import Missing
+from combexact.syntax.building import filled
 from combexact.syntax.tree import Bracket, Number, children, walk, with_children
 
 
@@ -247,15 +247,15 @@ WITH_EPS = [
 def test_the_weights_of_the_pairs_that_overfit_add_up_to_the_formula(text, l, k, m, twentieths):
     tree, eps = parse(text), mpq(twentieths, 20)
     scope, total = {"L": l + k, "l": l, "m": m, "eps": eps}, 0
-    for piece in pieces(tree, frozenset("NS")):
-        if not piece.pair:
-            total += evaluate(piece.formula(), scope)
+    for summand in summands(tree, frozenset("NS")):
+        if not summand.pair:
+            total += evaluate(summand.formula(), scope)
             continue
-        weight = piece.weight(parse("N"), parse("S"))
+        weight = summand.weight(parse("N"), parse("S"))
         for n in range(-6, 12):
             for s in range(-6, 12):
                 excess = mpq(n - s, k) - mpq(s, l) - eps
-                if excess > 0 or (excess == 0 and not piece.pair.strict):
+                if excess > 0 or (excess == 0 and not summand.pair.strict):
                     total += evaluate(weight, {**scope, "N": n, "S": s})
     assert total == evaluate(tree, scope)
 

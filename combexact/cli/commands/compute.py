@@ -101,7 +101,7 @@ def command(
                 more = "--width, " * (engine == "enclose") + "--max-seconds or --max-memory"
                 advice = "\nor ".join(offers)
                 raise TooLarge(f"{error.reason}. Raise {more}, or {advice}") from None
-            with budget.holding_formulas():
+            with budget.holding():
                 results.append(answer(subject, counted, questions))
     if isinstance(counted, Law):
         steps_text = tables.steps_csv(counted) if steps_csv else ""

@@ -1,7 +1,6 @@
 """What a tree is compiled to."""
 
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 from combexact.exact.real import Value
@@ -9,15 +8,6 @@ from combexact.syntax import tree as syntax
 
 # Takes a `Run`, or any mapping of the names to their values if its code is not metered.
 Closure: TypeAlias = Callable[[Any], Value]
-
-RELATIONS: Mapping[str, Callable[[Value, Value], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 
 
 class Code(NamedTuple):

@@ -16,11 +16,12 @@ from combexact.errors import InputError
 from combexact.exact import counts, real
 from combexact.exact.real import Value
 from combexact.formulas.evaluator import folds
-from combexact.formulas.evaluator.closures import RELATIONS, Closure, Code, is_light_power
+from combexact.formulas.evaluator.closures import Closure, Code, is_light_power
 from combexact.formulas.evaluator.products import ProductSum, product_sum
-from combexact.formulas.evaluator.run import Run, is_small, size, whole
+from combexact.formulas.evaluator.run import Run, is_small, size
 from combexact.syntax import tree as syntax
 from combexact.syntax.tree import Node
+from combexact.syntax.values import RELATIONS, whole
 
 # Weights are work: that of one operation, and the most that a light expression may have.
 _STEP = 100

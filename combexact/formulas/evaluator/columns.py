@@ -12,10 +12,11 @@ from gmpy2 import mpq
 from combexact.errors import Undefined
 from combexact.exact.rational import Exact
 from combexact.exact.real import Value, divide, is_rational
-from combexact.formulas.evaluator.closures import RELATIONS, Code
-from combexact.formulas.evaluator.run import Run, is_small, whole
+from combexact.formulas.evaluator.closures import Code
+from combexact.formulas.evaluator.run import Run, is_small
 from combexact.syntax import tree as syntax
 from combexact.syntax.tree import Node
+from combexact.syntax.values import RELATIONS, whole
 
 
 class Unsuited(Exception):

@@ -8,14 +8,15 @@ from itertools import islice, product
 from typing import TypeAlias
 
 from combexact import limits, progress
-from combexact.errors import InputError, TooLarge, Undefined
+from combexact.errors import TooLarge, Undefined
 from combexact.exact.rational import short
 from combexact.exact.real import Value, is_rational
 from combexact.formulas.evaluator.closures import Code
 from combexact.formulas.evaluator.columns import Unsuited
 from combexact.formulas.evaluator.products import ProductSum
-from combexact.formulas.evaluator.run import Run, is_small, size, whole
+from combexact.formulas.evaluator.run import Run, is_small, size
 from combexact.syntax import tree as syntax
+from combexact.syntax.values import check_terms, vector_entry, whole
 
 Combine: TypeAlias = Callable[[Run, Value, Value], Value]
 
@@ -98,7 +99,7 @@ class Loop:
             if kind in ("Max", "Min"):
                 raise Undefined(f"{kind} over an empty range")
             return int(kind == "Product")
-        _check_terms(count)
+        check_terms(count)
         term = self.term if is_small(indices.start) else self.with_large_index()
         outer = run.get(index, _UNBOUND), run.constants, run.repeats
         run.constants, run.repeats = {}, count * run.repeats if self.repeated else count
@@ -211,7 +212,7 @@ def _pace(run: Run, batches: Iterator[int], count: int, easing: int = 1) -> None
 def vector_sum(node: syntax.VectorSum, parts: Sequence[Code], run: Run) -> Value:
     term, low, high, first, last = parts
     positions = _span(run, first, last)
-    _check_terms(positions.stop - positions.start)
+    check_terms(positions.stop - positions.start)
     run.spend(len(positions) * (low.weight + high.weight + 4 * _TERM_WORK))
     outer, constants, repeats = dict(run), run.constants, run.repeats
 
@@ -229,7 +230,7 @@ def vector_sum(node: syntax.VectorSum, parts: Sequence[Code], run: Run) -> Value
     restore(node.index)
     if not count:
         return 0
-    _check_terms(count)
+    check_terms(count)
 
     def values() -> Iterator[Value]:
         for entries in product(*spans):
@@ -245,28 +246,6 @@ def vector_sum(node: syntax.VectorSum, parts: Sequence[Code], run: Run) -> Value
     return total.value()
 
 
-def vector_entry(name: str, positions: range, entries: Sequence[Value]) -> Callable[..., Value]:
-    """A sequence as a function for formulas, numbered by `positions`."""
-
-    def entry(*indices: Value) -> Value:
-        if len(indices) != 1:
-            raise InputError(f"{name} takes 1 argument, not {len(indices)}")
-        index = whole(indices[0], f"the argument of {name}")
-        if index not in positions:
-            known = f"{short(positions.start)}..{short(positions.stop - 1)}"
-            raise Undefined(
-                f"{name}({short(index)}) does not exist; its argument runs over {known}"
-            )
-        return entries[index - positions.start]
-
-    return entry
-
-
 def _span(run: Run, low: Code, high: Code) -> range:
     role = "the limit of a sum"
     return range(whole(low.value(run), role), whole(high.value(run), role) + 1)
-
-
-def _check_terms(count: int) -> None:
-    if count > limits.SUM_TERMS:
-        raise TooLarge(f"a sum or product has more than the limit of {limits.SUM_TERMS:,} terms")

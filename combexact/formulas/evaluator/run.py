@@ -1,6 +1,5 @@
 """One evaluation: its names, the work that it has done, and arithmetic within the limits."""
 
-import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -8,28 +7,19 @@ from typing import Any
 from gmpy2 import mpq, mpz
 
 from combexact import limits
-from combexact.errors import InputError, TooLarge, Undefined
+from combexact.budget import Meter
+from combexact.errors import InputError, TooLarge
 from combexact.exact import counts, real
-from combexact.exact.rational import exact, power_bits, short
+from combexact.exact.rational import exact, power_bits
 from combexact.exact.real import Real, Value
 from combexact.exact.stepping import Binomials, Tails
-from combexact.exact.work import bits, check_time, gcd_work, product_work, too_long
+from combexact.exact.work import bits, gcd_work, product_work, too_long
+from combexact.syntax.values import whole
 
 # Arithmetic on numbers this short takes no longer than the call that asks for it.
 SMALL_BITS = 256
 SMALL, LEAST_SMALL = 1 << SMALL_BITS, -1 << SMALL_BITS
 _CALL_WORK, _IRRATIONAL_WORK = 3000, 100_000
-_WORK_BETWEEN_TIME_CHECKS = 1_000_000
-
-
-def whole(value: Value, role: str) -> int:
-    """The value as an int, for a place that takes nothing else."""
-    if type(value) is int:
-        return value
-    if value != (floor := math.floor(value)):
-        shown = short(value) if real.is_rational(value) else value
-        raise Undefined(f"{role} must be a whole number, not {shown}; use floor or ceil")
-    return int(floor)
 
 
 def size(value: Value) -> int:
@@ -60,14 +50,12 @@ def _quick(value: Value) -> Value:
     return mpz(value) if type(value) is int else value
 
 
-class Run(dict[str, Any]):
+class Run(dict[str, Any], Meter):
     """The values of the names. The defaults below spare a tiny formula any setting up."""
 
-    spent = 0
-    timed = _WORK_BETWEEN_TIME_CHECKS
     # The work allowed in all, and the part of it allowed so far.
     most = limits.FORMULA_WORK
-    ceiling = limits.UNFORECAST_WORK
+    limit = limits.UNFORECAST_WORK
     # How many times the enclosing sums will ask for the one in hand.
     repeats = 1
     # The parts of the innermost sum's term that do not depend on its index.
@@ -90,18 +78,13 @@ class Run(dict[str, Any]):
             self._tails[place] = Tails(self.binomials)
         return self._tails[place]
 
-    def spend(self, work: int) -> None:
-        self.spent += work
-        if self.spent > self.ceiling:
-            raise TooLarge("the formula takes more work than the limit allows; try smaller values")
-        if self.spent > self.timed:
-            self.timed = self.spent + _WORK_BETWEEN_TIME_CHECKS
-            check_time()
+    def refusal(self) -> TooLarge:
+        return TooLarge("the formula takes more work than the limit allows; try smaller values")
 
     def extend(self) -> None:
         """Allow another share of the work from here on, as a sound forecast warrants."""
         share = self.most * limits.UNFORECAST_WORK // limits.FORMULA_WORK
-        self.ceiling = min(self.most, self.spent + share)
+        self.limit = min(self.most, self.spent + share)
 
     def add(self, first: Value, second: Value) -> Value:
         if size(first) + size(second) <= 2 * SMALL_BITS:

@@ -15,8 +15,9 @@ from sympy import Add, Float, Function, Integer, Mul, nan
 from combexact.errors import Undefined
 from combexact.exact import real
 from combexact.exact.rational import Exact, exact
-from combexact.formulas.evaluate import RELATIONS, evaluate
+from combexact.formulas.evaluate import evaluate
 from combexact.syntax import tree as syntax
+from combexact.syntax.values import RELATIONS
 
 Expr: TypeAlias = sympy.Expr
 

@@ -11,7 +11,6 @@ from sympy import Add, Integer, Mul, Symbol, Tuple, nan
 
 from combexact import limits
 from combexact.errors import Undefined
-from combexact.formulas.evaluate import whole
 from combexact.formulas.symbolic.functions import (
     ExactFunction,
     Expr,
@@ -21,6 +20,7 @@ from combexact.formulas.symbolic.functions import (
     value_of,
     without_floats,
 )
+from combexact.syntax.values import whole
 
 _Rule: TypeAlias = Mapping[Expr, Expr]
 

@@ -5,10 +5,11 @@ from collections.abc import Container, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from combexact.algebra.linear import Linear, Region, Substitution, outside, region
-from combexact.kernel.identities.facts import Fact
-from combexact.kernel.identities.solver import essential, feasible, implies
+from combexact.algebra.projection import essential, feasible, implies
+from combexact.kernel.identities.facts import moved_fact
 from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term, add, tidy
+from combexact.syntax.tree import Node
 
 # A sum across a strip this narrow is written out.
 NARROW = 8
@@ -29,7 +30,7 @@ class Goal:
     parameters: tuple[Linear, ...]
     assumed: Region = ()
     relation: str = "=="
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[Node, ...] = ()
     # What a certificate calls the goal, and the parameters that its simplification solved for.
     name: str = "rest"
     solved: tuple[int, ...] = ()
@@ -53,7 +54,7 @@ class Goal:
             self,
             context=region(*(form.substitute(images) for form in self.context)),
             terms=tuple(term.substitute(images) for term in self.terms),
-            facts=tuple(fact.substitute(images) for fact in self.facts),
+            facts=tuple(moved_fact(fact, images, self.space) for fact in self.facts),
             parameters=tuple(form.substitute(images) for form in self.parameters),
         )
 

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from combexact.algebra.linear import INDICES, Linear, Region, outside, region, zero
+from combexact.algebra.projection import feasible
+from combexact.algebra.rings import Poly
+from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import conjuncts
-from combexact.kernel.identities.solver import feasible
-from combexact.kernel.identities.space import MaybeUndefined, Polynomial, Rejected, Space
+from combexact.kernel.identities.space import MaybeUndefined, Space
+from combexact.syntax.building import alternatives
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -26,7 +29,6 @@ from combexact.syntax.tree import (
     children,
     free_names,
     walk,
-    with_children,
 )
 
 PIECEWISE = ("min", "max", "abs", "floor", "ceil")
@@ -37,7 +39,7 @@ class Scope:
     """The points at which a part of the claim gets evaluated, inside `level` indices."""
 
     space: Space
-    values: Mapping[str, Polynomial]
+    values: Mapping[str, Poly]
     known: Region = ()
     level: int = 0
 
@@ -114,19 +116,6 @@ def cases(piece: Node, scope: Scope) -> Iterator[tuple[Node, Region, Scope]]:
     yield Name(name), where, scope.binding(name)
 
 
-def alternatives(piece: Node) -> tuple[Node, Node, Node] | None:
-    """A condition, the piece's value where it holds, and its value elsewhere."""
-    match piece:
-        case Bracket(condition):
-            return condition, Number(1), Number(0)
-        case Call("abs", (argument,)):
-            return Compare((argument, Neg(argument)), (">=",)), argument, Neg(argument)
-        case Call("min" | "max" as name, (first, second, *rest)):
-            wins, loses = (Call(name, (x, *rest)) if rest else x for x in (first, second))
-            return Compare((first, second), ("<=" if name == "min" else ">=",)), wins, loses
-    return None
-
-
 def first_piece(node: Node, hidden: frozenset[str | None] = frozenset()) -> Node | None:
     """An innermost piece that depends on no index bound within `node`.
 
@@ -159,14 +148,3 @@ def _is_quotient(node: Node) -> bool:
         for part in walk(node)
     )
     return any(fractions) and bool(free_names(node))
-
-
-def replaced(node: Node, piece: Node, value: Node) -> Node:
-    """Replace the piece wherever its names mean what they mean outside `node`."""
-    if node == piece:
-        return value
-    parts = (
-        child if bound and bound in free_names(piece) else replaced(child, piece, value)
-        for child, bound in zip(children(node), bound_names(node), strict=True)
-    )
-    return with_children(node, tuple(parts))

@@ -3,20 +3,14 @@
 from dataclasses import replace
 
 from combexact.algebra.linear import INDICES, Linear, zero
+from combexact.algebra.rings import Poly, compose, factors, positions, prime_factors
+from combexact.errors import Rejected
 from combexact.kernel.identities.piecewise import Scope
-from combexact.kernel.identities.space import (
-    Polynomial,
-    Rejected,
-    compose,
-    factors,
-    positions,
-    prime_factors,
-)
 from combexact.kernel.identities.terms import Term
 from combexact.kernel.identities.zeros import may_vanish
 
 
-def power(base: Polynomial, exponent: Linear, scope: Scope) -> list[Term]:
+def power(base: Poly, exponent: Linear, scope: Scope) -> list[Term]:
     """Terms for base**exponent, where the exponent is not negative or the base is not 0."""
     space, one = scope.space, Term(scope.space.ring.one)
     if not positions(base).isdisjoint(range(INDICES)):
@@ -34,7 +28,7 @@ def power(base: Polynomial, exponent: Linear, scope: Scope) -> list[Term]:
     return nonzero + vanishing
 
 
-def product_over(factor: Polynomial, low: Linear, high: Linear, scope: Scope) -> list[list[Term]]:
+def product_over(factor: Poly, low: Linear, high: Linear, scope: Scope) -> list[list[Term]]:
     """The product of an irreducible polynomial over the scope's next index, as factors.
 
     The range is not empty. See `reciprocal` for a divisor.
@@ -69,7 +63,7 @@ def reciprocal(term: Term) -> Term:
     )
 
 
-def _shift(factor: Polynomial, scope: Scope) -> Linear:
+def _shift(factor: Poly, scope: Scope) -> Linear:
     """The form g for which the factor may be p(j + g). A linear p has its root in (-1, 0]."""
     j = scope.level
     top = max(factor, key=lambda degrees: (degrees[j], degrees))

@@ -6,25 +6,18 @@ from functools import cached_property
 from itertools import chain, count, islice
 
 from combexact.algebra.linear import INDICES
-from combexact.errors import InputError, Undefined, unknown
+from combexact.errors import InputError, Rejected, Undefined, unknown
 from combexact.exact.rational import Exact
-from combexact.formulas.evaluate import evaluate
-from combexact.kernel.identities.space import Rejected, Space
+from combexact.kernel.identities.space import Space
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     FOLDS,
     FUNCTIONS,
-    Add,
     Bracket,
     Call,
     Compare,
     Fold,
-    Mul,
-    Name,
-    Neg,
     Node,
-    Not,
-    Number,
     Pow,
     children,
     free_names,
@@ -33,9 +26,9 @@ from combexact.syntax.tree import (
     walk,
 )
 from combexact.syntax.tree import conjuncts as conjuncts
+from combexact.syntax.values import value_of
 
 Point = Mapping[str, Exact]
-_NEGATED = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 @dataclass(frozen=True)
@@ -106,7 +99,7 @@ class Proposition:
         if any(point[name].denominator != 1 for name in self.names if name not in self.real):
             return False
         try:
-            return all(evaluate(node, point) for node in self.given)
+            return all(value_of(node, point) for node in self.given)
         except Undefined:
             return False
 
@@ -119,26 +112,6 @@ def oriented(part: Node) -> tuple[Node, str, Node]:
         case Compare((left, right), ("<=" | "<" as sign,)):
             return right, sign.replace("<", ">"), left
     raise Rejected(f"{to_text(part)} is not an equation or an inequality")
-
-
-def negation(condition: Node) -> Node:
-    """The opposite condition, as a comparison where it is one of two sides."""
-    match condition:
-        case Compare(sides, (sign,)):
-            return Compare(sides, (_NEGATED[sign],))
-    return Not(condition)
-
-
-def is_whole(node: Node, real: frozenset[str]) -> bool:
-    """Whether its form shows that its value, where it has one, is a whole number."""
-    match node:
-        case Number(value):
-            return value.denominator == 1
-        case Name(name):
-            return name not in real
-        case Add() | Neg() | Mul() | Call("min" | "max" | "abs"):
-            return all(is_whole(child, real) for child in children(node))
-    return isinstance(node, Bracket) or (isinstance(node, Call) and node.name in ("floor", "ceil"))
 
 
 def _counting_names(node: Node) -> frozenset[str]:

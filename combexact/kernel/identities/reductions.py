@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import TypeAlias
 
+from combexact.errors import Rejected
 from combexact.formulas.parse import parse
-from combexact.kernel.identities.piecewise import PIECEWISE, alternatives, replaced
-from combexact.kernel.identities.proposition import Proposition, is_whole, negation, oriented
+from combexact.kernel.identities.piecewise import PIECEWISE
+from combexact.kernel.identities.proposition import Proposition, oriented
 from combexact.kernel.identities.rules import Step, require
-from combexact.kernel.identities.space import Rejected
+from combexact.syntax.building import alternatives, is_whole, replaced
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -33,6 +34,7 @@ from combexact.syntax.tree import (
     children,
     free_names,
     map_children,
+    negation,
     spelled_names,
     substitute,
     walk,

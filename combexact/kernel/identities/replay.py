@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 from combexact.algebra.linear import INDICES, Linear, region
-from combexact.errors import InputError
+from combexact.algebra.rings import LARGEST_DEGREE, Poly
+from combexact.errors import InputError, Rejected
 from combexact.exact.rational import exact
 from combexact.formulas.parse import parse
 from combexact.kernel.identities.goals import NARROW, Goal, simplify_goal
@@ -42,7 +43,7 @@ from combexact.kernel.identities.rules import (
     cases_left,
     strip_width,
 )
-from combexact.kernel.identities.space import LARGEST_DEGREE, Polynomial, Rejected, Space
+from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term
 from combexact.kernel.identities.translate import goal_of
 from combexact.syntax.tree import Node, is_condition
@@ -251,7 +252,7 @@ class _Reader:
             products,
         )
 
-    def product(self, data: Data) -> tuple[Polynomial, Linear, int]:
+    def product(self, data: Data) -> tuple[Poly, Linear, int]:
         _keys(data, "factor", "count", "exponent")
         factor, count = _field(data, "factor", str), _field(data, "count", str)
         return self.polynomial(factor), self.linear(count), _field(data, "exponent", int)
@@ -261,7 +262,7 @@ class _Reader:
             raise Rejected(f"{name!r} is not an integer parameter")
         return self.space.names.index(name)
 
-    def polynomial(self, text: str) -> Polynomial:
+    def polynomial(self, text: str) -> Poly:
         return self.space.polynomial(_number(text), self.space.variables)
 
     def linear(self, text: str) -> Linear:

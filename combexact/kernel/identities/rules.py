@@ -5,15 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import TypeAlias
 
-from sympy import ZZ
-from sympy.polys.matrices import DomainMatrix
-
 from combexact.algebra.linear import INDICES, Linear, moving, region, zero
-from combexact.kernel.identities.facts import Comparison
+from combexact.algebra.projection import feasible, implies
+from combexact.algebra.rings import Poly, determinant, distinct, factors, positions
+from combexact.errors import Rejected
+from combexact.kernel.identities.facts import comparison, moved_fact
 from combexact.kernel.identities.goals import NARROW, Goal, simplify_goal
 from combexact.kernel.identities.signs import has_its_sign, points_of
-from combexact.kernel.identities.solver import feasible, implies
-from combexact.kernel.identities.space import Polynomial, Rejected, distinct, factors, positions
 from combexact.kernel.identities.terms import Term
 from combexact.kernel.identities.zeros import may_vanish
 
@@ -72,7 +70,7 @@ class Induction:
     """
 
     direction: Linear
-    coefficients: tuple[Polynomial, ...]
+    coefficients: tuple[Poly, ...]
     differences: tuple[Difference, ...]
     strict: bool = False
     forget: bool = False
@@ -92,7 +90,7 @@ class Equality:
 class Split:
     """A polynomial is negative, or it is not."""
 
-    polynomial: Polynomial
+    polynomial: Poly
 
 
 @dataclass(frozen=True)
@@ -165,7 +163,9 @@ def _apply(goal: Goal, rule: Rule) -> list[Goal]:
         case Split(polynomial):
             require(positions(polynomial).isdisjoint(range(INDICES)), "a case is about an index")
             return [
-                replace(goal, facts=(*goal.facts, Comparison(polynomial, sign))).named(name)
+                replace(goal, facts=(*goal.facts, comparison(polynomial, sign, goal.space))).named(
+                    name
+                )
                 for name, sign in (("negative", "<"), ("nonnegative", ">="))
             ]
         case Bound(term):
@@ -182,7 +182,7 @@ def _induction(goal: Goal, rule: Induction) -> list[Goal]:
     require(used.isdisjoint(range(INDICES)), "a coefficient depends on an index of a sum")
 
     if rule.forget:
-        kept = (f for f in goal.facts if f.substitute(moving(rule.direction, -1)) == f)
+        kept = (f for f in goal.facts if moved_fact(f, moving(rule.direction, -1), space) == f)
         goal = replace(goal, facts=tuple(kept))
     bases, inner = [], list[Linear]()
     for form in goal.context:
@@ -213,7 +213,8 @@ def _step_of_inequality(step: Goal, rule: Induction) -> Goal:
     points, (lead, *earlier) = points_of(step), rule.coefficients
     backs = [moving(rule.direction, -i) for i in range(1, len(rule.coefficients))]
     for fact, back in product(step.facts, backs):
-        require(points.satisfy(fact.substitute(back)), "a condition may fail at an earlier point")
+        earlier_fact = moved_fact(fact, back, step.space)
+        require(points.satisfy(earlier_fact), "a condition may fail at an earlier point")
     require(points.nonnegative([lead]), "the leading coefficient may be negative")
     for factor in filter(step.space.has_generic, factors(lead)):
         require(points.nonzero(factor), "a recurrence may be singular")
@@ -235,9 +236,8 @@ def _adding(goal: Goal, differences: tuple[Difference, ...]) -> Goal:
         term, images = difference.term, difference.images
         require(len(images) == term.depth > 0, "each index needs one image")
         _require_finite_and_defined(goal, term, images)
-        rows = [[ZZ(a) for a in image.slope[: term.depth]] for image in images]
-        determinant = DomainMatrix(rows, (term.depth, term.depth), ZZ).det()
-        require(abs(determinant) == 1, "a change of indices is not one-to-one and onto")
+        rows = [image.slope[: term.depth] for image in images]
+        require(abs(determinant(rows)) == 1, "a change of indices is not one-to-one and onto")
         terms += [term, term.substitute(dict(enumerate(images))).scaled(-1)]
     return replace(goal, terms=tuple(terms))
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from math import prod
 
-import z3
-
 from combexact.algebra.linear import INDICES, Linear, Region, region
-from combexact.kernel.identities.facts import Fact
+from combexact.algebra.projection import feasible, implies
+from combexact.algebra.rings import Poly, compose, distinct, factors, without
+from combexact.kernel.identities.facts import multiple, solver_for
 from combexact.kernel.identities.goals import Goal
-from combexact.kernel.identities.solver import feasible, implies
-from combexact.kernel.identities.space import Polynomial, Space, compose, distinct, factors, without
+from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term
-from combexact.kernel.identities.zeros import System
+from combexact.syntax.building import ZERO, filled
+from combexact.syntax.tree import Compare, Mul, Node, Not, Number
 
 _MOST_PARITIES = 8
 
@@ -23,7 +23,7 @@ class Points:
     Each method answers True only if that is certain.
     """
 
-    def __init__(self, space: Space, where: Region, facts: Sequence[Fact]) -> None:
+    def __init__(self, space: Space, where: Region, facts: Sequence[Node]) -> None:
         self.space, self.where, self.facts = space, region(*where), facts
 
     def within(self, *forms: Linear) -> "Points":
@@ -32,16 +32,13 @@ class Points:
     def are_none(self) -> bool:
         return not feasible(*self.where) or (bool(self.facts) and self.nonnegative([], sign=-1))
 
-    def satisfy(self, fact: Fact) -> bool:
-        systems = (self._system(relaxed) for relaxed in (True, False))
-        return fact in self.facts or any(s.excludes(z3.Not(s.fact(fact))) for s in systems)
+    def satisfy(self, fact: Node) -> bool:
+        return fact in self.facts or self._exclude(Not(fact))
 
-    def nonzero(self, polynomial: Polynomial) -> bool:
+    def nonzero(self, polynomial: Poly) -> bool:
         return self.nonnegative([polynomial, polynomial], strict=True)
 
-    def nonnegative(
-        self, polynomials: Iterable[Polynomial], strict: bool = False, sign: int = 1
-    ) -> bool:
+    def nonnegative(self, polynomials: Iterable[Poly], strict: bool = False, sign: int = 1) -> bool:
         """Whether the sign times their product is at least 0, or above 0 if `strict`."""
         polynomials = list(polynomials)
         if not all(polynomials):
@@ -57,24 +54,24 @@ class Points:
         odd = [factor for factor in open_factors if open_factors.count(factor) == 1]
         if sign * prod(self._linear_sign(f, 0) for f in odd) > 0 and not (strict and open_factors):
             return True
-        return any(self._by_z3(open_factors, strict, sign, relaxed) for relaxed in (True, False))
+        return self._by_z3(open_factors, strict, sign)
 
-    def _linear_sign(self, polynomial: Polynomial, margin: int) -> int:
+    def _linear_sign(self, polynomial: Poly, margin: int) -> int:
         """1 or -1 if the polynomial is a form that keeps so far to that side of 0, or else 0."""
         if linear := self.space.cleared(polynomial):
             return next((s for s in (1, -1) if implies(self.where, linear[0] * s - margin)), 0)
         return 0
 
-    def _by_z3(self, parts: list[Polynomial], strict: bool, sign: int, relaxed: bool) -> bool:
-        system = self._system(relaxed)
-        value = prod(map(system.multiple, parts), start=system.number(sign))
+    def _by_z3(self, parts: list[Poly], strict: bool, sign: int) -> bool:
+        value = Mul((Number(sign), *(multiple(part, self.space) for part in parts)))
         # A form has whole values, also where its variables are taken for reals.
-        wholes = (system.multiple(part) for part in parts if self.space.cleared(part))
-        gaps = [z3.Or(whole <= -1, whole == 0, whole >= 1) for whole in wholes]
-        return system.excludes(value <= 0 if strict else value < 0, *gaps)
+        wholes = (multiple(part, self.space) for part in parts if self.space.cleared(part))
+        gaps = (filled("x <= -1 or x == 0 or x >= 1", x=whole) for whole in wholes)
+        return self._exclude(Compare((value, ZERO), ("<=" if strict else "<",)), *gaps)
 
-    def _system(self, relaxed: bool) -> System:
-        return System(self.space, self.where, self.facts, relaxed)
+    def _exclude(self, *conditions: Node) -> bool:
+        facts = (*self.facts, *conditions)
+        return any(solver_for(self.space, self.where, facts, x).excludes() for x in (True, False))
 
 
 def points_of(goal: Goal) -> Points:
@@ -129,7 +126,7 @@ def _nonnegative(term: Term, points: Points, strict: bool) -> bool:
     return all(points.nonnegative([term.top, *divisors, *odd], strict) for odd in odd_bases)
 
 
-def _positive_product(factor: Polynomial, count: Linear, depth: int, points: Points) -> bool:
+def _positive_product(factor: Poly, count: Linear, depth: int, points: Points) -> bool:
     if depth >= INDICES or not implies(points.where, count):
         return False
     t = count.variable(depth)

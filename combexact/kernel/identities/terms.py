@@ -14,12 +14,10 @@ from math import factorial, inf, prod
 from gmpy2 import mpq
 
 from combexact.algebra.linear import Linear, Region, Substitution, region
-from combexact.budget import tick
-from combexact.kernel.identities.space import (
+from combexact.algebra.rings import (
     LARGEST_DEGREE,
     Key,
-    Polynomial,
-    Rejected,
+    Poly,
     as_polynomial,
     compose,
     distinct,
@@ -31,6 +29,8 @@ from combexact.kernel.identities.space import (
     raised,
     without,
 )
+from combexact.budget import tick
+from combexact.errors import Rejected
 
 _LARGEST_FACTORIAL = 100_000
 # Factorials further apart than this, as in C(n, 100), are multiplied out only if they must be.
@@ -48,13 +48,13 @@ class Term:
     negative form its product is 1/(p(form)···p(-1)).
     """
 
-    top: Polynomial
-    divisors: tuple[Polynomial, ...] = ()
+    top: Poly
+    divisors: tuple[Poly, ...] = ()
     factorials: tuple[tuple[Linear, int], ...] = ()
-    powers: tuple[tuple[Polynomial, Linear], ...] = ()
+    powers: tuple[tuple[Poly, Linear], ...] = ()
     region: Region = ()
     depth: int = 0
-    products: tuple[tuple[Polynomial, Linear, int], ...] = ()
+    products: tuple[tuple[Poly, Linear, int], ...] = ()
 
     @property
     def support(self) -> Region:
@@ -79,7 +79,7 @@ class Term:
         generic = (positions(p) - {0} for p, _, _ in self.products)
         return set().union(*(f.variables for f in forms), *map(positions, polynomials), *generic)
 
-    def scaled(self, factor: Polynomial | int) -> Term:
+    def scaled(self, factor: Poly | int) -> Term:
         return replace(self, top=self.top * factor)
 
     def within(self, *forms: Linear) -> Term:
@@ -123,7 +123,7 @@ def tidy(term: Term) -> Term:
     return _cancelled(_joined_products(_joined_powers(_joined_factorials(term, _NEAR))))
 
 
-def over_common_part(terms: Sequence[Term]) -> tuple[list[Polynomial], Term]:
+def over_common_part(terms: Sequence[Term]) -> tuple[list[Poly], Term]:
     """Write tidy terms of one shape as polynomials times one term, where all their regions meet."""
     if len({term.shape for term in terms}) > 1:
         raise Rejected("the terms do not differ by a rational factor")
@@ -133,7 +133,7 @@ def over_common_part(terms: Sequence[Term]) -> tuple[list[Polynomial], Term]:
         (min(column) if column[0][1] > 0 else max(column))
         for column in zip(*(term.factorials for term in terms), strict=True)
     )
-    tops, bottom = [], list[Polynomial]()
+    tops, bottom = [], list[Poly]()
     for term in terms:
         bottom += without(term.divisors, bottom)
     for term in terms:
@@ -152,7 +152,7 @@ def add(first: Term, second: Term) -> Term:
     return _cancelled(common.scaled(sum(tops)))
 
 
-def _between(first: Linear, second: Linear, like: Polynomial) -> list[Polynomial]:
+def _between(first: Linear, second: Linear, like: Poly) -> list[Poly]:
     """The factors of the larger factorial that the smaller one lacks."""
     low, high = sorted((first, second))
     if high.constant - low.constant > LARGEST_DEGREE:

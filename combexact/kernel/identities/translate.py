@@ -6,23 +6,19 @@ from itertools import combinations
 from math import prod
 
 from combexact.algebra.linear import INDICES, Linear, Region, outside, zero
+from combexact.algebra.projection import feasible
+from combexact.algebra.rings import LARGEST_DEGREE, Poly, factors, positions
+from combexact.errors import Rejected
 from combexact.formulas.parse import parse
 from combexact.kernel.identities.facts import facts_of
 from combexact.kernel.identities.goals import Goal, simplify_goal
-from combexact.kernel.identities.piecewise import Scope, cases, first_piece, replaced
+from combexact.kernel.identities.piecewise import Scope, cases, first_piece
 from combexact.kernel.identities.products import power, product_over, reciprocal
 from combexact.kernel.identities.proposition import Proposition, conjuncts, oriented
-from combexact.kernel.identities.solver import feasible
-from combexact.kernel.identities.space import (
-    LARGEST_DEGREE,
-    MaybeUndefined,
-    Polynomial,
-    Rejected,
-    factors,
-    positions,
-)
+from combexact.kernel.identities.space import MaybeUndefined
 from combexact.kernel.identities.terms import Term, add, tidy
 from combexact.kernel.identities.zeros import may_vanish_at_values
+from combexact.syntax.building import replaced
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -91,7 +87,7 @@ def hypotheses(claim: Proposition) -> tuple[Scope, list[Bracket], list[Node]]:
     return scope, guards, left_out
 
 
-def _solved(claim: Proposition) -> dict[str, Polynomial]:
+def _solved(claim: Proposition) -> dict[str, Poly]:
     """The value of each name, once linear equations among generic names are used."""
     space = claim.space
     values = {name: space.variables[name] for name in claim.names}

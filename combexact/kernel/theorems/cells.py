@@ -5,22 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import Known
-from combexact.kernel.theorems.building import (
-    ZERO,
-    all_of,
-    collected,
-    equal,
-    filled,
-    linear,
-    total,
-    within,
-)
+from combexact.algebra.hypotheses import Hypotheses
+from combexact.algebra.polynomials import collect, collected
+from combexact.errors import Rejected
 from combexact.kernel.theorems.family import Marks, marked
-from combexact.kernel.theorems.steps import COUNT, LOOKS, TEST_RUN, Look, Part, Stages
+from combexact.kernel.theorems.reasons import COUNT, LOOKS, TEST_RUN, Look, Part, Stages
+from combexact.syntax.building import ZERO, Span, all_of, equal, filled, total, within
 from combexact.syntax.tree import Name, Neg, Node, free_names, substitute
-from combexact.theory.terms import Span
 
 
 @dataclass(frozen=True)
@@ -35,7 +26,7 @@ class Block:
 
     @property
     def stop(self) -> Node:
-        return linear("a + n", a=self.first, n=self.size)
+        return collect("a + n", a=self.first, n=self.size)
 
     @cached_property
     def marked(self) -> Node:
@@ -56,7 +47,7 @@ class Block:
     @property
     def suitable(self) -> Node:
         """How many of its objects are where an algorithm that marks them wants them."""
-        return self.train if self.part.wrong else linear("n - s", n=self.size, s=self.train)
+        return self.train if self.part.wrong else collect("n - s", n=self.size, s=self.train)
 
     @property
     def is_exact(self) -> Node:
@@ -86,7 +77,7 @@ class Cells:
         return all_of([spans, equal(self.train, Name("l"))]) if sees_all else spans
 
     @cached_property
-    def known(self) -> Known:
+    def known(self) -> Hypotheses:
         return self.marks.setting.known.given(self.is_cell)
 
     @cached_property
@@ -107,7 +98,9 @@ class Cells:
         # The object that ends the run, if there is one, is in the other set.
         ends, of_test = filled("[x < n]", x=x, n=look.size), look.kind == TEST_RUN
         yield Block(look, part, look.first, x, ZERO if of_test else x)
-        yield Block(look, part, linear("a + x", a=look.first, x=x), ends, ends if of_test else ZERO)
+        yield Block(
+            look, part, collect("a + x", a=look.first, x=x), ends, ends if of_test else ZERO
+        )
 
     def check(self) -> None:
         """The looks stay inside their parts, and no object is seen twice."""
@@ -131,13 +124,13 @@ class Cells:
                 apart = filled("min(b, d) <= max(a, c)", a=x.first, b=x.stop, c=y.first, d=y.stop)
                 known.require(apart, "two looks may see the same object")
 
-    def _check_stages(self, known: Known, stages: Stages, size: Node) -> None:
+    def _check_stages(self, known: Hypotheses, stages: Stages, size: Node) -> None:
         """They begin at 0 and never go back, so each length is in exactly one."""
         parameters = self.marks.setting.parameters
         if free_names(stages.last).union(free_names(stages.reach) - {stages.name}) - {*parameters}:
             raise Rejected(f"the stages {stages.name} depend on more than the parameters")
         j, last = Name(stages.name), stages.last
-        first, following, final = (_reach(stages, x) for x in (ZERO, linear("j + 1", j=j), last))
+        first, following, final = (_reach(stages, x) for x in (ZERO, collect("j + 1", j=j), last))
         known.require_whole([last, stages.reach])
         ends = filled("n >= 0 and a == 0 and b <= x", n=last, a=first, b=final, x=size)
         known.require(ends, "the stages of a run may not fit it")
@@ -148,8 +141,8 @@ class Cells:
         """Each part, with how many of its objects no look saw, and how many of those are marked."""
         for number, part in enumerate(self.marks.parts):
             seen = [block for block in self.blocks if block.look.part == number]
-            size = linear("n - x", n=part.size, x=total(block.size for block in seen))
-            yield part, size, linear("e - x", e=marked(part), x=total(b.marked for b in seen))
+            size = collect("n - x", n=part.size, x=total(block.size for block in seen))
+            yield part, size, collect("e - x", e=marked(part), x=total(b.marked for b in seen))
 
     @cached_property
     def neutral_errors(self) -> Node:
@@ -184,6 +177,6 @@ def _spans(look: Look) -> Iterator[Span]:
     if not (stages := look.stages):
         yield Span(look.name, ZERO, look.size)
         return
-    j, following = Name(stages.name), _reach(stages, linear("j + 1", j=Name(stages.name)))
+    j, following = Name(stages.name), _reach(stages, collect("j + 1", j=Name(stages.name)))
     high = filled("[j < n]*(x - 1) + [j >= n]*y", j=j, n=stages.last, x=following, y=look.size)
     yield from (Span(stages.name, ZERO, stages.last), Span(look.name, stages.reach, high))

@@ -10,12 +10,12 @@ from combexact.catalog.universes.registry import NUMBERS
 from combexact.errors import InputError
 from combexact.formulas.parse import parse
 from combexact.kernel.identities.replay import FORMAT, VERSION, Data
-from combexact.kernel.theorems.steps import Reasons
+from combexact.kernel.theorems.reasons import Reasons
 from combexact.model.family import FamilyDefinition
+from combexact.syntax.building import Span
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Name, Node, is_condition
 from combexact.theory.family_format import family_table
-from combexact.theory.terms import Span
 
 _CONDITIONS, _NAMES = ("when", "given"), ("name", "ones", "vector")
 _PART_KEYS = {"claim", "given", "each", "method", "eps", "family"}

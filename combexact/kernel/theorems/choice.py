@@ -4,27 +4,27 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import Known
-from combexact.kernel.theorems.building import (
+from combexact.algebra.hypotheses import Hypotheses
+from combexact.algebra.polynomials import collect
+from combexact.errors import Rejected
+from combexact.kernel.theorems.cells import Cells
+from combexact.kernel.theorems.family import Marks, Setting
+from combexact.kernel.theorems.reasons import Argument, Pick
+from combexact.syntax.building import (
     ONE,
     ZERO,
+    Span,
     all_equal,
     all_of,
     equal,
     filled,
     how_many,
     implication,
-    linear,
     precedes,
     within,
 )
-from combexact.kernel.theorems.cells import Cells
-from combexact.kernel.theorems.family import Marks, Setting
-from combexact.kernel.theorems.steps import Argument, Pick
 from combexact.syntax.tree import Bracket, Name, Node, Not, free_names, substitute
 from combexact.theory.methods import RULES
-from combexact.theory.terms import Span
 
 MINIMIZERS = tuple(name for name, rule in RULES.items() if rule.score == "s")
 
@@ -34,7 +34,7 @@ def ranking(cells: Cells, method: str) -> tuple[Node, ...]:
     if method not in MINIMIZERS:
         raise Rejected(f"the proof needs one of the methods {', '.join(MINIMIZERS)}")
     rule, marks = RULES[method], cells.marks
-    return cells.score, linear(rule.tie, n=marks.errors), *(() if rule.shared else marks.order)
+    return cells.score, collect(rule.tie, n=marks.errors), *(() if rule.shared else marks.order)
 
 
 def region(pick: Pick) -> Node:
@@ -113,11 +113,11 @@ class Choice:
         return [substitute(x, {v: Name(f"#{v}") for v in self.marks.variables}) for x in nodes]
 
     @cached_property
-    def _with_best(self) -> Known:
+    def _with_best(self) -> Hypotheses:
         best = self._of_best(map(Name, self.marks.variables))
         return self.cells.known.given(all_equal(best, self.argument.best))
 
-    def _require_errors(self, known: Known, pick: Pick) -> None:
+    def _require_errors(self, known: Hypotheses, pick: Pick) -> None:
         stated = all_equal((pick.errors, pick.train_errors), (self.marks.errors, self.cells.score))
         known.require(stated, "a chosen algorithm may have other errors")
 
@@ -163,22 +163,22 @@ class Choice:
         once = implication(equal(score, least), equal(how_many(listed), ONE))
         rivals.require(once, "an algorithm that ties may not be listed once")
 
-    def _check_spread(self, pick: Pick, members: Known) -> None:
+    def _check_spread(self, pick: Pick, members: Hypotheses) -> None:
         """Each object of the block is the one mark of one member, so its count gives the ties."""
         block = self.cells.count_named(pick.spread)
         if not pick.each or any(part.segment for part in self.marks.parts):
             raise Rejected("a spread pick needs an index, and a family without bits")
         name, low, high = pick.each[-1]
-        place = linear("a + j - low", a=block.first, j=Name(name), low=low)
+        place = collect("a + j - low", a=block.first, j=Name(name), low=low)
         ends = {"a": block.part.first, "b": block.first}
         own = filled("e == 1 and max(a, b) == t", e=block.marked, t=place, **ends)
         members.require(own, "a spread pick may not mark one object after another")
         outer = self._outer(pick, pick.each[:-1])
-        whole = equal(linear("b - a + 1", a=low, b=high), block.size)
+        whole = equal(collect("b - a + 1", a=low, b=high), block.size)
         outer.require(whole, "a spread pick may not cover its block")
         members.require(filled("x >= 1", x=block.suitable), "no object may suit a spread pick")
 
-    def _outer(self, pick: Pick, spans: Sequence[Span]) -> Known:
+    def _outer(self, pick: Pick, spans: Sequence[Span]) -> Hypotheses:
         return self.cells.known.given(region(pick), within(spans))
 
 

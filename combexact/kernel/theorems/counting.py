@@ -6,27 +6,27 @@ from functools import cached_property, lru_cache
 from itertools import groupby, product
 from typing import NamedTuple
 
+from combexact.algebra.hypotheses import Hypotheses, cleaned
+from combexact.algebra.polynomials import collect, collected
+from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import Proposition, conjuncts
 from combexact.kernel.identities.replay import check_proof
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import Known, cleaned
-from combexact.kernel.theorems.building import (
+from combexact.kernel.theorems.cells import Block
+from combexact.kernel.theorems.choice import Choice, region
+from combexact.kernel.theorems.folds import unshadowed
+from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Look, Pick
+from combexact.syntax.building import (
     ONE,
     ZERO,
+    Span,
     all_of,
-    collected,
     equal,
     filled,
-    linear,
     summed,
     times,
     total,
     within,
 )
-from combexact.kernel.theorems.cells import Block
-from combexact.kernel.theorems.choice import Choice, region
-from combexact.kernel.theorems.folds import unshadowed
-from combexact.kernel.theorems.steps import COUNT, TEST_RUN, Look, Pick
 from combexact.syntax.tree import (
     Bracket,
     Call,
@@ -43,7 +43,7 @@ from combexact.syntax.tree import (
 )
 from combexact.theory.measures import DEVIATION, FUNCTIONALS, Functional
 from combexact.theory.term_formulas import term_formula
-from combexact.theory.terms import Span, Term
+from combexact.theory.terms import Term
 
 MEASURED = {**FUNCTIONALS, "mean_deviation": Functional(DEVIATION)}
 
@@ -91,11 +91,11 @@ class Count:
         ties = known.settled(short) if short else self._ties(known)
         return unshadowed(ties, [span.name for span in (*pick.cells, *pick.each)])
 
-    def _ties(self, known: Known) -> Node:
+    def _ties(self, known: Hypotheses) -> Node:
         picks = (x for x in self.choice.argument.picks if not known.shows(Not(region(x))))
         return cleaned(total(self._members(pick, known) for pick in picks))
 
-    def _members(self, pick: Pick, cells: Known) -> Node:
+    def _members(self, pick: Pick, cells: Hypotheses) -> Node:
         needed = needed_bounds(cells, pick)
         known = cells.given(*needed)
         many, each = times(*self._orderings(pick)), pick.each
@@ -118,7 +118,7 @@ class Count:
                 e, x = (substitute(node, values) for node in (block.marked, block.at_best))
                 n, s = block.size, block.train
                 yield _binomial(known, s, x)
-                yield _binomial(known, linear("n - s", n=n, s=s), linear("e - x", e=e, x=x))
+                yield _binomial(known, collect("n - s", n=n, s=s), collect("e - x", e=e, x=x))
 
     @lru_cache(maxsize=1024)  # noqa: B019
     def terms_of(self, pick: Pick) -> tuple[Term, ...]:
@@ -142,7 +142,7 @@ class Count:
             else:
                 blocks = [block for block in cells.blocks if block.look == look]
                 train, size = total(x.train for x in blocks), total(x.size for x in blocks)
-                train, test = known.settled(train), known.settled(linear("n - s", n=size, s=train))
+                train, test = known.settled(train), known.settled(collect("n - s", n=size, s=train))
                 ways.append([_Forced(train, test)])
         terms = []
         for chosen in product(*ways):
@@ -153,11 +153,11 @@ class Count:
             terms.append(_shortened(term, setting.known))
         return tuple(terms)
 
-    def _errors(self, pick: Pick, known: Known) -> tuple[Node, Node, Node, Node, Node]:
+    def _errors(self, pick: Pick, known: Hypotheses) -> tuple[Node, Node, Node, Node, Node]:
         neutral = known.settled(self.choice.cells.neutral_errors)
         return ZERO, ZERO, pick.errors, pick.train_errors, neutral
 
-    def _weight(self, pick: Pick, known: Known) -> Node:
+    def _weight(self, pick: Pick, known: Hypotheses) -> Node:
         counts = (block for block in self.choice.cells.blocks if block.look.kind == COUNT)
         weight = times(Bracket(pick.when), *(_placements(known, x, pick.spread) for x in counts))
         if not self.choice.argument.shared:
@@ -188,7 +188,7 @@ class _Forced(NamedTuple):
     is_negative: bool = False
 
 
-def _between(known: Known, look: Look, low: Node, high: Node) -> Iterator[_Forced]:
+def _between(known: Hypotheses, look: Look, low: Node, high: Node) -> Iterator[_Forced]:
     """The run is at least `low`, less the splits where it is more than `high`."""
 
     def at_least(length: Node) -> tuple[Node, Node]:
@@ -201,18 +201,18 @@ def _between(known: Known, look: Look, low: Node, high: Node) -> Iterator[_Force
         yield _Forced(*at_least(longer), times(some, short), True)
 
 
-def beyond(known: Known, high: Node, size: Node) -> tuple[Node, Node]:
+def beyond(known: Hypotheses, high: Node, size: Node) -> tuple[Node, Node]:
     """The bracket that a run can be longer than `high`, and the next length if it can."""
     if known.shows(filled("b >= n", b=high, n=size)):
         return ZERO, ZERO
     end = known.given(filled("b < n", b=high, n=size)).settled(high)
-    longer = linear("b + 1", b=end)
+    longer = collect("b + 1", b=end)
     options = filled("[b < n]", b=end, n=size), filled("[b <= n]", b=longer, n=size)
     plain, short = filled("[b < n]", b=high, n=size), min(options, key=lambda x: len([*walk(x)]))
     return known.settled(short if known.shows(equal(short, plain)) else plain), longer
 
 
-def needed_bounds(cells: Known, pick: Pick) -> list[Node]:
+def needed_bounds(cells: Hypotheses, pick: Pick) -> list[Node]:
     """Conditions that tell the pick's cells from these others."""
     needed = [*conjuncts(pick.when), *(x for span in pick.cells for x in _bounds(span))]
     for bound in needed[::-1]:
@@ -232,7 +232,7 @@ def _formulas(term: Term) -> list[Node]:
     return [term.first or ZERO, term.weight, *counts]
 
 
-def _shortened(term: Term, known: Known) -> Term:
+def _shortened(term: Term, known: Hypotheses) -> Term:
     """Without sums of one term, and without a last sum that only counts algorithms."""
     values: dict[str, Node] = {}
     each = []
@@ -250,25 +250,25 @@ def _shortened(term: Term, known: Known) -> Term:
         name, low, high = each[-1]
         slope, start = collected(first).apart(Name(name))
         if not term.first or (slope.value == 1 and name not in free_names(start.node)):
-            first, each = linear("a + b", a=start.node, b=low), each[:-1]
+            first, each = collect("a + b", a=start.node, b=low), each[:-1]
             many = _length(known.given(within(each)), low, high)
     return Term(tuple(each), None, term.first and first, many, *rest)
 
 
-def _length(known: Known, low: Node, high: Node) -> Node:
+def _length(known: Hypotheses, low: Node, high: Node) -> Node:
     return known.settled(filled("max(b - a + 1, 0)", a=low, b=high))
 
 
-def _binomial(known: Known, n: Node, j: Node) -> Node:
+def _binomial(known: Hypotheses, n: Node, j: Node) -> Node:
     """C(n, j), written as 1 where that is all it can be."""
     n, j = known.settled(n), known.settled(j)
     is_one = known.shows(filled("n >= 0 and (j == 0 or j == n)", n=n, j=j))
     return ONE if is_one else filled("C(n, j)", n=n, j=j)
 
 
-def _placements(known: Known, block: Block, spread: str) -> Node:
+def _placements(known: Hypotheses, block: Block, spread: str) -> Node:
     """The ways to choose a block's train objects; for a spread pick, those that suit one member."""
     n, s = block.size, block.train
     if block.look.name == spread:
-        n, s = linear("n - 1", n=n), linear("s - x", s=s, x=int(block.part.wrong))
+        n, s = collect("n - 1", n=n), collect("s - x", s=s, x=int(block.part.wrong))
     return _binomial(known, n, s)

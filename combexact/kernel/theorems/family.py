@@ -4,28 +4,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import BITS, ENTRY, Known, is_arithmetic
-from combexact.kernel.theorems.building import (
+from combexact.algebra.hypotheses import Hypotheses
+from combexact.algebra.polynomials import collect, collected, whole_value
+from combexact.algebra.smtlib import BITS, ENTRY, is_arithmetic
+from combexact.errors import Rejected
+from combexact.kernel.theorems.folds import LONGEST, unshadowed, written_out
+from combexact.kernel.theorems.reasons import Part, Segment
+from combexact.model.family import FamilyDefinition
+from combexact.syntax.building import (
     FALSE,
     ONE,
     TRUE,
     ZERO,
+    Span,
     all_of,
     any_of,
-    collected,
     equal,
     filled,
     fresh,
     how_many,
-    linear,
     number,
     total,
     within,
 )
-from combexact.kernel.theorems.folds import LONGEST, unshadowed, whole_value, written_out
-from combexact.kernel.theorems.steps import Part, Segment
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Bracket,
@@ -41,7 +42,6 @@ from combexact.syntax.tree import (
     walk,
 )
 from combexact.theory.family import VectorAlgorithms, VectorShape
-from combexact.theory.terms import Span
 
 OBJECT, PLACE = Name("#object"), Name("#place")
 
@@ -64,12 +64,12 @@ class Setting:
         return ("L", *self.definition.parameters, *self.definition.defaults)
 
     @cached_property
-    def known(self) -> Known:
+    def known(self) -> Hypotheses:
         """Leaving out a hypothesis that z3 cannot take only makes a theorem say more."""
         signs = [filled("x >= 0", x=Name(x)) for x in self.declared[1:]]
         given = (filled("1 <= l < L"), *signs, *self.definition.given, *self.hypotheses)
         premises = map(self.at, given)
-        return Known(tuple(filter(is_arithmetic, premises)))
+        return Hypotheses(tuple(filter(is_arithmetic, premises)))
 
     def at(self, node: Node) -> Node:
         """The node with the fixed values in it."""
@@ -227,7 +227,7 @@ class Marks:
         """Those of each variable by itself."""
         setting, declared = self.setting, self.setting.definition.algorithms
         if not isinstance(declared, VectorAlgorithms):
-            return (Span("a", ZERO, linear("n - 1", n=setting.at(declared))),)
+            return (Span("a", ZERO, collect("n - 1", n=setting.at(declared))),)
         entries = (
             Span(name, *map(setting.at, declared.vectors[vector].limits_at(j)))
             for vector, names in setting.entries.items()
@@ -286,7 +286,7 @@ class Marks:
         in_range = filled("a <= j <= b", a=fold.low, j=j, b=fold.high)
         known.given(in_range).require(filled("x >= 0", x=reads[0]), "a sum may leave its vector")
         for part, segment in self._segments(vector):
-            here = {fold.index: linear("j - c", j=_entry(segment), c=shift.node)}
+            here = {fold.index: collect("j - c", j=_entry(segment), c=shift.node)}
             inside, summand = substitute(in_range, here), substitute(fold.term, here)
             places, ones = _places(known, part), Name(segment.ones)
             for bit, many in ((ZERO, filled("n - e", n=part.size, e=ones)), (ONE, ones)):
@@ -297,10 +297,10 @@ class Marks:
 
 def marked(part: Part) -> Node:
     """How many objects of the part an algorithm marks."""
-    return Name(part.segment.ones) if part.segment else linear("b - a", a=part.first, b=part.stop)
+    return Name(part.segment.ones) if part.segment else collect("b - a", a=part.first, b=part.stop)
 
 
-def _constant(known: Known, inside: Node, summand: Node) -> Node:
+def _constant(known: Hypotheses, inside: Node, summand: Node) -> Node:
     """The one value of a summand that counts as 0 unless `inside` holds."""
     value = Name("#value")
     has_value = any_of(
@@ -316,14 +316,14 @@ def _bits_in(node: Node) -> list[Call]:
 
 
 def _entry(segment: Segment) -> Node:
-    return linear("start + step*t", start=segment.start, step=segment.step, t=PLACE)
+    return collect("start + step*t", start=segment.start, step=segment.step, t=PLACE)
 
 
-def _places(known: Known, part: Part) -> Known:
+def _places(known: Hypotheses, part: Part) -> Hypotheses:
     return known.given(filled("0 <= t < n", t=PLACE, n=part.size))
 
 
 def _holds(start: Node, step: int, size: Node, x: Node) -> Node:
     """Whether x is one of the first `size` numbers from `start` on, `step` apart."""
-    gone = linear("x - a" if step > 0 else "a - x", x=x, a=start)
+    gone = collect("x - a" if step > 0 else "a - x", x=x, a=start)
     return filled("0 <= d < c*n and d == c*floor(d/c)", d=gone, c=abs(step), n=size)

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.building import collected, fresh, number, summed
+from combexact.algebra.polynomials import whole_value
+from combexact.errors import Rejected
+from combexact.syntax.building import Span, fresh, number, summed
 from combexact.syntax.tree import (
     Add,
     Call,
@@ -18,14 +19,8 @@ from combexact.syntax.tree import (
     spelled_names,
     substitute,
 )
-from combexact.theory.terms import Span
 
 LONGEST = 12
-
-
-def whole_value(node: Node) -> int | None:
-    value = collected(node).value
-    return int(value) if value is not None and value.denominator == 1 else None
 
 
 def unshadowed(node: Node, names: Iterable[str]) -> Node:

@@ -4,21 +4,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from combexact.algebra.hypotheses import Hypotheses
+from combexact.algebra.polynomials import collect
 from combexact.algebra.ranges import negative_limits
+from combexact.algebra.smtlib import is_arithmetic
 from combexact.catalog.claims import Part
 from combexact.catalog.law_format import method_symbol
 from combexact.catalog.quantities import at_eps
 from combexact.catalog.universes.registry import NUMBERS
+from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import conjuncts
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import Known, is_arithmetic
-from combexact.kernel.theorems.building import FALSE, ONE, filled, linear, number, within
 from combexact.kernel.theorems.choice import Choice
 from combexact.kernel.theorems.counting import MEASURED, Count, checked_law
 from combexact.kernel.theorems.family import Marks, Setting
 from combexact.kernel.theorems.folds import unshadowed
-from combexact.kernel.theorems.steps import Argument
+from combexact.kernel.theorems.reasons import Argument
 from combexact.model.family import FamilyDefinition
+from combexact.syntax.building import FALSE, ONE, Span, filled, number, within
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Call,
@@ -32,7 +34,6 @@ from combexact.syntax.tree import (
     with_children,
 )
 from combexact.theory.methods import RULES
-from combexact.theory.terms import Span
 
 # Each quantity that a law gives: the method in its name, if any, and what it measures.
 OF_A_LAW = {
@@ -94,14 +95,14 @@ class Instance:
         larger = {name: filled("x + 1", x=Name(name))}
         links = (x for x in conjuncts(*map(self._filled, given)) if name in free_names(x))
         return self.part.stops_at_size(name) and all(
-            free_names(x) <= self.integers and Known((x,)).shows(substitute(x, larger))
+            free_names(x) <= self.integers and Hypotheses((x,)).shows(substitute(x, larger))
             for x in links
         )
 
     @cached_property
-    def known(self) -> Known:
+    def known(self) -> Hypotheses:
         on_integers = (x for x in self.hypotheses if "eps" not in free_names(x))
-        return Known(tuple(filter(is_arithmetic, on_integers)))
+        return Hypotheses(tuple(filter(is_arithmetic, on_integers)))
 
     @cached_property
     def eps_range(self) -> Node:
@@ -131,7 +132,7 @@ class Instance:
 
     @property
     def _algorithms(self) -> Node:
-        return linear("n + 1", n=Marks(self.setting, ()).limits[0].high)
+        return collect("n + 1", n=Marks(self.setting, ()).limits[0].high)
 
     def law(self, method: str, argument: Argument) -> Count:
         """The law that the argument proves, if the claim's hypotheses imply the argument's."""
@@ -146,7 +147,7 @@ class Instance:
     def comparisons(self, laws: Mapping[str, Count]) -> Iterator[tuple[Node, Node]]:
         """Each comparison of the relation, as it is stated and with the laws in it."""
 
-        def valued(node: Node, known: Known) -> Node:
+        def valued(node: Node, known: Hypotheses) -> Node:
             if isinstance(node, Fold):
                 limits = valued(node.low, known), valued(node.high, known)
                 span = within([Span(node.index, *limits)])
@@ -163,7 +164,7 @@ class Instance:
             yield comparison, unshadowed(valued(comparison, self.known), names)
 
     def _value(
-        self, name: str, arguments: tuple[Node, ...], laws: Mapping[str, Count], known: Known
+        self, name: str, arguments: tuple[Node, ...], laws: Mapping[str, Count], known: Hypotheses
     ) -> Node:
         method, quantity = OF_A_LAW.get(name, ("", name))
         law = laws[method or self.method]

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
-from combexact.kernel.theorems.arithmetic import is_total
-from combexact.kernel.theorems.building import ONE, ZERO, collected, times, total
+from combexact.algebra.polynomials import collected
+from combexact.algebra.smtlib import is_total
+from combexact.syntax.building import ONE, ZERO, times, total
 from combexact.syntax.tree import (
     Add,
     Div,

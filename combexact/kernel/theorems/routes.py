@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import Proposition, oriented
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.building import FALSE, ZERO, all_of, equal, filled, fresh, total
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.outline import outline
-from combexact.kernel.theorems.steps import Link
-from combexact.kernel.theorems.thresholds import Overfits, Piece, pieces
+from combexact.kernel.theorems.reasons import Link
+from combexact.kernel.theorems.thresholds import Overfits, Summand, summands
+from combexact.syntax.building import FALSE, ZERO, all_of, equal, filled, fresh, total
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -72,15 +72,15 @@ def _by_pairs(instance: Instance, valued: Node, link: Link) -> Iterator[tuple[st
     if not instance.known.shows(filled("1 <= l < L")):
         raise Rejected("eps is not a threshold of overfitting without a split")
     difference = Add((large, Neg(small)))
-    parts = [piece.counted() for piece in pieces(difference, taken | {N.name, S.name})]
-    constant = [piece.formula() for piece in parts if not piece.pair]
-    varying = [(piece, piece.pair) for piece in parts if piece.pair]
+    parts = [summand.counted() for summand in summands(difference, taken | {N.name, S.name})]
+    constant = [summand.formula() for summand in parts if not summand.pair]
+    varying = [(summand, summand.pair) for summand in parts if summand.pair]
     if link.trimmed:
-        ends = [(piece, pair, *_ends(instance, pair)) for piece, pair in varying]
-        constant += [piece.formula(Bracket(always)) for piece, _, _, always in ends]
+        ends = [(summand, pair, *_ends(instance, pair)) for summand, pair in varying]
+        constant += [summand.formula(Bracket(always)) for summand, _, _, always in ends]
         varying = [(_only(x, all_of([Not(a), Not(b)])), pair) for x, pair, a, b in ends]
     if link.complement:
-        constant += [piece.formula() for piece, _ in varying]
+        constant += [summand.formula() for summand, _ in varying]
     yield "constant", Compare((total(constant), ZERO), (relation,))
     for strict in sorted({pair.strict for _, pair in varying}):
         weight = total(_weight(*x, Overfits(N, S, strict), link) for x in varying)
@@ -91,13 +91,13 @@ def _by_pairs(instance: Instance, valued: Node, link: Link) -> Iterator[tuple[st
         )
 
 
-def _weight(piece: Piece, pair: Overfits, least: Overfits, link: Link) -> Node:
-    """What the piece gives to the pairs from `least` on or, for the complement, up to it."""
+def _weight(summand: Summand, pair: Overfits, least: Overfits, link: Link) -> Node:
+    """What the summand gives to the pairs from `least` on or, for the complement, up to it."""
     (n, s, strict), (N, S, strict_too) = (least, pair) if link.complement else (pair, least)
     x = int(strict and not strict_too)
     if link.route == PAIRS:
-        return ZERO if x else piece.weight(least.errors, least.train_errors)
-    return piece.formula(Bracket(filled(LINES[link.route], n=n, s=s, N=N, S=S, x=x)))
+        return ZERO if x else summand.weight(least.errors, least.train_errors)
+    return summand.formula(Bracket(filled(LINES[link.route], n=n, s=s, N=N, S=S, x=x)))
 
 
 def _ends(instance: Instance, pair: Overfits) -> tuple[Node, Node]:
@@ -110,5 +110,5 @@ def _ends(instance: Instance, pair: Overfits) -> tuple[Node, Node]:
     return never, filled(_ALWAYS, t=t, s=s, x=int(at_one)) if eps.high <= 1 else FALSE
 
 
-def _only(piece: Piece, condition: Node) -> Piece:
-    return replace(piece, chain=(*piece.chain, Bracket(condition)))
+def _only(summand: Summand, condition: Node) -> Summand:
+    return replace(summand, chain=(*summand.chain, Bracket(condition)))

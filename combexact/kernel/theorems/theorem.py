@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from combexact.catalog.claims import Claim
+from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.reductions import Proof
 from combexact.kernel.identities.replay import check_proof
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.building import FALSE, all_equal, any_of
 from combexact.kernel.theorems.counting import Count
 from combexact.kernel.theorems.instance import Instance
+from combexact.kernel.theorems.reasons import Case, Link, Reasons
 from combexact.kernel.theorems.routes import goals_left
-from combexact.kernel.theorems.steps import Case, Link, Reasons
+from combexact.syntax.building import FALSE, all_equal, any_of
 from combexact.syntax.tree import Name, Node
 
 

@@ -9,26 +9,15 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
-import sympy
 from gmpy2 import mpq
 
+from combexact.algebra.polynomials import Polynomial, collect, collected, constant
+from combexact.algebra.rings import exact_quotient
+from combexact.algebra.smtlib import is_integer
+from combexact.errors import Rejected
+from combexact.exact import real
 from combexact.kernel.identities.proposition import conjuncts
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import is_whole
-from combexact.kernel.theorems.building import (
-    ONE,
-    ZERO,
-    Collected,
-    all_of,
-    any_of,
-    collected,
-    filled,
-    fresh,
-    linear,
-    number,
-    times,
-    total,
-)
+from combexact.syntax.building import ONE, ZERO, all_of, any_of, filled, fresh, number, times, total
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -50,8 +39,8 @@ from combexact.syntax.tree import (
     substitute,
 )
 
+_L, _l, _EPS = map(Name, ("L", "l", "eps"))
 _SHARE = Div(ONE, filled("C(L, l)"))
-_L, _l, _EPS = map(sympy.Symbol, ("L", "l", "eps"))
 
 
 class Overfits(NamedTuple):
@@ -73,16 +62,16 @@ class Index(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Piece:
+class Summand:
     """Factors and sums, each sum reaching to the end, and last the bracket of a pair."""
 
     chain: tuple[Node | Index, ...] = ()
     pair: Overfits | None = None
 
-    def after(self, *links: Node | Index) -> "Piece":
+    def after(self, *links: Node | Index) -> "Summand":
         return replace(self, chain=(*links, *self.chain))
 
-    def counted(self) -> "Piece":
+    def counted(self) -> "Summand":
         """Times C(L, l), with C(N, t)·h(N, t, m, s) as the count C(m, s)·C(N - m, t - s)."""
         chain = [*self.chain] if _SHARE in self.chain else [_SHARE.denominator, *self.chain]
         if _SHARE in chain:
@@ -109,7 +98,7 @@ class Piece:
     def weight(self, n: Node, s: Node) -> Node:
         """What it gives to the pair (n, s). A loose index goes if the pair fixes it."""
         assert self.pair
-        gaps = [linear("x - y", x=x, y=y) for x, y in zip(self.pair[:2], (n, s), strict=True)]
+        gaps = [collect("x - y", x=x, y=y) for x, y in zip(self.pair[:2], (n, s), strict=True)]
         used, chain = free_names(total(gaps)), list(self.chain)
         at = max(
             (i for i, x in enumerate(chain) if isinstance(x, Index) and x.name in used), default=0
@@ -118,18 +107,18 @@ class Piece:
             for gap in gaps:
                 slope, rest = collected(gap).apart(Name(index.name))
                 if slope.value in (1, -1) and index.name not in free_names(rest.node):
-                    value = {index.name: linear("-c*x", c=slope.node, x=rest.node)}
+                    value = {index.name: collect("-c*x", c=slope.node, x=rest.node)}
                     limits = [(index.low, Name(index.name)), (Name(index.name), index.high)]
                     inside = all_of(Compare((a, b), ("<=",)) for a, b in limits if a and b)
                     chain[at:] = (_with(x, value) for x in (Bracket(inside), *chain[at + 1 :]))
                     gaps = [collected(substitute(x, value)).node for x in gaps]
                     break
         same = all_of(filled("x == 0", x=gap) for gap in gaps if gap != ZERO)
-        return Piece(tuple(chain)).formula(Bracket(same))
+        return Summand(tuple(chain)).formula(Bracket(same))
 
 
-def _sizes(link: Node | Index, function: str) -> list[Collected] | None:
-    if isinstance(link, Call) and link.name == function and all(map(is_whole, link.arguments)):
+def _sizes(link: Node | Index, function: str) -> list[Polynomial] | None:
+    if isinstance(link, Call) and link.name == function and all(map(is_integer, link.arguments)):
         return [*map(collected, link.arguments[:2])]
     return None
 
@@ -145,19 +134,19 @@ def _varies(node: Node) -> bool:
     return "eps" in free_names(node)
 
 
-def pieces(node: Node, taken: frozenset[str]) -> list[Piece]:
-    """Pieces that add up to the node. Its indices are distinct from its free names and `taken`."""
+def summands(node: Node, taken: frozenset[str]) -> list[Summand]:
+    """They add up to the node, whose indices are distinct from its free names and `taken`."""
     if not _varies(node):
-        return [Piece(tuple(_factors(node)))]
+        return [Summand(tuple(_factors(node)))]
     match node:
         case Add(terms):
-            return [piece for term in terms for piece in pieces(term, taken)]
+            return [summand for term in terms for summand in summands(term, taken)]
         case Neg(operand):
-            return [piece.after(Neg(ONE)) for piece in pieces(operand, taken)]
+            return [summand.after(Neg(ONE)) for summand in summands(operand, taken)]
         case Mul(factors):
-            return _product(*(pieces(factor, taken | spelled_names(node)) for factor in factors))
+            return _product(*(summands(factor, taken | spelled_names(node)) for factor in factors))
         case Div(top, bottom) if not _varies(bottom):
-            return [piece.after(*_factors(Div(ONE, bottom))) for piece in pieces(top, taken)]
+            return [summand.after(*_factors(Div(ONE, bottom))) for summand in summands(top, taken)]
         case Bracket(condition):
             return _bracket(condition)
         case Fold("Sum"):
@@ -165,7 +154,7 @@ def pieces(node: Node, taken: frozenset[str]) -> list[Piece]:
         case Call("H", (L, l, m, z)) if not _varies(Add((L, l, m))):
             s = Name(fresh(["s"], taken | spelled_names(node)))
             links = Index(s.name, ZERO, m, True), filled("h(L, l, m, s)", L=L, l=l, m=m, s=s)
-            return [piece.after(*links) for piece in _bracket(Compare((s, z), ("<=",)))]
+            return [summand.after(*links) for summand in _bracket(Compare((s, z), ("<=",)))]
     raise Rejected(f"eps is not a threshold of overfitting in {to_text(node)}")
 
 
@@ -181,19 +170,22 @@ def _factors(node: Node) -> Iterator[Node]:
             yield node
 
 
-def _sum(node: Fold, taken: frozenset[str]) -> list[Piece]:
+def _sum(node: Fold, taken: frozenset[str]) -> list[Summand]:
     j, ends, conditions = Name(node.index), [], []
     for limit, outer, sign in ((node.low, "max", ">="), (node.high, "min", "<=")):
         limits = limit.arguments if isinstance(limit, Call) and limit.name == outer else (limit,)
         steady = tuple(x for x in limits if not _varies(x))
         ends.append(Call(outer, steady) if len(steady) > 1 else (*steady, None)[0])
         for moving in filter(_varies, limits):
-            if not is_whole(_rounded_away(moving)):
+            if not is_integer(_rounded_away(moving)):
                 raise Rejected(f"the limit {to_text(moving)} may not be a whole number")
             conditions.append(Compare((j, moving), (sign,)))
-    inside = _product(*map(_bracket, conditions), pieces(node.term, taken | {node.index}))
-    index = Index(node.index, ends[0], ends[1], None in ends)
-    return [piece.after(index) for piece in inside]
+    inside = _product(*map(_bracket, conditions), summands(node.term, taken | {node.index}))
+    index = Index(node.index, ends[0], ends[1], loose=None in ends)
+    for end in filter(None, ends) if index.loose else ():
+        if not is_integer(end):
+            raise Rejected(f"the limit {to_text(end)} may not be a whole number")
+    return [summand.after(index) for summand in inside]
 
 
 def _rounded_away(node: Node) -> Node:
@@ -203,9 +195,9 @@ def _rounded_away(node: Node) -> Node:
     return number(mpq(1, 2)) if node == Name("eps") else map_children(node, _rounded_away)
 
 
-def _product(*operands: list[Piece]) -> list[Piece]:
-    def has_sum(piece: Piece) -> bool:
-        return any(isinstance(link, Index) for link in piece.chain)
+def _product(*operands: list[Summand]) -> list[Summand]:
+    def has_sum(summand: Summand) -> bool:
+        return any(isinstance(link, Index) for link in summand.chain)
 
     found = []
     for chosen in product(*operands):
@@ -213,9 +205,9 @@ def _product(*operands: list[Piece]) -> list[Piece]:
         *outer, inner = sorted(chosen, key=has_sum)
         if any(map(has_sum, outer)):
             raise Rejected("two sums that depend on eps are multiplied")
-        pairs = [piece.pair for piece in chosen if piece.pair]
-        chain = (*(link for piece in outer for link in piece.chain), *inner.chain)
-        found.append(Piece(chain, _all_overfit(pairs) if pairs else None))
+        pairs = [summand.pair for summand in chosen if summand.pair]
+        chain = (*(link for summand in outer for link in summand.chain), *inner.chain)
+        found.append(Summand(chain, _all_overfit(pairs) if pairs else None))
     return found
 
 
@@ -230,9 +222,9 @@ def _all_overfit(pairs: list[Overfits]) -> Overfits:
     return first._replace(train_errors=most) if rest else first
 
 
-def _bracket(condition: Node) -> list[Piece]:
+def _bracket(condition: Node) -> list[Summand]:
     if not _varies(condition):
-        return [Piece((Bracket(condition),))]
+        return [Summand((Bracket(condition),))]
     match condition:
         case Not(operand):
             return _negated(_bracket(operand))
@@ -251,11 +243,11 @@ def _bracket(condition: Node) -> list[Piece]:
     return _product(*map(_bracket, conjuncts(condition)))
 
 
-def _negated(parts: list[Piece]) -> list[Piece]:
-    return [Piece(), *(piece.after(Neg(ONE)) for piece in parts)]
+def _negated(parts: list[Summand]) -> list[Summand]:
+    return [Summand(), *(summand.after(Neg(ONE)) for summand in parts)]
 
 
-def _nonnegative(node: Node, strict: bool = False) -> list[Piece]:
+def _nonnegative(node: Node, strict: bool = False) -> list[Summand]:
     """The bracket of node >= 0, or of node > 0."""
     for atom in collected(node).atoms:
         slope, rest = collected(node).apart(atom)
@@ -266,7 +258,7 @@ def _nonnegative(node: Node, strict: bool = False) -> list[Piece]:
             each = (Add((x, Mul((sign, y)))) for y in atom.arguments)
             signs = (Compare((y, ZERO), (">" if strict else ">=",)) for y in each)
             return _bracket((all_of if rises == (atom.name == "min") else any_of)(signs))
-        if atom.name in ("floor", "ceil") and is_whole(x) and not _varies(x):
+        if atom.name in ("floor", "ceil") and is_integer(x) and not _varies(x):
             # For whole x: x + floor(y) >= 0 if x + y >= 0, and x + ceil(y) >= 0 if x + y + 1 > 0.
             upward = rises == (atom.name == "ceil")
             shifted = (x, number(upward - strict), Mul((sign, atom.arguments[0])))
@@ -274,68 +266,61 @@ def _nonnegative(node: Node, strict: bool = False) -> list[Piece]:
     return _threshold(node, strict)
 
 
-def _threshold(node: Node, strict: bool) -> list[Piece]:
+def _threshold(node: Node, strict: bool) -> list[Summand]:
     """The bracket, for a node a - b*eps in which b is made of the positive L, l and L - l."""
-    atoms: dict[Node, sympy.Expr] = {Name(str(x)): x for x in (_L, _l, _EPS)}
-    expression = _rational(node, atoms)
-    slope = sympy.cancel(-sympy.diff(expression, _EPS))
+    slope, start = _over_sizes(node)[0].apart(_EPS)
     if not (sign := _sign(slope)):
         raise Rejected(f"eps is not a threshold of overfitting in {to_text(node)}")
     # The threshold (n - s)/k - s/l, times l*k, is n*l - s*L.
-    scaled = sympy.cancel(expression.xreplace({_EPS: sympy.Integer(0)}) / slope * _l * (_L - _l))
-    halves: tuple[list[Node], list[Node]] = [], []
-    for coefficient, powers in _monomials(scaled, atoms, node):
-        has_L, has_l = (Name(x) in powers for x in "Ll")
+    scaled = exact_quotient(start * collected(filled("l*(L - l)")), -slope)
+    complaint = f"{to_text(node)} does not compare whole numbers of errors"
+    if scaled is None or scaled.denominator != 1:
+        raise Rejected(complaint)
+    errors, train_errors = [], []
+    for monomial, coefficient in scaled.terms.items():
+        others = [*monomial]
         # L*l can go to either, and goes where it makes a count grow.
-        to_errors = has_l and (not has_L or coefficient > 0)
-        if not (has_L or has_l):
-            raise Rejected(f"{to_text(node)} does not compare whole numbers of errors")
-        powers.remove(Name("l" if to_errors else "L"))
-        halves[not to_errors].append(
-            times(number(coefficient if to_errors else -coefficient), *powers)
-        )
-    n, s = (collected(total(half)).node for half in halves)
+        if _l in others and (_L not in others or coefficient > 0):
+            others.remove(_l)
+            errors.append(times(number(coefficient), *others))
+        elif _L in others:
+            others.remove(_L)
+            train_errors.append(times(number(-coefficient), *others))
+        else:
+            raise Rejected(complaint)
+    n, s = (collected(total(half)).node for half in (errors, train_errors))
     # If the node grows with eps, it is positive just where the pair does not overfit.
-    found = [Piece(pair=Overfits(n, s, strict == (sign > 0)))]
-    return found if sign > 0 else _negated(found)
+    falls = sign < 0
+    found = [Summand(pair=Overfits(n, s, strict == falls))]
+    return found if falls else _negated(found)
 
 
-def _rational(node: Node, atoms: dict[Node, sympy.Expr]) -> sympy.Expr:
+def _over_sizes(node: Node) -> tuple[Polynomial, Polynomial]:
+    """The node as a fraction whose denominator is a positive product of L, l and L - l."""
     match node:
-        case Number(value):
-            return sympy.Rational(int(value.numerator), int(value.denominator))
         case Neg(operand):
-            return -_rational(operand, atoms)
+            top, bottom = _over_sizes(operand)
+            return -top, bottom
         case Add(parts) | Mul(parts):
-            join = sympy.Add if isinstance(node, Add) else sympy.Mul
-            return join(*(_rational(part, atoms) for part in parts))
-        case Div(top, bottom) if _sign(divisor := _rational(bottom, atoms)):
-            return _rational(top, atoms) / divisor
-    if node not in atoms and (_varies(node) or not is_whole(node)):
+            top, bottom = constant(int(isinstance(node, Mul))), constant(1)
+            for a, b in map(_over_sizes, parts):
+                top, bottom = top * a if isinstance(node, Mul) else top * b + a * bottom, bottom * b
+            return top, bottom
+        case Div(numerator, denominator):
+            c, d = _over_sizes(denominator)
+            if sign := _sign(c):
+                a, b = _over_sizes(numerator)
+                return a * d * sign, b * c * sign
+        case Number() | Name():
+            return collected(node), constant(1)
+    if _varies(node) or not is_integer(node):
         raise Rejected(f"{to_text(node)} is not a whole number of errors")
-    return atoms.setdefault(node, sympy.Symbol(f"x{len(atoms)}"))
+    return Polynomial({(node,): 1}), constant(1)
 
 
-def _sign(value: sympy.Expr) -> int:
+def _sign(value: Polynomial) -> int:
     """The sign of a constant times powers of L, l and L - l, and 0 for anything else."""
-    for side in sympy.fraction(sympy.cancel(value)):
-        factors = (factor for factor, _ in sympy.factor_list(side)[1])
-        if any(factor not in (_L, _l, _L - _l, _l - _L) for factor in factors):
-            return 0
-    return int(
-        sympy.sign(sympy.cancel(value).xreplace({_L: sympy.Integer(2), _l: sympy.Integer(1)}))
-    )
-
-
-def _monomials(
-    value: sympy.Expr, atoms: dict[Node, sympy.Expr], node: Node
-) -> Iterator[tuple[int, list[Node]]]:
-    symbols = [*atoms.values()]
-    if sympy.fraction(value)[1] != 1 or not sympy.Poly(value, *symbols).domain.is_ZZ:
-        raise Rejected(f"{to_text(node)} does not compare whole numbers of errors")
-    for exponents, coefficient in sympy.Poly(value, *symbols).terms():
-        if coefficient:
-            yield (
-                int(coefficient),
-                [x for x, e in zip(atoms, exponents, strict=True) for _ in range(e)],
-            )
+    for size in map(collected, (_L, _l, filled("L - l"))):
+        while value.terms and (rest := exact_quotient(value, size)):
+            value = rest
+    return real.sign(value.value or 0)

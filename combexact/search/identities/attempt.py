@@ -1,18 +1,19 @@
 """The whole search: small counterexamples, then a proof, then wherever the proof failed."""
 
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from combexact.budget import OutOfTime, tick, time_limit
+from combexact.budget import Deadline, too_late
+from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.space import MaybeUndefined, Rejected
+from combexact.kernel.identities.space import MaybeUndefined
 from combexact.kernel.identities.translate import hypotheses
 from combexact.proving.outcome import at
 from combexact.search.identities.proofs import find_steps
 from combexact.search.identities.refutation import Refuter, find_witness
-from combexact.search.identities.strategy import Nonzero, Stuck
+from combexact.search.identities.strategy import Nonzero
 from combexact.search.identities.writing import certificate
+from combexact.search.solving import Stuck
 from combexact.syntax.text import to_text
 
 _FIRST_POINTS, _LAST_POINTS = 8, 1500
@@ -25,37 +26,36 @@ def find_certificate(claim: Proposition, seconds: float) -> dict[str, Any]:
     """A certificate for the checker, unless this raises `Refuted` or `Stuck`."""
     witness = find_witness(claim)
     refuter, share = Refuter(claim, witness), seconds * _SHARE_OF_TIME_FOR_POINTS
-    with suppress(OutOfTime), time_limit(share):
+    with Deadline(share):
         refuter.near_witness(_FIRST_POINTS * len(claim.names) ** 2 + 1)
-    with suppress(OutOfTime), time_limit(2 * share):
+    with Deadline(2 * share):
         refuter.past_constants()
     if not claim.is_equation:
         # The search for an inequality gives up slowly, and says nothing of where it fails.
         far = partial(refuter.far_from_witness, _LAST_POINTS // 10)
         for look in (partial(refuter.by_doubling, _FIRST_DOUBLINGS), far, refuter.by_z3):
-            with suppress(OutOfTime), time_limit(share / 2):
+            with Deadline(share / 2):
                 look()
+    failure: Exception = Stuck(too_late(seconds))
     try:
-        with time_limit(seconds if claim.is_equation else seconds * _SHARE_FOR_AN_INEQUALITY):
-            proofs = find_steps(claim)
-    except (Rejected, Stuck, OutOfTime) as failure:
-        tick()
-        if isinstance(failure, MaybeUndefined):
-            refuter.where_undefined(failure)
-        if isinstance(failure, Nonzero):
-            refuter.near_goal(failure)
-        with suppress(OutOfTime), time_limit(share):
-            refuter.by_doubling()
-        for visit in (refuter.near_witness, refuter.far_from_witness):
-            with suppress(OutOfTime), time_limit(share):
-                visit(_LAST_POINTS // 20 if refuter.undefined else _LAST_POINTS)
-        if isinstance(failure, OutOfTime) and not refuter.undefined:
-            raise
-        raise refuter.undefined or Stuck(_reason(failure, refuter)) from None
-    return certificate(claim, witness, proofs)
+        with Deadline(seconds if claim.is_equation else seconds * _SHARE_FOR_AN_INEQUALITY):
+            return certificate(claim, witness, find_steps(claim))
+        is_late = True
+    except (Rejected, Stuck) as error:
+        failure, is_late = error, False
+    if isinstance(failure, MaybeUndefined):
+        refuter.where_undefined(failure)
+    if isinstance(failure, Nonzero):
+        refuter.near_goal(failure)
+    with Deadline(share):
+        refuter.by_doubling()
+    for visit in (refuter.near_witness, refuter.far_from_witness):
+        with Deadline(share):
+            visit(_LAST_POINTS // 20 if refuter.undefined else _LAST_POINTS)
+    raise refuter.undefined or (failure if is_late else Stuck(_reason(failure, refuter)))
 
 
-def _reason(failure: BaseException, refuter: Refuter) -> str:
+def _reason(failure: Exception, refuter: Refuter) -> str:
     reason = f"{failure}, and no counterexample was found"
     if refuter.too_large:
         reason += f"; {at(refuter.too_large)}the claim may fail, but is too large to evaluate"

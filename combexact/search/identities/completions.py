@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import permutations, product
 
 from combexact.algebra.linear import Linear, moving, region
+from combexact.algebra.projection import feasible
 from combexact.kernel.identities.rules import Bound, Rule
-from combexact.kernel.identities.solver import feasible
 from combexact.kernel.identities.terms import Term
 from combexact.search.identities.samples import Samples, total
 

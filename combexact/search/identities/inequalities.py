@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, combinations, islice, product
 
+from combexact.algebra.projection import feasible
+from combexact.errors import Rejected
 from combexact.kernel.identities.goals import Goal
 from combexact.kernel.identities.rules import (
     Cancel,
@@ -21,13 +23,10 @@ from combexact.kernel.identities.rules import (
     subgoals,
 )
 from combexact.kernel.identities.signs import points_of
-from combexact.kernel.identities.solver import feasible
-from combexact.kernel.identities.space import Rejected
 from combexact.kernel.identities.terms import Term
 from combexact.search.identities import moves, strategy
 from combexact.search.identities.completions import completions, spreads
-from combexact.search.identities.samples import NO_VALUE, Sample, Samples, summands, value_of
-from combexact.search.identities.strategy import Stuck
+from combexact.search.identities.samples import NO_VALUE, Sample, Samples, polynomial_at, summands
 from combexact.search.identities.trials import (
     MOST_VALUES,
     inductions,
@@ -37,6 +36,7 @@ from combexact.search.identities.trials import (
     trials_along,
     turning_points,
 )
+from combexact.search.solving import Stuck
 
 # How many choices a proof may make on the way to one goal, and how many goals a search may visit.
 _DEPTHS, _GOALS = (2, 4, 7), 400
@@ -172,7 +172,7 @@ def _alternations(samples: Samples) -> Iterator[Rule]:
     for position in samples.parameters:
         for term, point in product(goal.terms, samples.points):
             odd = (base for base, form in term.powers if form.slope[position] % 2)
-            if sum(value_of(base, point) < 0 for base in odd) % 2:
+            if sum(polynomial_at(base, point) < 0 for base in odd) % 2:
                 yield Residues(position, 2)
                 break
     for term in goal.terms:

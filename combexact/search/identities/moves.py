@@ -7,6 +7,8 @@ from itertools import chain, combinations, islice, permutations, product
 from math import gcd
 
 from combexact.algebra.linear import INDICES, Linear, Region, moving, zero
+from combexact.algebra.projection import feasible
+from combexact.algebra.rings import Poly, factors, positions
 from combexact.kernel.identities.goals import NARROW, Goal
 from combexact.kernel.identities.rules import (
     MOST_CASES,
@@ -18,8 +20,6 @@ from combexact.kernel.identities.rules import (
     Rule,
     Unroll,
 )
-from combexact.kernel.identities.solver import feasible
-from combexact.kernel.identities.space import Polynomial, factors, positions
 from combexact.kernel.identities.terms import Term, over_common_part, tidy
 from combexact.search.identities.telescoping import Ansatz, Recurrence, ansatz, regular
 
@@ -253,13 +253,13 @@ def _base_cases(goal: Goal, direction: Linear) -> int:
     return sum(max(form.along(direction), 0) for form in goal.context) or MOST_CASES + 1
 
 
-def _zeros(goal: Goal, polynomials: Iterable[Polynomial], where: Region) -> list[Linear]:
+def _zeros(goal: Goal, polynomials: Iterable[Poly], where: Region) -> list[Linear]:
     cleared = (goal.space.cleared(f) for polynomial in polynomials for f in factors(polynomial))
     forms = dict.fromkeys(pair[0] for pair in cleared if pair)
     return [form for form in forms if feasible(*where, *zero(form))]
 
 
-def differences(goal: Goal, recurrence: Recurrence, divisor: Polynomial) -> tuple[Difference, ...]:
+def differences(goal: Goal, recurrence: Recurrence, divisor: Poly) -> tuple[Difference, ...]:
     """The antidifferences over a divisor, cut so as to leave out their poles."""
     found = []
     for index, term in recurrence.antidifferences.items():

@@ -7,15 +7,15 @@ from typing import Any
 
 from sympy import ZZ
 
+from combexact.algebra.rings import Poly, positions
 from combexact.budget import tick
-from combexact.kernel.identities.space import Polynomial, positions
 
 _PRIME = 2**61 - 1
 Monomial = tuple[int, ...]
-Row = dict[int, Polynomial]
+Row = dict[int, Poly]
 
 
-def modular_dependence(columns: Sequence[Polynomial]) -> tuple[list[int], list[Monomial]] | None:
+def modular_dependence(columns: Sequence[Poly]) -> tuple[list[int], list[Monomial]] | None:
     """Which earlier columns give the last one modulo a prime, and the monomials that decide it."""
     # Each reduced column carries the combination that made it, under integer keys.
     pivots: dict[Monomial, dict[Any, int]] = {}
@@ -40,8 +40,8 @@ def modular_dependence(columns: Sequence[Polynomial]) -> tuple[list[int], list[M
 
 
 def dependence(
-    columns: Sequence[Polynomial], indices: Collection[int], monomials: Sequence[Monomial]
-) -> list[Polynomial] | None:
+    columns: Sequence[Poly], indices: Collection[int], monomials: Sequence[Monomial]
+) -> list[Poly] | None:
     """Coprime multipliers that cancel the columns' coefficients of these monomials in `indices`."""
     ring = columns[0].ring
     others = sorted(set().union(*map(positions, columns)).difference(indices)) or [min(indices)]

@@ -1,48 +1,17 @@
 """Points at which to evaluate a claim, the simplest first."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count, islice
+from itertools import count
 from random import Random
 
-import z3
 from gmpy2 import mpq
 
-from combexact.budget import tick
 from combexact.exact.rational import Exact
 from combexact.kernel.identities.proposition import Point
-from combexact.kernel.identities.zeros import System
 
-_FARTHEST = 10**100
 _REAL_VALUES = [
     mpq(x) for x in ("2", "-1", "1/2", "3", "0", "1", "1/3", "2/3", "-2", "-3/2", "7/5")
 ]
-
-
-def smallest(system: System) -> Point | None:
-    """A rational solution whose integers have the least sum of absolute values that z3 finds."""
-    space, solver = system.space, system.solver
-    if solver.check() != z3.sat:
-        return None
-    unknowns = dict(
-        islice(zip(space.names, system.unknowns, strict=True), len(space.indices), None)
-    )
-    sizes = [z3.Abs(x) for name, x in unknowns.items() if name not in space.real]
-    size = z3.Sum([z3.IntVal(0, system.context), *sizes])
-    model = solver.model()
-    low, high = 0, int(mpq(model.eval(size, model_completion=True).as_string()))
-    if high > _FARTHEST:
-        return None
-    while low < high:
-        tick()
-        middle = (low + high) // 2
-        if solver.check(size <= middle) == z3.sat:
-            model, high = solver.model(), middle
-        else:
-            low = middle + 1
-    values = {name: model.eval(x, model_completion=True) for name, x in unknowns.items()}
-    if any(map(z3.is_algebraic_value, values.values())):
-        return None
-    return {name: _plain(mpq(value.as_string())) for name, value in values.items()}
 
 
 def around(center: Point, names: Sequence[str], real: frozenset[str]) -> Iterator[Point]:

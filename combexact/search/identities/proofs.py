@@ -2,17 +2,17 @@
 
 from contextlib import suppress
 
-from combexact.budget import OutOfTime, tick, time_limit
+from combexact.budget import Deadline
+from combexact.errors import Rejected
 from combexact.kernel.identities.goals import simplify_goal
 from combexact.kernel.identities.proposition import Proposition, conjuncts
 from combexact.kernel.identities.reductions import Lemma, Proof, Reduced, Reduction, claims_left
 from combexact.kernel.identities.replay import Data
-from combexact.kernel.identities.space import Rejected
 from combexact.kernel.identities.translate import goal_of
 from combexact.search.identities import inequalities, strategy, writing
 from combexact.search.identities.reducing import awkward_piece, reductions
 from combexact.search.identities.refutation import seems_false
-from combexact.search.identities.strategy import Stuck
+from combexact.search.solving import Stuck
 
 _MOST_REDUCTIONS, _MOST_LEMMAS = 12, 2
 
@@ -20,13 +20,11 @@ _MOST_REDUCTIONS, _MOST_LEMMAS = 12, 2
 def find_proof(claim: Proposition, seconds: float) -> Data:
     """Data for `check_proof`, unless this raises `Stuck`. Conditions that nothing meets will do."""
     try:
-        with time_limit(seconds):
+        with Deadline(seconds):
             return writing.proofs(find_steps(claim))
     except Rejected as error:
         raise Stuck(str(error)) from None
-    except OutOfTime:
-        tick()  # An enclosing limit may be the one that ran out.
-        raise Stuck(f"out of time after {seconds:g} s of processor time") from None
+    raise Stuck(f"out of time after {seconds:g} s of processor time")
 
 
 def find_steps(claim: Proposition, used: tuple[Reduction, ...] = ()) -> tuple[Proof, ...]:

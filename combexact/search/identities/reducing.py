@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, combinations, count, islice
 
+from combexact.errors import Rejected
 from combexact.formulas.parse import parse
-from combexact.kernel.identities.piecewise import PIECEWISE, Scope, alternatives, cases, replaced
-from combexact.kernel.identities.proposition import Proposition, is_whole, oriented
+from combexact.kernel.identities.piecewise import PIECEWISE, Scope, cases
+from combexact.kernel.identities.proposition import Proposition, oriented
 from combexact.kernel.identities.reductions import (
     BothWays,
     Either,
@@ -20,8 +21,8 @@ from combexact.kernel.identities.reductions import (
     Termwise,
     with_whole_thresholds,
 )
-from combexact.kernel.identities.space import Rejected
 from combexact.kernel.identities.translate import hypotheses
+from combexact.syntax.building import alternatives, is_whole, replaced
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Bracket,

@@ -8,18 +8,20 @@ from itertools import islice, product
 from operator import mul
 
 from combexact import limits
-from combexact.algebra.linear import Linear
+from combexact.algebra.linear import Linear, Region
+from combexact.algebra.rings import factors
+from combexact.algebra.smt import Solver
 from combexact.budget import tick
 from combexact.errors import TooLarge, Undecided, Undefined
-from combexact.kernel.identities.facts import facts_of
+from combexact.kernel.identities.facts import comparison, facts_of, solver_for
 from combexact.kernel.identities.proposition import Point, Proposition
-from combexact.kernel.identities.space import MaybeUndefined, factors
-from combexact.kernel.identities.zeros import System
+from combexact.kernel.identities.space import MaybeUndefined
 from combexact.proving.outcome import Counterexample, Values, at
-from combexact.search.identities.points import around, scattered, smallest
-from combexact.search.identities.strategy import Nonzero, Stuck
+from combexact.search.identities.points import around, scattered
+from combexact.search.identities.strategy import Nonzero
+from combexact.search.solving import Stuck, smallest
 from combexact.search.spot_check import counterexample, values
-from combexact.syntax.tree import Not, Number, walk
+from combexact.syntax.tree import Node, Not, Number, walk
 
 # How many points are looked at, for each one that is to meet the conditions.
 _CANDIDATES = 30
@@ -66,7 +68,7 @@ class Refuter:
         for constant in sorted({int(n) for n in numbers if _LARGE <= n <= limits.SUM_TERMS}):
             for group in groups:
                 beyond = tuple(form - constant for form in group)
-                if center := smallest(System(space, beyond, claim.conditions)):
+                if center := _smallest(claim, beyond):
                     self._try(
                         self._allowed(around(center, claim.names, claim.real), 2 * len(center) + 1)
                     )
@@ -98,19 +100,19 @@ class Refuter:
         """A comparison of polynomials may fail only in a narrow window."""
         claim = self.claim
         if facts_of([claim.statement], claim.space, claim.space.variables):
-            point = smallest(System(claim.space, (), [*claim.conditions, Not(claim.statement)]))
+            point = _smallest(claim, (), Not(claim.statement))
             self._try(self._allowed([point] if point else [], 1))
 
     def where_undefined(self, doubt: MaybeUndefined) -> None:
         claim = self.claim
         for zeros in [[f] for f in factors(doubt.vanishing)] if doubt.vanishing else [[]]:
-            system = System(claim.space, doubt.where, claim.conditions)
-            if system.allows_zero(*zeros) and (point := smallest(system)):
+            vanishing = (comparison(factor, "==", claim.space) for factor in zeros)
+            if point := _smallest(claim, doubt.where, *vanishing):
                 self._try(self._allowed(around(point, claim.names, claim.real), _GENERIC_VALUES))
 
     def near_goal(self, failure: Nonzero) -> None:
         goal, space = failure.goal, self.claim.space
-        center = smallest(System(space, goal.context))
+        center = smallest(solver_for(space, goal.context), self.claim.names)
         if center is None:
             return
 
@@ -166,9 +168,8 @@ def seems_false(claim: Proposition) -> bool:
 
 def find_witness(claim: Proposition) -> Point:
     """A point that meets the conditions, unless this raises `Stuck`."""
-    system = System(claim.space, (), claim.conditions)
-    center = smallest(system)
-    if center is None and not system.allows_zero():
+    center = _smallest(claim, ())
+    if center is None and _solver(claim, ()).excludes():
         raise Stuck("no values satisfy the conditions, so the claim says nothing")
     for visit in (around, scattered):
         points = visit(center or dict.fromkeys(claim.names, 0), claim.names, claim.real)
@@ -186,3 +187,12 @@ def _allowed(claim: Proposition, points: Iterable[Point], wanted: int) -> Iterat
             return False
 
     return islice(filter(allows, islice(points, wanted * _CANDIDATES)), wanted)
+
+
+def _solver(claim: Proposition, where: Region, *more: Node) -> Solver:
+    facts = facts_of([*claim.conditions, *more], claim.space, claim.space.variables)
+    return solver_for(claim.space, where, facts)
+
+
+def _smallest(claim: Proposition, where: Region, *more: Node) -> Point | None:
+    return smallest(_solver(claim, where, *more), claim.names)

@@ -11,15 +11,17 @@ from random import Random
 from gmpy2 import mpq
 
 from combexact.algebra.linear import INDICES, Linear, Region, region
+from combexact.algebra.projection import projected
+from combexact.algebra.rings import Poly
 from combexact.budget import tick
 from combexact.exact.rational import Exact
-from combexact.formulas.evaluate import RELATIONS
-from combexact.kernel.identities.facts import Comparison, Fact
+from combexact.formulas.evaluate import evaluate
+from combexact.kernel.identities.facts import solver_for
 from combexact.kernel.identities.goals import Goal
-from combexact.kernel.identities.space import Polynomial
 from combexact.kernel.identities.terms import Term
-from combexact.kernel.identities.zeros import System
-from combexact.search.identities.points import around, smallest
+from combexact.search.identities.points import around
+from combexact.search.solving import smallest
+from combexact.syntax.values import RELATIONS
 
 # The value of each of a space's names, with 0 for the indices.
 Sample = tuple[Exact, ...]
@@ -43,7 +45,7 @@ class Samples:
     def points(self) -> list[Sample]:
         """Points of the goal at which its terms can be evaluated; maybe none."""
         goal, space = self.goal, self.goal.space
-        center = smallest(System(space, goal.context, goal.facts))
+        center = smallest(solver_for(space, goal.context, goal.facts), space.names[INDICES:])
         if center is None:
             return []
         names = [*(space.names[i] for i in self.parameters), *space.generic]
@@ -59,7 +61,8 @@ class Samples:
 
     def allows(self, point: Sample) -> bool:
         inside = all(at(form, point) >= 0 for form in self.goal.context)
-        return inside and all(_holds(fact, point) for fact in self.goal.facts)
+        scope = dict(zip(self.goal.space.names, point, strict=True))
+        return inside and all(evaluate(fact, scope) for fact in self.goal.facts)
 
     def value(self, point: Sample) -> Exact | None:
         """The sum of the terms, unless one has a pole there or is too large."""
@@ -107,7 +110,7 @@ def at(form: Linear, point: Sample) -> int:
     return int(sum(map(mul, form.slope, point), form.constant))
 
 
-def value_of(polynomial: Polynomial, point: Sample) -> Exact:
+def polynomial_at(polynomial: Poly, point: Sample) -> Exact:
     terms = (
         prod((x**n for x, n in zip(point, degrees, strict=True) if n), start=coefficient)
         for degrees, coefficient in polynomial.items()
@@ -128,17 +131,19 @@ def summands(term: Term, point: Sample) -> Iterator[Exact]:
     if len(inside) == _LONGEST_SUM:
         raise OverflowError
     for here in inside:
-        value = mpq(value_of(term.top, here))
+        value = mpq(polynomial_at(term.top, here))
         for divisor in term.divisors:
-            value /= value_of(divisor, here)
+            value /= polynomial_at(divisor, here)
         for form, exponent in term.factorials:
             value *= mpq(factorial(_modest(form, here))) ** exponent
         for base, form in term.powers:
-            value *= mpq(value_of(base, here)) ** _modest(form, here)
+            value *= mpq(polynomial_at(base, here)) ** _modest(form, here)
         for p, form, exponent in term.products:
             count = _modest(form, here)
             for t in range(min(count, 0), max(count, 0)):
-                value *= mpq(value_of(p, (t, *here[1:]))) ** (exponent if count > 0 else -exponent)
+                value *= mpq(polynomial_at(p, (t, *here[1:]))) ** (
+                    exponent if count > 0 else -exponent
+                )
         yield value
 
 
@@ -155,14 +160,7 @@ def _indices(forms: Region, depth: int, point: Sample) -> Iterator[Sample]:
         return
     i = depth - 1
     lower, upper = ([f for f in forms if f.slope[i] * sign > 0] for sign in (1, -1))
-    shadows = (a * -b.slope[i] + b * a.slope[i] for a, b in product(lower, upper))
-    for outer in _indices(region(*(f for f in forms if not f.slope[i]), *shadows), i, point):
+    for outer in _indices(projected(forms, [i], region)[0], i, point):
         low = max(-(at(f, outer) // f.slope[i]) for f in lower)
         high = min(at(f, outer) // -f.slope[i] for f in upper)
         yield from ((*outer[:i], j, *outer[i + 1 :]) for j in range(low, high + 1))
-
-
-def _holds(fact: Fact, point: Sample) -> bool:
-    if isinstance(fact, Comparison):
-        return bool(RELATIONS[fact.sign](value_of(fact.polynomial, point), 0))
-    return (all if fact.operator == "and" else any)(_holds(part, point) for part in fact.parts)

@@ -1,14 +1,11 @@
 """Depth-first search for a proof. Every goal that a true claim leads to is true."""
 
+from combexact.errors import Rejected
 from combexact.kernel.identities.goals import Goal
 from combexact.kernel.identities.replay import DEEPEST_STEP
 from combexact.kernel.identities.rules import Cancel, Induction, Step, subgoals
-from combexact.kernel.identities.space import Rejected
 from combexact.search.identities.moves import moves, preparation
-
-
-class Stuck(Exception):
-    """No move proves a goal."""
+from combexact.search.solving import Stuck
 
 
 class Nonzero(Stuck):

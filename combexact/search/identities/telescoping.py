@@ -18,7 +18,8 @@ from operator import mul
 from random import Random
 
 from combexact.algebra.linear import Linear, moving
-from combexact.kernel.identities.space import Polynomial, Space, as_polynomial, compose, factors
+from combexact.algebra.rings import Poly, as_polynomial, compose, factors
+from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term, over_common_part, tidy
 from combexact.search.identities.nullspace import Monomial, dependence, modular_dependence
 
@@ -31,7 +32,7 @@ _MOST_UNKNOWNS = 140
 class Recurrence:
     """Σ coefficients[i]·(summand, i steps back) = Σ G(j+1) - G(j), with a G for each index j."""
 
-    coefficients: tuple[Polynomial, ...]
+    coefficients: tuple[Poly, ...]
     antidifferences: dict[int, Term]
 
 
@@ -42,9 +43,9 @@ class Ansatz:
     space: Space
     term: Term
     common: Term
-    multiples: list[Polynomial]
-    ratios: dict[int, tuple[Polynomial, Polynomial]]
-    unknowns: list[tuple[int, Polynomial]]
+    multiples: list[Poly]
+    ratios: dict[int, tuple[Poly, Poly]]
+    unknowns: list[tuple[int, Poly]]
     monomials: list[Monomial]
 
     def solve(self) -> Recurrence | None:
@@ -125,21 +126,21 @@ def regular(found: Ansatz, direction: Linear, first: Recurrence) -> Recurrence |
 
 def _columns(
     space: Space,
-    multiples: list[Polynomial],
-    ratios: dict[int, tuple[Polynomial, Polynomial]],
-    unknowns: list[tuple[int, Polynomial]],
-) -> list[Polynomial]:
+    multiples: list[Poly],
+    ratios: dict[int, tuple[Poly, Poly]],
+    unknowns: list[tuple[int, Poly]],
+) -> list[Poly]:
     differences = [ratios[j][0] * shift(space, x, j, 1) - ratios[j][1] * x for j, x in unknowns]
     return differences + multiples[::-1]
 
 
-def shift(space: Space, polynomial: Polynomial, index: int, amount: int) -> Polynomial:
+def shift(space: Space, polynomial: Poly, index: int, amount: int) -> Poly:
     return compose(polynomial, {index: space.origin.variable(index) + amount})
 
 
 def _gosper_form(
     space: Space, term: Term, index: int, shifted: bool
-) -> tuple[Polynomial, Polynomial, list[Polynomial]]:
+) -> tuple[Poly, Poly, list[Poly]]:
     """T(j+1)/T(j) as q(j)/r(j) · c(j+1)/c(j), where q(j) and r(j+h) are coprime for h >= 0."""
     ring = space.ring
     above, below = list(term.divisors), [shift(space, d, index, 1) for d in term.divisors]
@@ -164,7 +165,7 @@ def _gosper_form(
     return prod(q.elements(), start=constant), prod(r.elements(), start=ring.one), c
 
 
-def distance(space: Space, f: Polynomial, g: Polynomial, index: int) -> int:
+def distance(space: Space, f: Poly, g: Poly, index: int) -> int:
     """The h > 0 with f(j) = g(j+h), or else 0."""
     degree = f.degree(index)
     if degree < 1 or degree != g.degree(index):
@@ -174,12 +175,10 @@ def distance(space: Space, f: Polynomial, g: Polynomial, index: int) -> int:
     return int(h) if fits else 0
 
 
-def _degree_bound(
-    multiples: list[Polynomial], ratios: dict[int, tuple[Polynomial, Polynomial]]
-) -> int:
+def _degree_bound(multiples: list[Poly], ratios: dict[int, tuple[Poly, Poly]]) -> int:
     """Gosper's bound on the degree of X; with several indices, a guess of the same kind."""
 
-    def degree(*polynomials: Polynomial) -> int:
+    def degree(*polynomials: Poly) -> int:
         return max((sum(monomial) for p in polynomials for monomial in p), default=0)
 
     bound = degree(*multiples) - min(degree(q, r) for q, r in ratios.values()) + 1

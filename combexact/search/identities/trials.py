@@ -10,6 +10,9 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from combexact.algebra.linear import INDICES, Linear
+from combexact.algebra.projection import feasible
+from combexact.algebra.rings import Poly, distinct, factors, positions
+from combexact.errors import Rejected
 from combexact.exact.rational import Exact
 from combexact.kernel.identities.goals import Goal
 from combexact.kernel.identities.rules import (
@@ -21,11 +24,9 @@ from combexact.kernel.identities.rules import (
     Split,
     subgoals,
 )
-from combexact.kernel.identities.solver import feasible
-from combexact.kernel.identities.space import Polynomial, Rejected, distinct, factors, positions
 from combexact.kernel.identities.terms import Term, tidy
 from combexact.search.identities import moves
-from combexact.search.identities.samples import Sample, Samples, at, moved, total, value_of
+from combexact.search.identities.samples import Sample, Samples, at, moved, polynomial_at, total
 
 # Of a parameter, that may be taken one by one.
 MOST_VALUES = 200
@@ -77,7 +78,7 @@ def trial_of(samples: Samples, rule: Induction) -> Trial:
         if all(at(form, earlier[-1]) >= 0 for form in samples.goal.context):
             values = [x for x in map(samples.value, earlier) if x is not None]
             if len(values) > order:
-                weights.append([value_of(a, point) for a in rule.coefficients])
+                weights.append([polynomial_at(a, point) for a in rule.coefficients])
                 steps[point] = sum(a * x for a, x in zip(weights[-1], values, strict=True))
     sign = -1 if any(lead < 0 for lead, *_ in weights) else 1
     turned = replace(
@@ -139,7 +140,7 @@ def turning_points(samples: Samples, trials: list[Trial]) -> Iterator[Rule]:
             yield rule
 
 
-def sign_cases(samples: Samples, goal: Goal, polynomials: list[Polynomial]) -> Iterator[Rule]:
+def sign_cases(samples: Samples, goal: Goal, polynomials: list[Poly]) -> Iterator[Rule]:
     """Split where one of their factors changes its sign within the context of a related goal."""
     space = goal.space
     for factor in distinct(f for polynomial in polynomials for f in factors(polynomial)):
@@ -150,7 +151,7 @@ def sign_cases(samples: Samples, goal: Goal, polynomials: list[Polynomial]) -> I
             if feasible(*goal.context, form - 1) and feasible(*goal.context, ~form):
                 yield Cases(form, 0)
         elif space.is_generic(factor):
-            values = [value_of(factor, point) for point in samples.points]
+            values = [polynomial_at(factor, point) for point in samples.points]
             if min(values, default=0) < 0 < max(values):
                 yield Split(factor)
 
@@ -189,7 +190,7 @@ def tails(samples: Samples, trials: list[Trial]) -> Iterator[Rule]:
                     failures.append(moved(point, direction, 1))
                 elif (
                     there is not None
-                    and value_of(lead, point) * here < -value_of(trail, point) * there
+                    and polynomial_at(lead, point) * here < -polynomial_at(trail, point) * there
                 ):
                     failures.append(point)
             yield from _threshold(samples, direction, failures) if failures else [Bound(bound)]

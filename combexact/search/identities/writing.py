@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from combexact.algebra.linear import Linear
+from combexact.algebra.rings import Poly
 from combexact.exact.rational import exact
 from combexact.kernel.identities.proposition import Point, Proposition
 from combexact.kernel.identities.reductions import (
@@ -32,9 +33,8 @@ from combexact.kernel.identities.rules import (
     Step,
     Unroll,
 )
-from combexact.kernel.identities.space import Polynomial, Space
+from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term
-from combexact.search import as_formulas
 from combexact.syntax.text import to_text
 
 
@@ -149,8 +149,8 @@ def _term(term: Term, space: Space) -> Data:
 
 
 def _form(form: Linear, space: Space) -> str:
-    return to_text(as_formulas.linear(form, space))
+    return to_text(space.formula(form))
 
 
-def _polynomial(polynomial: Polynomial, space: Space) -> str:
-    return to_text(as_formulas.expanded(polynomial, space))
+def _polynomial(polynomial: Poly, space: Space) -> str:
+    return to_text(space.formula(polynomial))

@@ -5,21 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 
-from combexact.budget import OutOfTime, require_seconds, tick, time_limit, too_late
-from combexact.errors import InputError
+from combexact.budget import Deadline, require_seconds, tick, too_late
+from combexact.errors import InputError, Rejected
 from combexact.files import PathLike
 from combexact.formulas.formula import Formula
 from combexact.formulas.formula import formula as read_formula
 from combexact.formulas.reading.preamble import read_preamble
 from combexact.formulas.tidy import tidy
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.space import MaybeUndefined, Rejected
+from combexact.kernel.identities.space import MaybeUndefined
 from combexact.kernel.identities.translate import goal_of
 from combexact.proving.formulas import _claim, _several, prove
 from combexact.proving.outcome import Outcome
 from combexact.proving.summation import Summation
 from combexact.search.identities.refutation import find_witness
-from combexact.search.identities.strategy import Stuck
+from combexact.search.solving import Stuck
 from combexact.search.sums.candidates import NeedsConditions, recurrence
 from combexact.search.sums.setting import is_zero
 from combexact.search.sums.special_cases import candidates
@@ -84,18 +84,16 @@ def summation(
         raise InputError(f"{to_text(node)} has no Sum; write one as Sum(C(n, j), (j, 0, n))")
     work = _Work(names, require_seconds(timeout))
     try:
-        with time_limit(timeout):
+        with Deadline(timeout):
             find_witness(posed)
             found, proofs = work.simpler(node, conditions, timeout * _SHARE)
             if proofs:
                 return Summation(posed, Formula(found), proofs=work.joined(posed, found, proofs))
             if work.reasons in ([], [_UNPROVED]):
                 return work.by_recurrence(posed, node)
-    except OutOfTime:
-        work.reasons.append(too_late(timeout))
     except (Stuck, Rejected) as error:
         work.reasons.append(str(error))
-    return Summation(posed, reason=work.reasons[0])
+    return Summation(posed, reason=(*work.reasons, too_late(timeout))[0])
 
 
 def simpler(
@@ -103,12 +101,9 @@ def simpler(
 ) -> Node:
     """A formula that is proved equal under the conditions and has fewer sums, or else `node`."""
     work = _Work(frozenset(real), seconds)
-    try:
-        with time_limit(seconds):
-            return work.simpler(node, tuple(given), seconds * _SHARE)[0]
-    except OutOfTime:
-        tick()  # An enclosing limit may be the one that ran out.
-        return node
+    with Deadline(seconds):
+        return work.simpler(node, tuple(given), seconds * _SHARE)[0]
+    return node
 
 
 @dataclass(frozen=True)
@@ -121,11 +116,9 @@ class _Work:
     def simpler(self, node: Node, given: tuple[Node, ...], seconds: float) -> "_Found":
         """The whole formula at once, or else its parts, whichever leaves fewer sums."""
         whole: _Found = node, []
-        try:
-            with time_limit(seconds):
-                whole = self.whole(node, given)
-        except OutOfTime:
-            tick()
+        with Deadline(seconds) as deadline:
+            whole = self.whole(node, given)
+        if deadline.remaining < 0:
             self.reasons.append(too_late(self.seconds))
         if not _sums(whole[0]):
             return whole
@@ -230,7 +223,7 @@ class _Work:
         """One proof of the whole equation if the checker can give it, for a single certificate."""
         claim = Compare((children(posed.statement)[0], found), ("==",))
         if proofs[0].claim.statement != claim and self.in_scope(claim.operands[0], posed.given):
-            with suppress(OutOfTime), time_limit(self.seconds * (1 - _SHARE) / 2):
+            with Deadline(self.seconds * (1 - _SHARE) / 2):
                 if outcome := self.proof(claim, posed.given, posed.real):
                     return (outcome,)
         return tuple(proofs)

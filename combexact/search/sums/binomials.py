@@ -10,10 +10,12 @@ from math import factorial, gcd, prod
 from gmpy2 import mpq
 
 from combexact.algebra.linear import Linear, Region, zero
-from combexact.kernel.identities.solver import feasible, implies
-from combexact.kernel.identities.space import Polynomial, Space, as_polynomial, factors, without
+from combexact.algebra.projection import feasible, implies
+from combexact.algebra.rings import Poly, as_polynomial, factors, without
+from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term
 from combexact.search import as_formulas
+from combexact.syntax.building import quotient, raised_to
 from combexact.syntax.tree import Add, Bracket, Call, Neg, Node, Number, Pow
 
 # The arguments (a, b) of C(a + b, a), or the one argument of a factorial, with an exponent of ±1.
@@ -59,10 +61,10 @@ class Writing:
         return [self._formula(atoms) for atoms in best]
 
     @cached_property
-    def _parts(self) -> tuple[mpq, Counter[Linear], list[Polynomial], list[Polynomial]]:
+    def _parts(self) -> tuple[mpq, Counter[Linear], list[Poly], list[Poly]]:
         """A constant, the linear factors with their exponents, and the other factors, divisors."""
         constant, linear = mpq(self.term.top.LC), Counter[Linear]()
-        others: dict[int, list[Polynomial]] = {1: [], -1: []}
+        others: dict[int, list[Poly]] = {1: [], -1: []}
         for sign, side in (1, factors(self.term.top)), (-1, self.term.divisors):
             for factor in side:
                 if cleared := self.space.cleared(factor):
@@ -136,7 +138,7 @@ class Writing:
         for forms, sign in sorted(atoms, reverse=True):
             named[self._atom(forms, sign)] += sign
         for high, length in self._runs(linear, constant):
-            named[Call("C", (as_formulas.linear(high, space), Number(length)))] += 1
+            named[Call("C", (space.formula(high), Number(length)))] += 1
             constant *= factorial(length)
         constant, powers, top, bottom = self._powers(constant, top, bottom)
         written = Counter[Node]()
@@ -161,38 +163,37 @@ class Writing:
                 constant = -constant
                 break
         for polynomial, exponent in polynomials:
-            written[as_formulas.expanded(polynomial, space)] += exponent
+            written[space.formula(polynomial)] += exponent
         signs = [
             pair for pair in powers if isinstance(pair[0], Pow) and isinstance(pair[0].base, Neg)
         ]
         others = [pair for pair in powers if pair not in signs]
         parts = [*signs, *written.items(), *others, *named.items(), *self.products]
         above, below = (
-            [as_formulas.power(node, abs(e)) for node, e in parts if e * side > 0]
-            for side in (1, -1)
+            [raised_to(node, abs(e)) for node, e in parts if e * side > 0] for side in (1, -1)
         )
-        return as_formulas.quotient(constant, above, below)
+        return quotient(constant, above, below)
 
     def _atom(self, forms: tuple[Linear, ...], sign: int) -> Node:
         if len(forms) == 1:
             return Call("factorial", (self._at_least(forms[0], 0),))
         lower = min(forms, key=lambda form: (len(form.variables), abs(form.constant), -form))
         arguments = (forms[0] + forms[1], lower)
-        node: Node = Call("C", tuple(as_formulas.linear(form, self.space) for form in arguments))
+        node: Node = Call("C", tuple(self.space.formula(form) for form in arguments))
         if sign < 0 and not all(implies(self.evaluated, form) for form in forms):
             gaps = [~form for form in forms if not implies(self.evaluated, form)]
             node = Add((node, *(Bracket(as_formulas.condition((f,), self.space)) for f in gaps)))
         return node
 
     def _at_least(self, form: Linear, least: int) -> Node:
-        node = as_formulas.linear(form, self.space)
+        node = self.space.formula(form)
         return node if implies(self.evaluated, form - least) else Call("max", (node, Number(least)))
 
     def _nonzero(self, form: Linear) -> Node:
         if implies(self.valid, form - 1):
             return self._at_least(form, 1)
         at_zero = Bracket(as_formulas.condition(zero(form), self.space))
-        return Add((as_formulas.linear(form, self.space), at_zero))
+        return Add((self.space.formula(form), at_zero))
 
     def _runs(self, linear: Counter[Linear], constant: mpq) -> Iterator[tuple[Linear, int]]:
         """Take x(x - 1)(x - 2)/6 and the like out of the linear factors."""
@@ -206,8 +207,8 @@ class Writing:
                 yield high, length
 
     def _powers(
-        self, constant: mpq, top: list[Polynomial], bottom: list[Polynomial]
-    ) -> tuple[mpq, list[tuple[Node, int]], list[Polynomial], list[Polynomial]]:
+        self, constant: mpq, top: list[Poly], bottom: list[Poly]
+    ) -> tuple[mpq, list[tuple[Node, int]], list[Poly], list[Poly]]:
         """The powers, each above or below, with the factors that equal their bases taken in."""
         space, origin = self.space, self.space.origin
         parity = next((form for base, form in self.term.powers if base == -1), origin)
@@ -231,14 +232,12 @@ class Writing:
                 if base.coeff(1) < 0 and _odd(parity) == _odd(form) and not parity.is_constant:
                     base, parity, constant = -base, origin, constant * (1 - form.constant % 2 * 2)
                 clamped = side > 0 and implies(self.valid, form)
-                exponent = (
-                    self._at_least(form, 0) if clamped else as_formulas.linear(form * side, space)
-                )
-                found.append((Pow(as_formulas.expanded(base, space), exponent), side))
+                exponent = self._at_least(form, 0) if clamped else space.formula(form * side)
+                found.append((Pow(space.formula(base), exponent), side))
         signs = [] if parity.is_constant else [((parity, 1), -1)]
         bases = [
             (
-                Pow(as_formulas.expanded(space.ring(base), space), as_formulas.linear(form, space)),
+                Pow(space.formula(space.ring(base)), space.formula(form)),
                 side,
             )
             for (form, side), base in [*signs, *numbers.items()]

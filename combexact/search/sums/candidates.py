@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import count
 
 from combexact.algebra.linear import Linear, moving, region
+from combexact.algebra.projection import essential, implies
+from combexact.algebra.rings import Poly, compose, distinct
+from combexact.errors import Rejected
 from combexact.kernel.identities.goals import Goal, simplify_goal
-from combexact.kernel.identities.solver import essential, implies
-from combexact.kernel.identities.space import Polynomial, Rejected, compose, distinct
 from combexact.kernel.identities.terms import Term
 from combexact.kernel.identities.zeros import may_vanish
 from combexact.search import as_formulas
@@ -61,7 +62,7 @@ def equal_formulas(
         raise NeedsConditions(tuple(Compare(pair, ("!=",)) for pair in sides))
     wanted = [pair for pair in setting.residues if pair[0].variables.isdisjoint(setting.spare)]
     if wanted and quotients:
-        dividend, modulus = as_formulas.linear(wanted[0][0], space), Number(wanted[0][1])
+        dividend, modulus = space.formula(wanted[0][0]), Number(wanted[0][1])
         q = next(name for i in count() if (name := f"q{i}") not in space.names)
         remainder = Add((dividend, Neg(Mul((modulus, Name(q))))))
         bounds = Compare((Number(0), remainder, modulus), ("<=", "<"))
@@ -108,10 +109,10 @@ def _summed(term: Term, goal: Goal) -> Node:
     return as_formulas.summed(term, goal.space, goal.context, summand)
 
 
-def _sides(polynomial: Polynomial, goal: Goal) -> tuple[Node, Node]:
+def _sides(polynomial: Poly, goal: Goal) -> tuple[Node, Node]:
     """The polynomial as a difference of two with no minus sign, where that is possible."""
     plus = polynomial.ring.from_dict({m: c for m, c in polynomial.items() if c > 0 and any(m)})
-    left, right = (as_formulas.expanded(side, goal.space) for side in (plus, plus - polynomial))
+    left, right = (goal.space.formula(side) for side in (plus, plus - polynomial))
     return left, right
 
 
@@ -135,7 +136,7 @@ def recurrence(
     return None
 
 
-def _annihilated(closer: Closer, goal: Goal, direction: Linear) -> tuple[list[Polynomial], Goal]:
+def _annihilated(closer: Closer, goal: Goal, direction: Linear) -> tuple[list[Poly], Goal]:
     """Compose the recurrences of the sums that are left, until none is."""
     a, zero = [goal.space.ring.one], goal.space.ring.zero
     while goal.depth:

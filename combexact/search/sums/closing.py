@@ -8,10 +8,11 @@ from itertools import chain, product
 from math import gcd
 
 from combexact.algebra.linear import INDICES, Linear, Region, region
+from combexact.algebra.projection import essential
+from combexact.algebra.rings import Poly, compose, factors, positions
+from combexact.errors import Rejected
 from combexact.kernel.identities.goals import Goal, simplify_goal
 from combexact.kernel.identities.rules import Residues, Rewrite, Rule, subgoals
-from combexact.kernel.identities.solver import essential
-from combexact.kernel.identities.space import Polynomial, Rejected, compose, factors, positions
 from combexact.kernel.identities.terms import Term
 from combexact.search.identities.moves import (
     antidifferences,
@@ -180,7 +181,7 @@ def recurrences(
         yield from sorted(options.items(), key=lambda x: (entries(x[0]), len(x[1].unknowns)))
 
 
-def telescoped(goal: Goal, direction: Linear, found: Ansatz) -> tuple[list[Polynomial], Goal]:
+def telescoped(goal: Goal, direction: Linear, found: Ansatz) -> tuple[list[Poly], Goal]:
     """The coefficients of a recurrence, and what it leaves of the goal's terms."""
     recurrence = found.solve()
     if recurrence is None or not recurrence.coefficients[-1]:
@@ -226,7 +227,7 @@ def _dividend(goal: Goal, rule: Residues) -> tuple[Linear, int]:
     return goal.space.origin.variable(rule.position), rule.modulus
 
 
-def _periods(a: Sequence[Polynomial], n: int) -> list[int]:
+def _periods(a: Sequence[Poly], n: int) -> list[int]:
     """A modulus in whose classes a recurrence with no hypergeometric solution may have some."""
     if (gap := gcd(*(i for i, coefficient in enumerate(a) if coefficient))) > 1:
         return [gap]

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from combexact.algebra.linear import Linear, Region, region, zero
+from combexact.algebra.projection import essential, feasible, implies
+from combexact.algebra.rings import Poly, as_polynomial, factors
 from combexact.kernel.identities.goals import NARROW, Goal, simplify_goal
 from combexact.kernel.identities.rules import Cases, subgoals
-from combexact.kernel.identities.solver import essential, feasible, implies
-from combexact.kernel.identities.space import MaybeUndefined, Polynomial, as_polynomial, factors
+from combexact.kernel.identities.space import MaybeUndefined
 from combexact.kernel.identities.terms import Term, tidy
 from combexact.search import as_formulas
 from combexact.search.identities.moves import extent
@@ -174,7 +175,7 @@ def _in_dividend(cell: _Cell) -> list[Term] | None:
         def moved(form: Linear, equation: Linear = equation, q: int = q, m: int = m) -> Linear:
             return form - equation * (form.slope[q] // m)
 
-        image: Polynomial = ring.gens[q] - as_polynomial(equation, ring) / m
+        image: Poly = ring.gens[q] - as_polynomial(equation, ring) / m
         return [
             tidy(
                 Term(

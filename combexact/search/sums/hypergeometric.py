@@ -14,18 +14,11 @@ from gmpy2 import mpq
 from sympy import factorint
 
 from combexact.algebra.linear import Linear
+from combexact.algebra.rings import Poly, as_polynomial, compose, distinct, factors, without
 from combexact.budget import tick
 from combexact.kernel.identities.piecewise import Scope
 from combexact.kernel.identities.products import product_over, reciprocal
-from combexact.kernel.identities.space import (
-    Polynomial,
-    Space,
-    as_polynomial,
-    compose,
-    distinct,
-    factors,
-    without,
-)
+from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term
 from combexact.search.identities.nullspace import dependence, modular_dependence
 from combexact.search.identities.telescoping import distance, shift
@@ -33,16 +26,14 @@ from combexact.search.identities.telescoping import distance, shift
 _MOST_CHOICES = 600
 _HIGHEST_DEGREE = 8
 
-_Point = list[tuple[Polynomial, int]]
+_Point = list[tuple[Poly, int]]
 
 
 class NoClosedForm(Exception):
     """This way of summing leads nowhere."""
 
 
-def hypergeometric_ratio(
-    space: Space, a: Sequence[Polynomial], n: int
-) -> tuple[Polynomial, Polynomial]:
+def hypergeometric_ratio(space: Space, a: Sequence[Poly], n: int) -> tuple[Poly, Poly]:
     """Petkovšek's algorithm: the ratio z·A(n)/B(n)·C(n)/C(n - 1) of a solution, as (up, down)."""
     generator, x = Random(0), space.ring.gens[n]
     point = [(y, generator.randrange(10**6, 10**9)) for y in space.ring.gens if y != x]
@@ -60,8 +51,8 @@ def hypergeometric_ratio(
 
 
 def _solution(
-    space: Space, a: Sequence[Polynomial], n: int, A: Polynomial, B: Polynomial, point: _Point
-) -> tuple[Polynomial, Polynomial] | None:
+    space: Space, a: Sequence[Poly], n: int, A: Poly, B: Poly, point: _Point
+) -> tuple[Poly, Poly] | None:
     order = len(a) - 1
     for z_up, z_down in _constants(space, a, n, A, B):
         ups, downs = ([shift(space, p, n, -k) for k in range(order)] for p in (A, B))
@@ -75,7 +66,7 @@ def _solution(
     return None
 
 
-def _divisors(polynomial: Polynomial, n: int) -> list[Polynomial]:
+def _divisors(polynomial: Poly, n: int) -> list[Poly]:
     parts, one = [f for f in factors(polynomial) if f.degree(n) > 0], polynomial.ring.one
     chosen = (some for size in range(len(parts) + 1) for some in combinations(parts, size))
     products = distinct(prod(some, start=one) for some in islice(chosen, _MOST_CHOICES))
@@ -83,11 +74,11 @@ def _divisors(polynomial: Polynomial, n: int) -> list[Polynomial]:
 
 
 def _constants(
-    space: Space, a: Sequence[Polynomial], n: int, A: Polynomial, B: Polynomial
-) -> Iterator[tuple[Polynomial, Polynomial]]:
+    space: Space, a: Sequence[Poly], n: int, A: Poly, B: Poly
+) -> Iterator[tuple[Poly, Poly]]:
     """Each z, as (up, down), for which the leading coefficients cancel."""
 
-    def leading(polynomial: Polynomial) -> Polynomial:
+    def leading(polynomial: Poly) -> Poly:
         return polynomial.coeff_wrt(n, polynomial.degree(n))
 
     order, z = len(a) - 1, space.ring.gens[0]
@@ -100,10 +91,8 @@ def _constants(
                 yield -factor.coeff_wrt(0, 0), factor.coeff_wrt(0, 1)
 
 
-def _polynomial_solution(
-    space: Space, a: Sequence[Polynomial], n: int, point: _Point
-) -> Polynomial | None:
-    def images(weights: Sequence[Polynomial]) -> Iterator[Polynomial]:
+def _polynomial_solution(space: Space, a: Sequence[Poly], n: int, point: _Point) -> Poly | None:
+    def images(weights: Sequence[Poly]) -> Iterator[Poly]:
         """What the recurrence makes of 1, n, n², ..."""
         while True:
             yield sum(weights, space.ring.zero)
@@ -120,12 +109,12 @@ def _polynomial_solution(
     return None
 
 
-def with_ratio(space: Space, up: Polynomial, down: Polynomial, n: int) -> Term:
+def with_ratio(space: Space, up: Poly, down: Poly, n: int) -> Term:
     """A term with the ratio up/down. Its factorials grow with n, and may be of negative numbers."""
     above, below = without(factors(up), factors(down)), without(factors(down), factors(up))
     constant, linear = mpq(up.LC) / down.LC, Counter[Linear]()
     axis, powers = space.origin.variable(n), []
-    others: dict[int, list[Polynomial]] = {1: [], -1: []}
+    others: dict[int, list[Poly]] = {1: [], -1: []}
     for sign, side in (1, above), (-1, below):
         for factor in side:
             cleared = space.cleared(factor)
@@ -171,7 +160,7 @@ def _factorials(linear: Counter[Linear], n: int) -> tuple[tuple[tuple[Linear, in
     return tuple(found), scale
 
 
-def _rest(space: Space, above: list[Polynomial], below: list[Polynomial], n: int) -> Term:
+def _rest(space: Space, above: list[Poly], below: list[Poly], n: int) -> Term:
     """A rational function, and products, whose ratio gives the factors that no factorial can."""
     top, divisors, unmatched = space.ring.one, [], []
     for f in above:

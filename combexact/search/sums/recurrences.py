@@ -10,9 +10,9 @@ from dataclasses import replace
 from math import prod
 
 from combexact.algebra.linear import INDICES, Linear, Region, moving, region, zero
+from combexact.algebra.projection import essential, feasible, implies
+from combexact.algebra.rings import Poly, compose, factors
 from combexact.kernel.identities.goals import Goal, simplify_goal
-from combexact.kernel.identities.solver import essential, feasible, implies
-from combexact.kernel.identities.space import Polynomial, compose, factors
 from combexact.kernel.identities.terms import Term, tidy
 from combexact.search.identities.telescoping import shift
 from combexact.search.sums.hypergeometric import NoClosedForm, hypergeometric_ratio, with_ratio
@@ -21,7 +21,7 @@ from combexact.search.sums.hypergeometric import NoClosedForm, hypergeometric_ra
 Close = Callable[[Goal], list[Term]]
 
 
-def applied(goal: Goal, coefficients: Sequence[Polynomial], direction: Linear) -> Goal:
+def applied(goal: Goal, coefficients: Sequence[Poly], direction: Linear) -> Goal:
     """Σ coefficients[i]·(the terms, i steps back), where all those points are in the context."""
     order = len(coefficients) - 1
     inner = (form - order * max(form.along(direction), 0) for form in goal.context)
@@ -34,7 +34,7 @@ def applied(goal: Goal, coefficients: Sequence[Polynomial], direction: Linear) -
 
 
 def solved(
-    goal: Goal, a: Sequence[Polynomial], right: Sequence[Term], n: int, start: Close, finish: Close
+    goal: Goal, a: Sequence[Poly], right: Sequence[Term], n: int, start: Close, finish: Close
 ) -> list[Term]:
     """The goal's terms, for which Σ a_i·F(n - i) is `right`. `start` closes the initial values."""
     space, axis = goal.space, goal.space.origin.variable(n)
@@ -59,8 +59,8 @@ def solved(
 
 def _first_order(
     goal: Goal,
-    up: Polynomial,
-    down: Polynomial,
+    up: Poly,
+    down: Poly,
     right: Sequence[Term],
     n: int,
     start: Close,

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 from itertools import count, islice
 
 from combexact.algebra.linear import INDICES, Linear, Region
+from combexact.algebra.rings import Poly
 from combexact.kernel.identities.goals import Goal, simplify_goal
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.space import Polynomial, Space
+from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.translate import goal_of
 from combexact.search import as_formulas
 from combexact.syntax.tree import Compare, Node, Number
@@ -33,7 +34,7 @@ class Setting:
     # What would have let some step go on: the remainder of a form by a modulus, or knowing that a
     # polynomial in real names is not 0.
     residues: list[tuple[Linear, int]] = field(default_factory=list)
-    poles: list[Polynomial] = field(default_factory=list)
+    poles: list[Poly] = field(default_factory=list)
 
     @staticmethod
     def of(node: Node, given: tuple[Node, ...], real: frozenset[str]) -> "Setting":

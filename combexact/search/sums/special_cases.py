@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from combexact.errors import Rejected
 from combexact.formulas.tidy import tidy
-from combexact.kernel.identities.proposition import Proposition, negation
-from combexact.kernel.identities.space import Rejected
+from combexact.kernel.identities.proposition import Proposition
 from combexact.search.identities.reducing import with_a_real_base
 from combexact.search.sums.candidates import NeedsConditions, equal_formulas
 from combexact.search.sums.cover import guarded
@@ -19,6 +19,7 @@ from combexact.syntax.tree import (
     children,
     free_names,
     map_children,
+    negation,
     substitute,
 )
 

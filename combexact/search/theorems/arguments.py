@@ -5,27 +5,14 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import LOCK, Known
-from combexact.kernel.theorems.building import (
-    ONE,
-    ZERO,
-    Collected,
-    all_of,
-    any_of,
-    collected,
-    filled,
-    fresh,
-    linear,
-    number,
-    times,
-    total,
-)
+from combexact.algebra.hypotheses import Hypotheses
+from combexact.algebra.polynomials import Polynomial, collect, collected
+from combexact.errors import Rejected
 from combexact.kernel.theorems.cells import Cells
 from combexact.kernel.theorems.choice import Choice, ranking
 from combexact.kernel.theorems.counting import Count, checked_law
 from combexact.kernel.theorems.family import Marks, Setting
-from combexact.kernel.theorems.steps import (
+from combexact.kernel.theorems.reasons import (
     COUNT,
     TEST_RUN,
     TRAIN_RUN,
@@ -36,11 +23,12 @@ from combexact.kernel.theorems.steps import (
     Stages,
 )
 from combexact.search.identities.proofs import find_proof
-from combexact.search.identities.strategy import Stuck
+from combexact.search.solving import Stuck
+from combexact.search.theorems.events import EventFinder
 from combexact.search.theorems.layout import ARM, BITS, CLASS, COMMON, SINGLES, Group, layouts
-from combexact.search.theorems.local_projection import solved
+from combexact.search.theorems.model_projection import solved
 from combexact.search.theorems.parametric import Problem, Undecisive
-from combexact.search.theorems.picks import Picking
+from combexact.syntax.building import ONE, ZERO, all_of, any_of, filled, fresh, number, times, total
 from combexact.syntax.tree import (
     Bracket,
     Compare,
@@ -76,11 +64,11 @@ def find_law_at(setting: Setting, method: str, values: Mapping[str, int]) -> Cou
     return find_law(replace(setting, fixed=fixed), method)
 
 
-def tied(known: Known, names: Sequence[str]) -> Fixed:
+def tied(known: Hypotheses, names: Sequence[str]) -> Fixed:
     """A parameter that a hypothesis ties to the others."""
     for node, name in product(known.premises, names):
         if isinstance(node, Compare) and node.operators == ("==",):
-            gap = collected(linear("x - y", x=node.operands[0], y=node.operands[1]))
+            gap = collected(collect("x - y", x=node.operands[0], y=node.operands[1]))
             value = solved(gap, name)
             if value and free_names(value[1].node) <= {"L", *names}:
                 return ((name, value[1].node),)
@@ -108,16 +96,15 @@ def find_law(setting: Setting, method: str) -> Count:
 def _law_or_reason(setting: Setting, method: str) -> Count | str:
     ranking(Cells(Marks(setting, ()), ()), method)
     reason = _NO_CELLS
-    with LOCK:
-        try:
-            for groups, marks in _marked(setting):
-                for looks in dict.fromkeys(_plans(marks, groups, RULES[method].shared)):
-                    try:
-                        return _law(Cells(marks, looks), groups, method)
-                    except (Stuck, Rejected) as error:
-                        reason = reason if isinstance(error, Undecisive) else str(error)
-        except (Stuck, Rejected) as error:
-            return str(error)
+    try:
+        for groups, marks in _marked(setting):
+            for looks in dict.fromkeys(_plans(marks, groups, RULES[method].shared)):
+                try:
+                    return _law(Cells(marks, looks), groups, method)
+                except (Stuck, Rejected) as error:
+                    reason = reason if isinstance(error, Undecisive) else str(error)
+    except (Stuck, Rejected) as error:
+        return str(error)
     return reason
 
 
@@ -174,7 +161,7 @@ def _with_marks(marks: Marks, part: Part, group: Group) -> Part:
 def _stages(group: Group, name: str) -> Stages | None:
     if group.stages.value == 0 or group.stages == group.size:
         return None
-    reach = linear("a*j + b*j*j", a=group.rise.node, b=group.bend.node, j=Name(name))
+    reach = collect("a*j + b*j*j", a=group.rise.node, b=group.bend.node, j=Name(name))
     return Stages(name, group.stages.node, reach)
 
 
@@ -206,7 +193,7 @@ def _plans(marks: Marks, groups: Sequence[Group], shared: bool) -> Iterator[tupl
 
     def rest(look: Look) -> Look:
         first = filled("x + [x < n]", x=Name(look.name), n=look.size)
-        return replace(count(look.part), first=first, size=linear("n - a", n=look.size, a=first))
+        return replace(count(look.part), first=first, size=collect("n - a", n=look.size, a=first))
 
     runs = [*map(run, seen)]
     mixed = [count(n) if groups[n].shape.kind == CLASS else run(n) for n in seen]
@@ -222,7 +209,7 @@ def _capped(runs: Sequence[Look]) -> tuple[Look, ...]:
         return tuple(runs)
     used = (total(Name(x.name) for x in runs[:n]) for n in range(len(runs)))
     return tuple(
-        replace(x, size=linear("n - u", n=x.size, u=u)) for x, u in zip(runs, used, strict=True)
+        replace(x, size=collect("n - u", n=x.size, u=u)) for x, u in zip(runs, used, strict=True)
     )
 
 
@@ -231,25 +218,25 @@ def _law(cells: Cells, groups: Sequence[Group], method: str) -> Count:
     counts = (look for look in cells.looks if look.kind == COUNT)
     spread = tuple(x.name for x in counts if shared and groups[x.part].shape.kind == SINGLES)
     problem = Problem(
-        cells.known,
-        marks.variables,
-        marks.is_algorithm,
-        (cells.score, marks.errors) if shared else ranking(cells, method),
-        _typical(cells),
-        tuple(span.name for span in cells.spans),
-        None if spread else cells.is_exact(),
+        known=cells.known,
+        variables=marks.variables,
+        feasible=marks.is_algorithm,
+        rank=(cells.score, marks.errors) if shared else ranking(cells, method),
+        typical=_typical(cells),
+        looks=tuple(span.name for span in cells.spans),
+        wanted=None if spread else cells.is_exact(),
         joins_ties=not shared,
     )
-    picking = Picking(cells, problem, spread)
-    best = tuple(picking.best.values())
+    finder = EventFinder(cells, problem, spread)
+    best = tuple(finder.best.values())
     argument = Argument(marks.parts, cells.looks, best, (), marks.setting.hypotheses)
-    if not shared or _ties_are_alike(picking):
-        return checked_law(Choice(marks.setting, method, replace(argument, picks=picking.alike())))
-    argument = replace(argument, picks=picking.shared(), shared=True)
+    if not shared or _ties_are_alike(finder):
+        return checked_law(Choice(marks.setting, method, replace(argument, picks=finder.alike())))
+    argument = replace(argument, picks=finder.shared(), shared=True)
     return checked_law(_with_short_ties(Choice(marks.setting, method, argument)))
 
 
-def _typical(cells: Cells) -> dict[str, Collected]:
+def _typical(cells: Cells) -> dict[str, Polynomial]:
     """A run counts only by its stage. If all objects are seen, the others fix the widest count."""
     values = {look.name: collected(look.stages.reach) for look in cells.looks if look.stages}
     counts = [look for look in cells.looks if look.kind == COUNT]
@@ -259,12 +246,12 @@ def _typical(cells: Cells) -> dict[str, Collected]:
     return values
 
 
-def _ties_are_alike(picking: Picking) -> bool:
+def _ties_are_alike(finder: EventFinder) -> bool:
     """Whether all that tie have the same errors, and the same name if they have one."""
-    cells, marks = picking.cells, picking.cells.marks
+    cells, marks = finder.cells, finder.cells.marks
     fact = Name("a") if marks.setting.is_indexed else marks.errors
-    ties = filled("x <= y", x=cells.score, y=substitute(cells.score, picking.best))
-    same = filled("x == y", x=fact, y=substitute(fact, picking.best))
+    ties = filled("x <= y", x=cells.score, y=substitute(cells.score, finder.best))
+    same = filled("x == y", x=fact, y=substitute(fact, finder.best))
     return cells.known.given(marks.is_algorithm, ties).shows(same)
 
 

@@ -9,22 +9,16 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from combexact.algebra.polynomials import Polynomial, collect, collected, constant
 from combexact.budget import tick
 from combexact.errors import Undefined
 from combexact.exact.rational import Exact, exact
-from combexact.formulas.evaluate import evaluate, vector_entry, whole
-from combexact.kernel.theorems.building import (
-    Collected,
-    all_of,
-    collected,
-    constant,
-    filled,
-    linear,
-)
+from combexact.formulas.evaluate import evaluate
 from combexact.kernel.theorems.family import Marks, Setting
-from combexact.search.identities.strategy import Stuck
-from combexact.search.theorems.solving import Point, Solver, typical
+from combexact.search.solving import Finder, Point, Stuck, typical
+from combexact.syntax.building import all_of, filled
 from combexact.syntax.tree import Name, Node, substitute
+from combexact.syntax.values import vector_entry, whole
 
 # Every algorithm errs on a common object, and on all of a class or none. It errs on the first few
 # of an arm. No two singles share an algorithm that errs on them, or one that does not.
@@ -51,12 +45,12 @@ class Group:
     """`entry` is that of the first object. An arm's stage j begins at `rise*j + bend*j*j`."""
 
     shape: Shape
-    start: Collected
-    size: Collected
-    entry: Collected
-    stages: Collected
-    rise: Collected
-    bend: Collected
+    start: Polynomial
+    size: Polynomial
+    entry: Polynomial
+    stages: Polynomial
+    rise: Polynomial
+    bend: Polynomial
 
 
 # An object's row has a bit for each algorithm that errs on it, unless it follows a vector's entry.
@@ -88,13 +82,13 @@ def _base(setting: Setting) -> Point:
 
     def shifted(shift: Sequence[str], less: int = 0) -> Node:
         moves = {x: shift.count(x) - less * (x == "L") for x in names}
-        return substitute(given, {x: linear("x + c", x=Name(x), c=c) for x, c in moves.items()})
+        return substitute(given, {x: collect("x + c", x=Name(x), c=c) for x, c in moves.items()})
 
     shifts = [(), names * 2, *((name, name) for name in names)]
     wishes = [*(shifted(shift, _SHORTEST) for shift in shifts), filled("30 <= L <= 400")]
     wishes += [filled("c <= x <= 3*c", x=Name(x), c=_SHORTEST) for x in names[1:]]
     wishes += [filled("x == c", x=Name(x), c=c) for c, x in enumerate(names[:0:-1], _SHORTEST)]
-    point = Solver(map(shifted, shifts)).point(names, [*wishes, *typical(names), filled("L <= 80")])
+    point = Finder(map(shifted, shifts)).point(names, [*wishes, *typical(names), filled("L <= 80")])
     if point is None:
         raise Stuck("its hypotheses leave a parameter no room to vary; fix that parameter")
     return point
@@ -226,10 +220,10 @@ def _fitted(
     """The groups with polynomials of degree 1 or 2 for their numbers, by finite differences."""
     measure = cache(measure)
     shapes = [shape for shape, _ in measure()]
-    moved = {name: collected(linear("x - c", x=Name(name), c=base[name])) for name in names}
+    moved = {name: collected(collect("x - c", x=Name(name), c=base[name])) for name in names}
     pairs = [*combinations_with_replacement(names, 2)]
 
-    def fit(group: int, place: int) -> Collected:
+    def fit(group: int, place: int) -> Polynomial:
         def at(*shift: str) -> Exact:
             if [shape for shape, _ in measure(*shift)] != shapes:
                 raise LookupError
@@ -240,7 +234,7 @@ def _fitted(
             return form
         for x, y in pairs:
             bend = constant(mpq(at(x, y) - at(x) - at(y) + at(), 1 + (x == y)))
-            form += bend * moved[x] * (moved[y] - constant(int(x == y)))
+            form += bend * moved[x] * (moved[y] - int(x == y))
         return form
 
     try:

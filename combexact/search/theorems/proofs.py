@@ -7,21 +7,19 @@ from functools import lru_cache
 from itertools import product
 from random import Random
 
+from combexact.algebra.hypotheses import Hypotheses
 from combexact.catalog.claims import Claim
-from combexact.errors import CombexactError
+from combexact.errors import CombexactError, Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.space import Rejected
-from combexact.kernel.theorems.arithmetic import LOCK, Known
-from combexact.kernel.theorems.building import FALSE, all_equal, filled, number
 from combexact.kernel.theorems.instance import Instance
+from combexact.kernel.theorems.reasons import Argument, Case, Link, Reasons
 from combexact.kernel.theorems.routes import DIRECT, LINES, PAIRS, SAME, goals_left
-from combexact.kernel.theorems.steps import Argument, Case, Link, Reasons
 from combexact.kernel.theorems.theorem import instances
 from combexact.search.identities.proofs import find_proof
-from combexact.search.identities.strategy import Stuck
+from combexact.search.solving import Finder, Point, Stuck
 from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
-from combexact.search.theorems.solving import Point, Solver
+from combexact.syntax.building import FALSE, all_equal, filled, number
 from combexact.syntax.tree import Compare, Name, Node, Not, free_names
 
 _MOST_CASES, _SAMPLES = 6, 10
@@ -40,13 +38,12 @@ def find_reasons(claim: Claim, seconds: float) -> Reasons:
     """Data for `check_theorem`, unless this raises `Missing`. Each goal gets the `seconds`."""
     laws: list[Argument] = []
     proofs = {}
-    with LOCK:
-        for name, whole in instances(claim):
-            try:
-                proofs[name] = _cases(whole, laws, seconds)
-            except (Stuck, Rejected) as error:
-                place = f"in {name}: " * (len(claim.parts) * len(whole.part.methods) > 1)
-                raise Missing(f"{place}{error}", getattr(error, "goal", None)) from None
+    for name, whole in instances(claim):
+        try:
+            proofs[name] = _cases(whole, laws, seconds)
+        except (Stuck, Rejected) as error:
+            place = f"in {name}: " * (len(claim.parts) * len(whole.part.methods) > 1)
+            raise Missing(f"{place}{error}", getattr(error, "goal", None)) from None
     return Reasons(tuple(laws), proofs)
 
 
@@ -66,7 +63,7 @@ def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case,
 def _few_values(whole: Instance) -> Iterator[Fixed]:
     names, known = whole.setting.parameters[1:], whole.known
     few = [x for x in names if known.shows(filled("x <= c", x=Name(x), c=2 * _MOST_CASES))]
-    points, found = Solver(known.premises), list[Fixed]()
+    points, found = Finder(known.premises), list[Fixed]()
     while len(found) <= _MOST_CASES and (point := points.point(few)) is not None:
         found.append(tuple((name, number(x)) for name, x in point.items()))
         points.add(Not(all_equal(map(Name, few), map(number, point.values()))))
@@ -153,8 +150,8 @@ def _fails(instance: Instance, goal: Proposition) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _samples(known: Known, names: frozenset[str]) -> list[Point]:
-    random, points, others = Random(0), Solver(known.premises), sorted(names - {"L", "l"})
+def _samples(known: Hypotheses, names: frozenset[str]) -> list[Point]:
+    random, points, others = Random(0), Finder(known.premises), sorted(names - {"L", "l"})
     found = []
     for _ in range(_SAMPLES):
         L = random.randint(4, 9)

@@ -1,27 +1,22 @@
-"""Formulas near one point, where they have no choices, and the bounds that keep them so."""
+"""Model-based projection: fix each min, max, bracket and quotient as it is at one point, and
+collect the linear bounds under which that stays right.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+Komuravelli, Gurfinkel and Chaki, "SMT-based model checking for recursive programs".
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import floor, gcd, lcm, prod
 
-import sympy
 from gmpy2 import mpq
 
+from combexact.algebra.polynomials import Polynomial, collected, constant
+from combexact.algebra.rings import factored
+from combexact.algebra.smtlib import ENTRY
 from combexact.exact.rational import Exact, exact
-from combexact.formulas.evaluate import RELATIONS, evaluate
-from combexact.kernel.identities.piecewise import alternatives
-from combexact.kernel.theorems.arithmetic import ENTRY
-from combexact.kernel.theorems.building import (
-    FALSE,
-    TRUE,
-    Collected,
-    all_of,
-    any_of,
-    collected,
-    constant,
-)
-from combexact.search.identities.strategy import Stuck
+from combexact.formulas.evaluate import evaluate
+from combexact.search.solving import Stuck
+from combexact.syntax.building import FALSE, TRUE, ZERO, all_of, alternatives, any_of
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -37,16 +32,12 @@ from combexact.syntax.tree import (
     Not,
     Number,
     Pow,
-    free_names,
+    map_children,
 )
+from combexact.syntax.values import RELATIONS
 
 # A bound says that its polynomial, which has whole coefficients, is not negative.
-Bound = Collected
-ONE, MINUS = constant(1), constant(-1)
-
-
-def names_in(form: Collected) -> frozenset[str]:
-    return frozenset[str]().union(*map(free_names, form.atoms))
+Bound = Polynomial
 
 
 def condition(bounds: Iterable[Bound]) -> Node:
@@ -56,25 +47,25 @@ def condition(bounds: Iterable[Bound]) -> Node:
 def _comparison(bound: Bound) -> Node:
     """With no minus on either side."""
     is_strict = bound.terms.get((), 0) == -1 and any(c < 0 for x, c in bound.terms.items() if x)
-    form = bound + ONE if is_strict else bound
-    large = Collected({x: c for x, c in form.terms.items() if c > 0})
+    form = bound + 1 if is_strict else bound
+    large = Polynomial({x: c for x, c in form.terms.items() if c > 0})
     small = large - form
     if small.value is not None:
         return Compare((large.node, small.node), (">=",))
     return Compare((small.node, large.node), ("<" if is_strict else "<=",))
 
 
-def normal(form: Collected, strict: bool = False) -> Bound:
+def normal(form: Polynomial, strict: bool = False) -> Bound:
     """The bound form >= 0, or form > 0, with the smallest whole coefficients."""
-    form = form * constant(form.denominator) - constant(int(strict))
+    form = form * form.denominator - int(strict)
     common = gcd(*(int(c) for x, c in form.terms.items() if x)) or 1
-    return Collected({x: whole for x, c in form.terms.items() if (whole := int(c) // common)})
+    return Polynomial({x: whole for x, c in form.terms.items() if (whole := int(c) // common)})
 
 
-def floored(form: Collected) -> Collected:
+def floored(form: Polynomial) -> Polynomial:
     """The floor, with its whole terms taken out."""
     whole = {x: int(c) if x else floor(c) for x, c in form.terms.items()}
-    outside = Collected({x: c for x, c in whole.items() if c})
+    outside = Polynomial({x: c for x, c in whole.items() if c})
     if (rest := form - outside).value is not None:
         return outside
     if all(c < 0 for x, c in rest.terms.items() if x):
@@ -82,29 +73,28 @@ def floored(form: Collected) -> Collected:
     return outside + collected(Call("floor", (rest.node,)))
 
 
-def solved(bound: Bound, name: str) -> tuple[int, Collected] | None:
+def solved(bound: Bound, name: str) -> tuple[int, Polynomial] | None:
     """(1, least value of the name) or (-1, its greatest), if the bound is linear in it."""
-    slope, rest = bound.apart(Name(name))
-    if not slope.value or name in names_in(rest):
+    if not (slope := bound.slope(name)):
         return None
-    greatest = floored(rest * constant(1 / abs(mpq(slope.value))))
-    return (1, greatest * MINUS) if slope.value > 0 else (-1, greatest)
+    greatest = floored(bound.apart(Name(name))[1] * (1 / abs(mpq(slope))))
+    return (1, -greatest) if slope > 0 else (-1, greatest)
 
 
-class Near:
+class Projection:
     """`values` are formulas that stand for some names. `bounds` grows with each question."""
 
-    def __init__(self, point: Mapping[str, int], values: Mapping[str, Collected] = {}) -> None:
+    def __init__(self, point: Mapping[str, int], values: Mapping[str, Polynomial] = {}) -> None:
         self.point, self.values = point, values
         self.bounds: list[Bound] = []
 
-    def at(self, values: Mapping[str, Collected]) -> "Near":
+    def at(self, values: Mapping[str, Polynomial]) -> "Projection":
         """With more values, and the same list of bounds."""
-        other = Near(self.point, {**self.values, **values})
+        other = Projection(self.point, {**self.values, **values})
         other.bounds = self.bounds
         return other
 
-    def value(self, form: Collected) -> Exact:
+    def value(self, form: Polynomial) -> Exact:
         terms = form.terms.items()
         return sum(c * prod(exact(evaluate(x, self.point)) for x in xs) for xs, c in terms)
 
@@ -112,41 +102,43 @@ class Near:
         """The bounds that only just hold."""
         return [*{x.node: None for x in bounds if x.value is None and self.value(x) < 1}]
 
-    def form(self, node: Node) -> Collected:
+    def form(self, node: Node) -> Polynomial:
+        """The polynomial that the node equals around the point."""
+        return collected(self._resolved(node))
+
+    def _resolved(self, node: Node) -> Node:
         if choice := alternatives(node):
             test, yes, no = choice
-            return self.form(yes if self.holds(test) else no)
+            return self._resolved(yes if self.holds(test) else no)
         match node:
-            case Name(name) if name in self.values:
-                return self.values[name]
-            case Name() | Number():
-                return collected(node)
-            case Neg(operand):
-                return self.form(operand) * MINUS
-            case Add(terms):
-                return sum(map(self.form, terms), constant(0))
+            case Name(name):
+                return self.values[name].node if name in self.values else node
             case Mul((first, *rest)):
                 # What follows a bracket that is 0 adds no bounds.
-                return prod(map(self.form, rest), start=x) if (x := self.form(first)).terms else x
-            case Pow(base, Number(int(exponent))):
-                return prod([self.form(base)] * exponent, start=ONE)
-            case Div(top, bottom) if divisor := self.form(bottom).value:
-                return self.form(top) * constant(1 / mpq(divisor))
+                form = self.form(first)
+                return Mul((form.node, *map(self._resolved, rest))) if form.terms else ZERO
             case Call("floor", (Div(top, bottom),)) if self.form(bottom).value is None:
-                return self._quotient(self.form(top), self.form(bottom))
+                return self._quotient(self.form(top), self.form(bottom)).node
             case Call("floor", (argument,)):
-                return floored(self.form(argument))
-            case Call("ceil", (Div(top, bottom),)):
-                return self.form(Call("floor", (Div(Neg(top), bottom),))) * MINUS
+                return floored(self.form(argument)).node
             case Call("ceil", (argument,)):
-                return floored(self.form(argument) * MINUS) * MINUS
+                negated = (
+                    Div(Neg(argument.numerator), argument.denominator)
+                    if isinstance(argument, Div)
+                    else Neg(argument)
+                )
+                return Neg(self._resolved(Call("floor", (negated,))))
             case Call(name, (position, *entries)) if name == ENTRY:
                 place = self.form(position)
-                self.compare(place - constant(self.value(place)), "==")
-                return self.form(entries[int(self.value(place)) - 1])
+                self.compare(place - self.value(place), "==")
+                return self._resolved(entries[int(self.value(place)) - 1])
+            case Div(_, bottom) if not self.form(bottom).value:
+                pass
+            case Number() | Neg() | Add() | Div() | Pow(_, Number()):
+                return map_children(node, self._resolved)
         raise Stuck(f"{to_text(node)} is not linear; fix the parameter that makes it so")
 
-    def _quotient(self, top: Collected, bottom: Collected) -> Collected:
+    def _quotient(self, top: Polynomial, bottom: Polynomial) -> Polynomial:
         whole = constant(0)
         if isinstance(bottom.node, Name):
             whole, top = top.apart(bottom.node)
@@ -174,7 +166,7 @@ class Near:
                 return decisive
         return not decisive
 
-    def compare(self, form: Collected, sign: str) -> bool:
+    def compare(self, form: Polynomial, sign: str) -> bool:
         """Whether form `sign` 0."""
         value = self.value(form)
         answers = [RELATIONS[sign](x, 0) for x in (-1, 0, 1)]
@@ -182,13 +174,13 @@ class Near:
         if (value >= 0 and answers[0] != truth) or value > 0:
             self._keep(form, strict=answers[1] != truth)
         if (value <= 0 and answers[2] != truth) or value < 0:
-            self._keep(form * MINUS, strict=answers[1] != truth)
+            self._keep(-form, strict=answers[1] != truth)
         return truth
 
-    def _keep(self, form: Collected, strict: bool) -> None:
+    def _keep(self, form: Polynomial, strict: bool) -> None:
         if form.value is not None:
             return
-        scale, factors = _factored(form.node)
+        scale, factors = factored(form)
         values = [self.value(factor) for factor in factors]
         for n, (factor, value) in enumerate(zip(factors, values, strict=True)):
             others = scale * prod(values[:n] + values[n + 1 :])
@@ -197,17 +189,17 @@ class Near:
                 self.bounds.append(normal(factor * constant(1 if sign > 0 else -1), strict))
 
     def no_worse(
-        self, rank: Sequence[Collected], other: Sequence[Collected], looks: set[str]
+        self, rank: Sequence[Polynomial], other: Sequence[Polynomial], looks: set[str]
     ) -> bool:
         """Whether the first rank is lexicographically at most the other."""
         gaps = [gap for x, y in zip(rank, other, strict=True) if (gap := y - x).terms]
         if next((x < 0 for x in map(self.value, gaps) if x), False):
             return False
         for n, gap in enumerate(gaps):
-            if names_in(gap) & looks and not any(names_in(x) & looks for x in gaps[n + 1 :]):
+            if gap.names & looks and not any(x.names & looks for x in gaps[n + 1 :]):
                 # A tie that the parameters break is one bound, with a bracket.
                 loses = _is_negative(gaps[n + 1 :])
-                certain: dict[Node, Collected] = {TRUE: ONE, FALSE: constant(0)}
+                certain: dict[Node, Polynomial] = {TRUE: constant(1), FALSE: constant(0)}
                 handicap = certain.get(loses, collected(Bracket(loses)))
                 self.bounds.append(normal(gap) - handicap)
                 break
@@ -217,42 +209,27 @@ class Near:
         return True
 
 
-def _is_negative(gaps: Sequence[Collected]) -> Node:
+def _is_negative(gaps: Sequence[Polynomial]) -> Node:
     """That the first which is not 0 is negative."""
     if not gaps:
         return FALSE
     first, later = gaps[0], _is_negative(gaps[1:])
     if first.value is not None:
         return TRUE if first.value < 0 else FALSE
-    below, at_most = (condition([normal(first * MINUS, strict)]) for strict in (True, False))
+    below, at_most = (condition([normal(-first, strict)]) for strict in (True, False))
     if later in (TRUE, FALSE):
         return at_most if later == TRUE else below
     return any_of([below, all_of([at_most, later])])
 
 
-@lru_cache(maxsize=4096)
-def _factored(node: Node) -> tuple[Exact, tuple[Collected, ...]]:
-    form = collected(node)
-    if all(len(monomial) < 2 for monomial in form.terms):
-        return 1, (form,)
-    atoms = [*dict.fromkeys(form.atoms)]
-    powers = {tuple(map(x.count, atoms)): int(c * form.denominator) for x, c in form.terms.items()}
-    scale, factors = sympy.Poly(powers, sympy.symbols(f"x:{len(atoms)}")).factor_list()
-
-    def terms(factor: sympy.Poly) -> Iterator[Collected]:
-        for exponents, c in factor.terms():
-            parts = (collected(x) for x, e in zip(atoms, exponents, strict=True) for _ in range(e))
-            yield prod(parts, start=constant(int(c)))
-
-    return int(scale), tuple(sum(terms(x), constant(0)) for x, e in factors for _ in range(e))
-
-
-def charts(near: Near, variables: Sequence[str], forms: Iterable[Collected]) -> dict[str, int]:
+def charts(
+    local: Projection, variables: Sequence[str], forms: Iterable[Polynomial]
+) -> dict[str, int]:
     """For each variable, a period such that floors are linear on its remainder class."""
     periods = dict.fromkeys(variables, 1)
-    for atom in (atom for form in (*forms, *near.bounds) for atom in form.atoms):
+    for atom in (atom for form in (*forms, *local.bounds) for atom in form.atoms):
         if isinstance(atom, Call):
             inner = collected(atom.arguments[0])
-            for name in names_in(inner) & {*variables}:
+            for name in inner.names & {*variables}:
                 periods[name] = lcm(periods[name], inner.denominator)
     return periods

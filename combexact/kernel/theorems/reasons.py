@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from combexact.kernel.theorems.building import TRUE, ZERO, linear
+from combexact.algebra.polynomials import collect
+from combexact.syntax.building import TRUE, ZERO, Span
 from combexact.syntax.tree import Node
-from combexact.theory.terms import Span
 
 TEST_RUN, TRAIN_RUN, COUNT = LOOKS = "test-run", "train-run", "count"
 
@@ -37,7 +37,7 @@ class Part:
     segment: Segment | None = None
 
     def object_at(self, place: Node) -> Node:
-        return linear("start + step*t", start=self.start, step=self.step, t=place)
+        return collect("start + step*t", start=self.start, step=self.step, t=place)
 
 
 @dataclass(frozen=True)
