@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from combexact.algebra.ranges import is_bounded
+from combexact.algebra.intervals import is_bounded
 from combexact.catalog.quantities import QUANTITIES, at_eps, quantities_of
 from combexact.catalog.universes.universe import Universe
 from combexact.catalog.vocabulary import Arities

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from combexact.algebra.ranges import Limits, Ranges
+from combexact.algebra.intervals import Limits, Ranges
 from combexact.catalog.universes.universe import Universe
 from combexact.formulas.evaluate import evaluate
 from combexact.model.family import Family, FamilyDefinition, completed

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from combexact.algebra.ranges import Limits
+from combexact.algebra.intervals import Limits
 from combexact.catalog.claims import Part
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.model.family import Family

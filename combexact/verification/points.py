@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from combexact.algebra.ranges import Limits, Ranges
+from combexact.algebra.intervals import Limits, Ranges
 from combexact.catalog.claims import Part
 from combexact.catalog.subsets import Subset, partitions_of, subsets_of
 from combexact.errors import Undefined

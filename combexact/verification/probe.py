@@ -9,7 +9,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from combexact.algebra.ranges import Limits
+from combexact.algebra.intervals import Limits
 from combexact.catalog.claims import Part, Thresholds
 from combexact.catalog.quantity import Beyond
 from combexact.catalog.universes.universe import Universe

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from combexact.algebra.ranges import Ranges, is_bounded, may_hold, narrowed
+from combexact.algebra.intervals import Ranges, is_bounded, may_hold, narrowed
 from combexact.catalog.claims import Part
 from combexact.formulas.parse import parse
 from combexact.syntax.tree import Node, free_names, substitute

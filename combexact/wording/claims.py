@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from combexact.algebra.hypotheses import Hypotheses
-from combexact.algebra.ranges import negative_limits
+from combexact.algebra.intervals import negative_limits
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.families import family_names
 from combexact.catalog.quantities import ANY_METHOD

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from combexact.algebra.ranges import negative_limits
+from combexact.algebra.intervals import negative_limits
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.abbreviations import Abbreviation

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from combexact.algebra.hypotheses import Hypotheses
+from combexact.algebra.intervals import negative_limits
 from combexact.algebra.polynomials import collect
-from combexact.algebra.ranges import negative_limits
 from combexact.algebra.smtlib import is_arithmetic
 from combexact.catalog.claims import Part
 from combexact.catalog.law_format import method_symbol
