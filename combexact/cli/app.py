@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 import combexact
-from combexact import progress
+from combexact import files, progress
 from combexact.cli import commands
 from combexact.cli.progress_bar import progress_bar
 from combexact.errors import CombexactError
@@ -28,11 +28,12 @@ def _print_version(is_asked: bool) -> None:
 
 
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    pass
+    context.with_resource(files.guarded())
 
 
 def build() -> typer.Typer:

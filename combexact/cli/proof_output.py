@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from combexact.cli.output import print_json
+from combexact.cli.output import output_option, print_json
 from combexact.plaintext import printable
 
 if TYPE_CHECKING:
@@ -23,9 +23,7 @@ Real = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="A name that is real, not an integer. May be repeated."),
 ]
-Certificate = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Where to save the proof, for recheck.")
-]
+Certificate = Annotated[Path | None, output_option("Where to save the proof, for recheck.")]
 Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="Processor time to allow.")]
 
 

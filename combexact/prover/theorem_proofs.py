@@ -11,8 +11,7 @@ import tomli_w
 
 from combexact.catalog.claims import Claim
 from combexact.catalog.statements import statement_files
-from combexact.errors import InputError
-from combexact.files import PathLike, write_text
+from combexact.files import PathLike, certificate_beside, write_text
 from combexact.prover.checker.space import Rejected
 from combexact.prover.checker.theorems.certificate import (
     claim_table,
@@ -34,10 +33,8 @@ class TheoremProof:
         write_text(path, json.dumps(self.certificate, indent=1) + "\n")
 
     def save_with_claim(self, path: PathLike) -> None:
-        if Path(path).suffix != ".toml":
-            raise InputError(f"the name of a claim file ends in .toml; got {path}")
+        self.save(certificate_beside(path))
         write_text(path, tomli_w.dumps(self.certificate["theorem"]))
-        self.save(Path(path).with_suffix(".json"))
 
 
 def checked(certificate: Mapping[str, Any], claim: Claim | None = None) -> TheoremProof:

@@ -11,6 +11,7 @@ import typer
 
 from combexact import files, progress
 from combexact.cli import engine_options, matrix_options, sources
+from combexact.cli.output import output_option
 from combexact.errors import InputError, TooLarge
 
 Thresholds = Annotated[
@@ -25,7 +26,7 @@ Levels = Annotated[
         help="Give the smallest deviation that is exceeded with probability at most P.",
     ),
 ]
-CsvFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write that table as CSV.")]
+CsvFile = Annotated[Path | None, output_option("Write that table as CSV.")]
 
 
 @matrix_options.reads(matrix_options.OF_MATRIX)
@@ -76,8 +77,6 @@ def command(
         raise InputError("steps and choice probabilities are for one case; leave out the range")
     if engine in GIVES and (outputs or steps):
         raise InputError(f"the {engine} engine gives no step function or CSV; use an exact engine")
-    for i, path in enumerate(outputs):
-        files.check_writable(path, inputs=[source, *outputs[:i]])
 
     budget, results = engine_options.budget(max_seconds, max_memory), []
     with engine_options.executor(scheduler) as executor:

@@ -7,6 +7,7 @@ import typer
 
 from combexact import files
 from combexact.cli import matrix_options, sources
+from combexact.cli.output import output_option
 from combexact.cli.proof_output import Given
 from combexact.errors import InputError, unknown
 
@@ -54,9 +55,9 @@ Quantity = Annotated[
 ]
 Save = Annotated[
     Path | None,
-    typer.Option(metavar="FILE.toml", help="Save the theorem, with its certificate as FILE.json."),
+    output_option("Save the theorem, with its certificate as FILE.json.", metavar="FILE.toml"),
 ]
-Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write to this file.")]
+Output = Annotated[Path | None, output_option("Write to this file.")]
 
 
 @matrix_options.reads(matrix_options.OF_MATRIX)
@@ -84,8 +85,8 @@ def command(
 
     form = _format(form, standalone, output)
     check_binomials(binomials)
-    for path in filter(None, [output, save, save and save.with_suffix(".json")]):
-        files.check_writable(path, inputs=[source, *([example] if example else [])])
+    if save:
+        files.will_write(files.certificate_beside(save))
     values: dict[str, Any] = sources.assignments(arguments)
     if name := min(values.keys() & {"train", "method", "example", "quantity", "given"}, default=""):
         raise InputError(f"write --{name} {values[name]}, not {name}={values[name]}")

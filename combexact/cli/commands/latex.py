@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from combexact import files
 from combexact.cli import matrix_options, sources
+from combexact.cli.output import output_option
 from combexact.errors import InputError
 
 
@@ -50,9 +51,7 @@ def command(
         list[str] | None,
         Option("--given", metavar="CONDITION", help="A hypothesis on a family. Repeatable."),
     ] = None,
-    output: Annotated[
-        Path | None, Option("--output", metavar="FILE", help="Write to this file.")
-    ] = None,
+    output: Annotated[Path | None, output_option("Write to this file.")] = None,
     reading: matrix_options.Reading,
 ) -> None:
     """Typeset a statement, a closed form or a formula. A range, or a matrix, makes a table."""
@@ -66,8 +65,6 @@ def command(
         if name in values:
             raise InputError(f"{name} is given twice")
         values[name] = _numbers(name, text)
-    if output:
-        files.check_writable(output, inputs=[subject])
     asked = Request(form, binomials, standalone, method, quantity, given or (), reading)
     text = typeset(subject, values, asked).rstrip("\n")
     if output:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from combexact import files
 from combexact.cli import engine_options, matrix_options, sources
+from combexact.cli.output import output_option
 from combexact.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -38,9 +38,7 @@ def command(
     source: sources.Source,
     values: sources.Assignments = None,
     *,
-    output: Annotated[
-        Path, Option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf file to write.")
-    ],
+    output: Annotated[Path, output_option("A .png, .svg or .pdf file to write.", "--output", "-o")],
     train: Annotated[int | None, _text("--train", "N", "The size of the train set.")] = None,
     eps: Annotated[str | None, _text("--eps", "E", "The threshold, such as 0.05.")] = None,
     method: Annotated[str | None, _text("--method", "M", "By default, pessimistic.")] = None,
@@ -69,7 +67,6 @@ def command(
     if eps is not None:
         options["eps"] = sources.threshold(eps)
     budget = engine_options.budget(max_seconds, max_memory)
-    files.check_writable(output, inputs=[source])
     with canvas.drawing(output) as ax:
         if kind == "wedge":
             plots.wedge(_plane(source, values, options["label"], reading), of=of, ax=ax)

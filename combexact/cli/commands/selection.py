@@ -8,8 +8,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from combexact import files
 from combexact.cli import engine_options, matrix_options, sources
+from combexact.cli.output import output_option, print_json
 
 File = Annotated[
     str, Argument(metavar="FILE", help="Models' errors, or with --truth their predictions.")
@@ -29,9 +29,7 @@ TieRule = Annotated[
 Sizes = Annotated[
     str | None, Option(metavar="RANGE", help="The sizes to compare, such as 100..900..100.")
 ]
-Plot = Annotated[
-    Path | None, Option(metavar="FILE", help="Draw the margin against size: .png, .svg or .pdf.")
-]
+Plot = Annotated[Path | None, output_option("Draw the margin against size: .png, .svg or .pdf.")]
 MaxSeconds = Annotated[
     str, Option(metavar="SECONDS", help="About how long to take, at most, for the best answers.")
 ]
@@ -54,15 +52,12 @@ def command(
     reading: matrix_options.Reading,
 ) -> None:
     """Say how much too good the winner of a model selection looks, and how much data it needs."""
-    from combexact.cli.output import print_json
     from combexact.cli.results import plain
     from combexact.inputs.matrices import read_matrix
     from combexact.reports import plots
     from combexact.reports.plots import canvas
     from combexact.reports.selection import selection
 
-    if plot:
-        files.check_writable(plot, inputs=[file])
     with canvas.drawing(plot) if plot else nullcontext() as ax:
         report = selection(
             read_matrix(file, **reading),

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from combexact.cli import engine_options, sources
-from combexact.cli.output import print_json
+from combexact.cli.output import output_option, print_json
 from combexact.errors import InputError
 
 
@@ -29,7 +29,7 @@ def command(
         str | None, typer.Option(metavar="E", help="The threshold at one point; by default, all.")
     ] = None,
     report: Annotated[
-        Path | None, typer.Option(metavar="FILE.tex", help="Also write the audit as LaTeX.")
+        Path | None, output_option("Also write the audit as LaTeX.", metavar="FILE.tex")
     ] = None,
     no_proof: Annotated[
         bool, typer.Option("--no-proof", help="Only try cases; do not prove what holds.")
@@ -49,10 +49,8 @@ def command(
     if (point := sources.assignments(given + options)) and not names:
         raise InputError("name the statement or the claim file that these values are for")
     claims = [statement(name) for name in names] if names else statements()
-    if report:
-        if report.suffix != ".tex":
-            raise InputError(f"the report is LaTeX, so its name must end in .tex; got {report}")
-        files.check_writable(report)
+    if report and report.suffix != ".tex":
+        raise InputError(f"the report is LaTeX, so its name must end in .tex; got {report}")
     with engine_options.executor(scheduler) as executor:
         if point:
             verdicts = [verify(claim, max_size, at=point) for claim in claims]
