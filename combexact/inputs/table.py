@@ -10,7 +10,7 @@ from pathlib import Path
 from combexact import limits
 from combexact.errors import InputError, unknown
 from combexact.exact.rational import integer
-from combexact.files import PathLike
+from combexact.files import PathLike, will_read
 from combexact.inputs import binary, matlab
 from combexact.inputs.cells import is_bit, is_text, is_value, is_whole, quoted, stands_out
 from combexact.inputs.grid import Grid, Row, decode, split_text
@@ -250,6 +250,7 @@ def read_table(
 
 
 def _checked_suffix(path: PathLike, sheet: str | None) -> str:
+    will_read(path)
     try:
         size = Path(path).stat().st_size
     except OSError as error:

@@ -13,7 +13,7 @@ from typing import TypeVar, cast
 
 from combexact import limits
 from combexact.errors import InputError, TooLarge
-from combexact.files import PathLike
+from combexact.files import PathLike, will_read
 from combexact.formulas.reading.checks import Misplaced, too_deep
 from combexact.formulas.reading.printed.signs import KNOWN, OPERATORS
 from combexact.formulas.reading.tex import layout
@@ -111,6 +111,7 @@ class _Reading:
     in_document: bool = False
 
     def file(self, path: Path, certain: bool) -> None:
+        will_read(path)
         self.files.add(path.resolve())
         if len(self.files) > limits.PREAMBLE_FILES:
             raise TooLarge(f"a preamble may load {limits.PREAMBLE_FILES} files at most")
