@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -14,7 +15,7 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache, partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -108,9 +109,11 @@ def _processes() -> Iterator[Executor]:
 
     class Processes(ProcessPoolExecutor):  # type: ignore[misc]
         def submit(self, *call: Any, **keywords: Any) -> Any:
-            # At shutdown loky 3.7 fails every unfinished future, and a cancelled one would raise.
-            future = super().submit(*call, **keywords)
-            future.set_exception = partial(_fail_unless_cancelled, ref(future))
+            # Workers start here, and take a moment to reach `_follow`.
+            with _deferring_ctrl_c():
+                future = super().submit(*call, **keywords)
+                # At shutdown loky 3.7 fails each unfinished future; a cancelled one would raise.
+                future.set_exception = partial(_fail_unless_cancelled, ref(future))
             return future
 
     executor = Processes(cores(), initializer=_follow, initargs=(os.getpid(),))
@@ -118,6 +121,25 @@ def _processes() -> Iterator[Executor]:
         yield executor
     finally:
         executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _deferring_ctrl_c() -> Iterator[None]:
+    """Ctrl-C waits for the end of the block, and never reaches a process that the block starts."""
+    from multiprocessing import resource_tracker
+
+    with ExitStack() as after:
+        handler, caught = signal.getsignal(signal.SIGINT), list[int]()
+        if handler and threading.current_thread() is threading.main_thread():
+            after.callback(lambda: signal.raise_signal(signal.SIGINT) if caught else None)
+            signal.signal(signal.SIGINT, lambda number, _: caught.append(number))
+            after.callback(signal.signal, signal.SIGINT, handler)
+        if sys.platform != "win32":
+            # A child inherits the mask. Starting the tracker would clear it, so that comes first.
+            resource_tracker.ensure_running()
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            after.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        yield
 
 
 def _fail_unless_cancelled(future: Callable[[], Any], error: BaseException) -> None:

@@ -78,6 +78,36 @@ with pool() as executor:
     assert not psutil.pid_exists(int(worker))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs process groups")
+def test_ctrl_c_while_the_workers_start_prints_nothing(tmp_path):
+    # Python runs this as it starts. The first worker presses Ctrl-C, which all the processes get.
+    (tmp_path / "sitecustomize.py").write_text("""
+import os, signal, sys
+if "LokyProcess-1" in sys.orig_argv:
+    os.killpg(0, signal.SIGINT)
+""")
+    script = """
+import signal, sys, time
+from combexact.engines.parallel import pool
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    with pool() as executor:
+        try:
+            executor.submit(abs, 0).result()
+            time.sleep(50)
+        except KeyboardInterrupt:
+            # The workers are unharmed.
+            print(executor.submit(abs, -7).result(), executor.submit(abs, -8).result())
+            raise
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    settings = {"env": {**os.environ, "PYTHONPATH": path}, "start_new_session": True}
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, **settings)
+    assert (run.returncode, run.stdout, run.stderr) == (130, b"7 8\n", b"")
+
+
 @pytest.mark.slow
 def test_a_long_run_shows_progress_and_stops_on_ctrl_c(tmp_path):
     path = tmp_path / "wide.csv"
