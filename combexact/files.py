@@ -10,9 +10,11 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from combexact import limits
 from combexact.errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -79,15 +81,15 @@ def certificate_beside(claim_file: PathLike) -> Path:
     return path
 
 
-def read_text(path: PathLike) -> str:
-    """The text of a UTF-8 file, with or without a byte-order mark."""
+def read_text(path: PathLike, most_bytes: int) -> str:
+    """The text of a UTF-8 file, with or without a byte-order mark. A pipe may have no end."""
     will_read(path)
+    content = _head(path, most_bytes + 1)
+    limits.check(path, len(content), most_bytes, "bytes")
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
+        return TextIOWrapper(BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 def _head(path: PathLike, size: int) -> bytes:

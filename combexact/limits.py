@@ -13,6 +13,10 @@ MACRO_DEPTH = 50
 # A preamble together with the files that it loads.
 PREAMBLE_BYTES = 5_000_000
 PREAMBLE_FILES = 100
+# A claim file or a family file.
+CLAIM_BYTES = 5_000_000
+# A file that holds a certificate.
+CERTIFICATE_BYTES = 50_000_000
 # A numerator or a denominator; about 15 million digits.
 NUMBER_BITS = 50_000_000
 # The terms of one sum or product.

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from combexact import limits
 from combexact.errors import CombexactError, InputError, unknown
 from combexact.files import PathLike, read_text
 from combexact.formulas.parse import parse
@@ -18,12 +19,19 @@ _SWALLOWED_BACKSLASH = re.compile(
     r"[\b\f]|\$.*(\r[a-z]|\t(imes|ext|frac)|\n(e|eq|ot)\b)", re.DOTALL
 )
 _QUOTE_ADVICE = "put LaTeX between single quotes, where a backslash stays a backslash"
+# Tables and lists inside one another; no format of ours comes near it.
+_DEEPEST = 30
+# tomllib takes memory as the square of the parts of a key such as a.b.c, so a long one is kept out.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+\."""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{_DEEPEST}}}", re.MULTILINE)
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    text = read_text(path)
+    text = read_text(path, limits.CLAIM_BYTES)
     try:
-        return tomllib.loads(text)
+        if _LONG_KEY.search(text) or not _fits(table := tomllib.loads(text), _DEEPEST):
+            raise RecursionError
+        return table
     except (ValueError, RecursionError) as error:
         cause = "it nests too deeply" if isinstance(error, RecursionError) else str(error)
         if "\\" in text and "\\" in cause:
@@ -34,6 +42,13 @@ def read_toml(path: PathLike) -> dict[str, Any]:
             # Quoted, so that a character such as a no-break space shows.
             cause += "\n  " + repr(text.split("\n")[int(place[1]) - 1][:120])
         raise InputError(f"{path} is not valid TOML: {cause}") from None
+
+
+def _fits(value: object, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return True
+    items = value.values() if isinstance(value, dict) else value
+    return depth > 0 and all(_fits(item, depth - 1) for item in items)
 
 
 @contextmanager

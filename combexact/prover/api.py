@@ -16,6 +16,7 @@ from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.preamble import read_preamble
 from combexact.formulas.spelling import canonical
 from combexact.formulas.syntax import Compare, Name, free_names, under_hypotheses, walk
+from combexact.limits import CERTIFICATE_BYTES
 from combexact.prover.checker.certificate import check, read_claim, read_witness
 from combexact.prover.checker.proposition import Proposition
 from combexact.prover.checker.space import Rejected
@@ -156,7 +157,7 @@ def load_certificate(path: PathLike) -> Any:
                 raise ValueError(f"the key {key!r} is repeated")
         return dict(pairs)
 
-    text = read_text(path)
+    text = read_text(path, CERTIFICATE_BYTES)
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
