@@ -17,6 +17,7 @@ from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.preamble import read_preamble
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.replay import check, read_claim, read_witness
+from combexact.limits import CERTIFICATE_BYTES
 from combexact.proving.outcome import Counterexample, Outcome
 from combexact.search.spot_check import disagreement
 from combexact.syntax.spelling import canonical
@@ -154,7 +155,7 @@ def load_certificate(path: PathLike) -> Any:
                 raise ValueError(f"the key {key!r} is repeated")
         return dict(pairs)
 
-    text = read_text(path)
+    text = read_text(path, CERTIFICATE_BYTES)
     try:
         return json.loads(text, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
