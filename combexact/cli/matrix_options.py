@@ -3,49 +3,66 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict, get_type_hints
 
 import typer
 
 Command = Callable[..., None]
-# The options that were given, as keyword arguments for `read_matrix` or `read_ordered_sample`.
-Reading = dict[str, Any]
 
 _IF_AMBIGUOUS = "Needed only where that is ambiguous."
 
 
-def _value(metavar: str, words: str, kind: object = str | None) -> object:
-    return Annotated[kind, typer.Option(metavar=metavar, help=words)]
+def _value(metavar: str, words: str) -> Any:
+    return typer.Option(metavar=metavar, help=words)
 
 
-def _switch(name: str, words: str) -> object:
-    option = typer.Option(f"--{name}/--no-{name}", help=words, show_default=False)
-    return Annotated[bool | None, option]
+def _switch(name: str, words: str) -> Any:
+    return typer.Option(f"--{name}/--no-{name}", help=words, show_default=False)
 
 
-OF_TABLE = {
-    "header": _switch("header", f"Whether the first row names the columns. {_IF_AMBIGUOUS}"),
-    "header_rows": _value("N", "How many rows name the columns, if several may.", int | None),
-    "index": _switch("index", f"Whether the first column names the rows. {_IF_AMBIGUOUS}"),
-    "sheet": _value("NAME", "The sheet to read from an .xlsx file."),
-    "variable": _value("NAME", "The variable to read from a .mat file."),
-}
-OF_MATRIX = {
-    "transpose": _switch("transpose", "Whether the file has a row per algorithm."),
-    "truth": _value("COLUMN", "The file holds predictions, and this column the true labels."),
-    "columns": _value("NAMES", "The models to take from the file, with commas between."),
-    "classes": _value("LABELS", "Every class, if the true labels lack some of them."),
-    **OF_TABLE,
-}
-OF_FEATURES = {
-    "features": _value(
-        "COLUMNS", "With commas between. By default, all but labels and names.", list[str] | None
-    ),
-    "decreasing": _value("COLUMNS", "Features along which the label falls.", list[str] | None),
-    "positive": _value("LABEL", "The label that stands for 1."),
-    "decimal": _value(".|,", "The decimal mark, if thousands are separated."),
-    **OF_TABLE,
-}
+class _OfTable(TypedDict, total=False):
+    header: Annotated[
+        bool | None, _switch("header", f"Whether the first row names the columns. {_IF_AMBIGUOUS}")
+    ]
+    header_rows: Annotated[int | None, _value("N", "How many rows name the columns, if several.")]
+    index: Annotated[
+        bool | None, _switch("index", f"Whether the first column names the rows. {_IF_AMBIGUOUS}")
+    ]
+    sheet: Annotated[str | None, _value("NAME", "The sheet to read from an .xlsx file.")]
+    variable: Annotated[str | None, _value("NAME", "The variable to read from a .mat file.")]
+    encoding: Annotated[str | None, _value("NAME", "Such as cp1251, if not UTF-8 or UTF-16.")]
+
+
+class Reading(_OfTable, total=False):
+    """The options that were given, as keyword arguments for `read_matrix`."""
+
+    transpose: Annotated[bool | None, _switch("transpose", "Whether each row is an algorithm.")]
+    truth: Annotated[str | None, _value("COLUMN", "The true labels, in a file of predictions.")]
+    correct: Annotated[bool | None, _switch("correct", "Whether 1 is a right answer, or an error.")]
+    columns: Annotated[str | None, _value("NAMES", "The models, or a long table's value.")]
+    by_model: Annotated[str | None, _value("COLUMNS", "What names the model in a long table.")]
+    by_object: Annotated[str | None, _value("COLUMNS", "What names the object in a long table.")]
+    classes: Annotated[str | None, _value("LABELS", "Every class, if the true labels lack some.")]
+
+
+class FeatureReading(_OfTable, total=False):
+    """The same for `read_ordered_sample`."""
+
+    features: Annotated[
+        list[str] | None,
+        _value("COLUMNS", "With commas between. By default, all but labels and names."),
+    ]
+    decreasing: Annotated[list[str], _value("COLUMNS", "Features along which the label falls.")]
+    positive: Annotated[str | None, _value("LABEL", "The label that stands for 1.")]
+    decimal: Annotated[str | None, _value(".|,", "The decimal mark, if thousands are separated.")]
+
+
+class EitherReading(Reading, FeatureReading):
+    """For a command that reads either kind of file."""
+
+
+OF_MATRIX = get_type_hints(Reading, include_extras=True)
+OF_FEATURES = get_type_hints(FeatureReading, include_extras=True)
 
 
 def reads(options: Mapping[str, object]) -> Callable[[Command], Command]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice, product
 from math import prod
 from os.path import exists
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,7 @@ from combexact import limits
 from combexact.errors import InputError, TooLarge, unknown
 
 if TYPE_CHECKING:
+    from combexact.cli.matrix_options import Reading
     from combexact.exact.rational import Rational
     from combexact.model.family import Family
     from combexact.model.matrix import ErrorMatrix
@@ -103,7 +104,7 @@ def is_family(source: str) -> bool:
     return False
 
 
-def load(source: str, arguments: list[str] | None, reading: dict[str, Any]) -> Family | ErrorMatrix:
+def load(source: str, arguments: list[str] | None, reading: Reading) -> Family | ErrorMatrix:
     """The one case of `subjects`."""
     subject, *others = islice(subjects(source, arguments, reading), 2)
     if others:
@@ -112,7 +113,7 @@ def load(source: str, arguments: list[str] | None, reading: dict[str, Any]) -> F
 
 
 def subjects(
-    source: str, arguments: list[str] | None, reading: dict[str, Any]
+    source: str, arguments: list[str] | None, reading: Reading
 ) -> Iterator[Family | ErrorMatrix]:
     """The family at each combination of NAME=VALUE, or the file read with these options."""
     if not is_family(source):
@@ -135,12 +136,12 @@ def subjects(
         yield definition.at(dict(zip(ranges, values, strict=True)))
 
 
-def refuse_reading_options(source: str, reading: dict[str, Any], kind: str = "family") -> None:
+def refuse_reading_options(source: str, reading: Reading, kind: str = "family") -> None:
     if options := as_options({name: x for name, x in reading.items() if x is not False}):
         raise InputError(f"{options[0]} is for a file, and {source} is a {kind}")
 
 
-def as_options(options: dict[str, Any]) -> list[str]:
+def as_options(options: Mapping[str, object]) -> list[str]:
     """The words that give these options on a command line."""
     words = []
     for option, value in options.items():

@@ -22,6 +22,7 @@ _EXACT: Way = {"engine": "auto"}
 _NARROW: Way = {"engine": "enclose", "width": "1e-6"}
 _LOOSE: Way = {"engine": "enclose", "width": "1e-4"}
 _FEWEST_DRAWS = 2000
+_SLOWDOWN_STEP = 10
 
 
 class Laws(dict[int, AnyLaw]):
@@ -37,6 +38,7 @@ class Laws(dict[int, AnyLaw]):
         self.matrix, self.method, self.budget, self.seed = matrix, method, budget, seed
         self._seconds, self._ways = budget.seconds / 2, [_EXACT, _NARROW, _LOOSE]
         self._ways_at: dict[int, Sequence[Way]] = {}
+        self._slowdown = 1
         self.__missing__(first)
         self._seconds /= others
         self.resume_near(first)
@@ -59,13 +61,22 @@ class Laws(dict[int, AnyLaw]):
                     found.outcomes()
                 return found
             del self._ways[0]
-        # The last resort draws what its share allows, but only the whole budget can refuse it.
-        samples = min(max(draws_within(self.matrix, self._seconds), _FEWEST_DRAWS), SAMPLES)
-        options: Way = {"budget": self.budget, "samples": samples, "seed": self.seed}
-        try:
-            return law(self.matrix, l, self.method, engine="sample", **options)
-        except OutOfReach as refusal:
-            raise OutOfReach(f"not even an estimate fits: {refusal.reason}", ()) from None
+        return self._estimate(l)
+
+    def _estimate(self, l: int) -> AnyLaw:
+        """As many draws as the share of time allows, and fewer once the machine proves slower."""
+        while True:
+            samples = min(draws_within(self.matrix, self._seconds), SAMPLES) // self._slowdown
+            is_last = samples <= _FEWEST_DRAWS
+            # The fewest draws are worth having even if they come late.
+            budget = Budget(memory=self.budget.memory) if is_last else self.budget
+            options: Way = {"samples": max(samples, _FEWEST_DRAWS), "seed": self.seed}
+            try:
+                return law(self.matrix, l, self.method, engine="sample", budget=budget, **options)
+            except OutOfReach as refusal:
+                if is_last:
+                    raise OutOfReach(f"not even an estimate fits: {refusal.reason}", ()) from None
+                self._slowdown *= _SLOWDOWN_STEP
 
 
 def kind_of(found: AnyLaw) -> str:

@@ -1,11 +1,15 @@
 """The law of any learning method: train it on every split of a labelled sample."""
 
+import pickle
+import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from itertools import combinations
 from time import monotonic
 from typing import Any
 
+import numpy as np
 from gmpy2 import mpq
 
 from combexact import extras, progress
@@ -25,6 +29,8 @@ Trainer = Callable[[Sequence[int]], Iterable[Any]]
 _FASTEST_PREDICTIONS = 2_000_000
 _TRIAL_SECONDS = 1
 _BYTES_PER_OUTCOME = 800
+# About this many splits are trained on twice, to see that the learner repeats itself.
+_REPEATED_SPLITS = 100
 
 
 def law(sample: Sample, l: int, learner: Any, budget: Budget) -> CountedLaw:
@@ -36,8 +42,13 @@ def law(sample: Sample, l: int, learner: Any, budget: Budget) -> CountedLaw:
     trainer = _trainer(sample, learner)
     columns: dict[int, int] = {}
     counts: Counter[tuple[int, int]] = Counter()
-    for train in _train_sets(sample.objects, l, budget):
+    stride, generators = int(C(sample.objects, l)) // _REPEATED_SPLITS + 1, _global_generators()
+    for number, train in enumerate(_train_sets(sample.objects, l, budget), start=1):
         errors = _errors(sample, trainer, train)
+        if number % stride == 0:
+            _check_repeats(sample, trainer, train, errors)
+            # A learner that draws from a global generator is checked on every split.
+            stride = stride if _global_generators() == generators else 1
         mask = mask_of(errors)
         counts[columns.setdefault(mask, len(columns)), sum(errors[i] for i in train)] += 1
         if len(counts) * (_BYTES_PER_OUTCOME + sample.objects // 8) > budget.memory:
@@ -66,6 +77,7 @@ def holdout_error(sample: Sample, train: Iterable[int], method: Any) -> Rational
             raise InputError(f"object {i} is in the train set {times} times")
     k = sample.objects - train_size(len(objects), sample.objects)
     errors = _errors(sample, trainer, objects)
+    _check_repeats(sample, trainer, objects, errors)
     return result(mpq(sum(errors) - sum(errors[i] for i in objects), k))
 
 
@@ -98,8 +110,25 @@ def _errors(sample: Sample, trainer: Trainer, train: Sequence[int]) -> list[bool
         raise
     except Exception as error:
         cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        shown = ", ".join(map(str, train[:20])) + ", …" * (len(train) > 20)
-        raise InputError(f"the learner failed with train objects {shown}: {cause}") from error
+        raise InputError(f"the learner failed with {_shown(train)}: {cause}") from error
+
+
+def _check_repeats(
+    sample: Sample, trainer: Trainer, train: Sequence[int], errors: list[bool]
+) -> None:
+    if _errors(sample, trainer, train) != errors:
+        raise InputError(
+            f"the learner does not repeat: trained twice on the {_shown(train)}, it made different "
+            "errors, so it has no exact law; fix its seeds, as with random_state=0"
+        )
+
+
+def _global_generators() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))
+
+
+def _shown(train: Sequence[int]) -> str:
+    return f"train objects {', '.join(map(str, train[:20]))}" + ", …" * (len(train) > 20)
 
 
 def _trainer(sample: Sample, learner: Any) -> Trainer:
@@ -130,14 +159,10 @@ def _trainer(sample: Sample, learner: Any) -> Trainer:
 def _estimator_as_function(estimator: Any) -> Callable[[Any, Any], Any]:
     clone = extras.require("sklearn.base", "sklearn").clone
     try:
-        template = clone(estimator)
+        template = deepcopy(clone(estimator))
     except TypeError as error:
         raise InputError(str(error)) from None
-    # A method maps each train set to one algorithm, so a seed that is left open is fixed.
-    parameters = template.get_params()
-    seeds = [name for name in parameters if name.rpartition("__")[2] == "random_state"]
-    if open_seeds := {name: 0 for name in seeds if parameters[name] is None}:
-        template.set_params(**open_seeds)
+    _fix_seeds(template)
 
     def fitted(X: Any, y: Any) -> Any:
         model = clone(template)
@@ -145,3 +170,17 @@ def _estimator_as_function(estimator: Any) -> Callable[[Any, Any], Any]:
         return model
 
     return fitted
+
+
+def _fix_seeds(part: Any) -> None:
+    """Set each open seed to 0, also in splitters and in a search's grid of estimators."""
+    if hasattr(part, "get_params") and not isinstance(part, type):
+        parameters = part.get_params(deep=False)
+        if parameters.get("random_state", 0) is None:
+            part.set_params(random_state=0)
+        _fix_seeds(parameters)
+    elif isinstance(part, dict | list | tuple):
+        for inner in part.values() if isinstance(part, dict) else part:
+            _fix_seeds(inner)
+    elif getattr(part, "random_state", 0) is None:
+        part.random_state = 0

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from typing import Any
 from zipfile import ZipFile
 
@@ -93,8 +94,8 @@ def _holds_table(rows: list[Row]) -> bool:
     return sum(row.filled > 1 or is_value(row.cells[row.end - 1]) for row in rows) > 1
 
 
-def read_npy(path: PathLike) -> tuple[Grid, list[str] | None]:
-    """The array, and the names of its fields if it has any."""
+def read_npy(path: PathLike) -> Grid:
+    """The array, with the names of its fields if it has any."""
     from numpy.lib.format import open_memmap
 
     with reading(path, "a NumPy array"):
@@ -111,8 +112,8 @@ def read_npy(path: PathLike) -> tuple[Grid, list[str] | None]:
             check_cells(len(array), len(array.dtype.names))
             fields = [texts(str(path), array[name]) for name in array.dtype.names]
             rows = [[cell for (cell,) in record] for record in zip(*fields, strict=True)]
-            return numbered(str(path), rows), list(array.dtype.names)
-        return numbered(str(path), texts(str(path), array)), None
+            return replace(numbered(str(path), rows), names=list(array.dtype.names))
+        return numbered(str(path), texts(str(path), array))
 
 
 def check_shape(source: str, shape: tuple[int, ...]) -> None:
@@ -127,6 +128,7 @@ def texts(source: str, array: Any) -> list[list[str]]:
     import numpy as np
 
     check_shape(source, array.shape)
+    array = array.astype(str) if array.dtype == object else array
     distinct = np.unique(array)
     texts = distinct.astype(str).astype(object)
     rows: list[list[str]] = texts[np.searchsorted(distinct, array)].reshape(len(array), -1).tolist()
@@ -134,7 +136,7 @@ def texts(source: str, array: Any) -> list[list[str]]:
 
 
 def numbered(source: str, rows: list[list[str]]) -> Grid:
-    return Grid(source, [Row(number, cells) for number, cells in enumerate(rows, start=1)])
+    return Grid(source, [Row(*row) for row in enumerate(rows, start=1)], index=False)
 
 
 def listed(names: list[str]) -> str:

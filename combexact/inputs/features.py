@@ -8,11 +8,11 @@ from combexact.errors import InputError
 from combexact.exact.rational import exact
 from combexact.files import PathLike
 from combexact.inputs import cells
-from combexact.inputs.guards import is_fold
 from combexact.inputs.measurements import read_numbers
 from combexact.inputs.table import Column, Table, read_table
 from combexact.model.order import check_objects
 from combexact.model.ordered import OrderedSample
+from combexact.model.roles import FOLDS
 
 _CHOOSE = "choose the features with --features"
 _VARIABLE = re.compile(r"[a-z]|[A-Za-z]_?\d+|(?i:feat(ure)?)[ _]?\w*")
@@ -33,6 +33,7 @@ def read_ordered_sample(
     index: bool | None = None,
     sheet: str | None = None,
     variable: str | None = None,
+    encoding: str | None = None,
 ) -> OrderedSample:
     """Read a row per object, ordered coordinate-wise by the `features` columns.
 
@@ -49,6 +50,7 @@ def read_ordered_sample(
         index=index,
         sheet=sheet,
         variable=variable,
+        encoding=encoding,
     )
     table, labels = table.headed_by(str(label))
     check_objects(len(labels.cells))
@@ -73,12 +75,12 @@ def read_ordered_sample(
 
 
 def _all_features(table: Table, labels: Column) -> list[Column]:
-    columns = [column for column in table.columns[bool(table.index) :] if column is not labels]
+    columns = [column for column in table.unindexed if column is not labels]
     if table.index is False:
         return columns
     columns = [column for column in columns if not _names_objects(table, column)]
     for column in columns:
-        if is_fold(column.name or ""):
+        if FOLDS.fullmatch(column.name or ""):
             raise InputError(f"{table.describe(column)} seems to number folds; {_CHOOSE}")
         if _could_name_objects(table, column, alone=len(columns) == 1):
             raise table.unsure_of_index(column, _CHOOSE)

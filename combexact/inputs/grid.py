@@ -1,9 +1,10 @@
 """A file as numbered rows of text cells, and how delimited text is split into them."""
 
 import csv
+import json
+import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -18,7 +19,7 @@ WHITESPACE = " "
 # The delimiter of a file that needs none.
 NO_DELIMITER = "\0"
 _LINES_TO_JUDGE_BY = 30
-_ESCAPED = ("utf-7", "hz")
+_CONTROL_IN_FIRST_LINE = re.compile(r".*[\x00-\x08]")
 
 
 class Row(NamedTuple):
@@ -34,16 +35,25 @@ class Row(NamedTuple):
     @property
     def end(self) -> int:
         """The length without the empty cells at the end."""
-        return next((j for j in range(len(self.cells), 0, -1) if self.cells[j - 1]), 0)
+        end = len(self.cells)
+        while end and not self.cells[end - 1]:
+            end -= 1
+        return end
 
 
 @dataclass(frozen=True)
 class Grid:
-    """The rows that are not blank. `delimiter` is None unless the file is text."""
+    """The rows that are not blank. `delimiter` is None unless the file is delimited text.
+
+    Some formats have the columns' `names`. `index` is how many columns are known to name the rows,
+    or False for an array, in which everything is data.
+    """
 
     source: str
     rows: list[Row]
     delimiter: str | None = None
+    names: list[str] | None = None
+    index: int | None = None
 
 
 def check_sides(source: str, *sides: int) -> None:
@@ -63,22 +73,23 @@ def collect(source: str, rows: Iterable[Row]) -> list[Row]:
     return kept
 
 
-def decode(path: PathLike) -> str:
-    """The text of a file in any encoding, with every kind of line end as a line feed."""
-    import chardet
-
+def decode(path: PathLike, encoding: str | None) -> str:
+    """The text of a file, by default in UTF-8, 16 or 32, with a line feed for any line end."""
     try:
         data = Path(path).read_bytes()
+        text = TextIOWrapper(BytesIO(data), encoding or json.detect_encoding(data)).read()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    # The excluded encodings would give another meaning to plain ASCII, such as "a+b-".
-    encoding = chardet.detect(data, max_bytes=limits.FILE_BYTES, exclude_encodings=_ESCAPED)[
-        "encoding"
-    ]
-    if encoding is not None:
-        with suppress(UnicodeError):
-            return TextIOWrapper(BytesIO(data), encoding).read()
-    raise InputError(f"{path} is not text, or is damaged; save it again as CSV in UTF-8")
+    except LookupError:
+        raise InputError(f"unknown --encoding {encoding!r}; try one such as cp1252") from None
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text or _CONTROL_IN_FIRST_LINE.match(text):
+        raise InputError(
+            f"{path} is not text in {encoding or 'UTF-8 or UTF-16'}; name its encoding with "
+            "--encoding, such as cp1252 (Western) or cp1251 (Cyrillic), or save it as UTF-8"
+        )
+    return text.removeprefix("\ufeff")
 
 
 def split_text(path: PathLike, text: str) -> Grid:

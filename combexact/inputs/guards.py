@@ -12,41 +12,6 @@ from unicodedata import normalize
 from combexact.inputs.cells import meaning, quoted
 
 _TWO_WAYS = {frozenset({0, 1}), frozenset({-1, 1})}
-_LABELS = re.compile(
-    r"((true|actual|real|gold)[\W_]?)?(y|(class[\W_]?)?labels?|class(es)?|targets?|outcomes?)"
-    r"([\W_]?(true|test|val|actual))?|(ground.?)?truth|gt|actuals?|gold|obs(erved)?|response"
-    r"|diagnosis|метка|класс|ответ",
-    re.IGNORECASE,
-)
-_FOLD = re.compile(
-    r"((cv|k|test|outer|inner)[\W_]?)?(fold|split)([\W_]?(no|nr|num|number|id|idx|index))?"
-    r"|resample|is[\W_]?(train|test)|фолд",
-    re.IGNORECASE,
-)
-_BOOKKEEPING = re.compile(
-    r"(sample[\W_]?)?weights?|group|batch|partition|subset|seed|run|repeat|rep(etition)?|total",
-    re.IGNORECASE,
-)
-
-
-def names_labels(name: str) -> bool:
-    """Whether a column with this name would be expected to hold the true labels.
-
-    >>> list(filter(names_labels, ["y", "Actual class", "y_test", "True", "y_pred", "svm"]))
-    ['y', 'Actual class', 'y_test']
-    """
-    return _LABELS.fullmatch(name) is not None
-
-
-def is_fold(name: str) -> bool:
-    return _FOLD.fullmatch(name) is not None
-
-
-def is_no_model(name: str, repeats_labels: bool = False) -> bool:
-    """Whether this would be expected to name a record of the experiment, such as the fold."""
-    return bool(
-        is_fold(name) or _BOOKKEEPING.fullmatch(name) or (repeats_labels and names_labels(name))
-    )
 
 
 class Fault(NamedTuple):

@@ -151,9 +151,9 @@ def _has_row_names(grid: Grid, short: Row, rows: list[Row], index: bool | None) 
 
 def _rectangle(grid: Grid, rows: list[Row]) -> list[Row]:
     """The rows, cut or padded to one width. Empty cells at the end of every row are dropped."""
-    width = max(row.end for row in rows)
+    first, widest = rows[0], max(rows, key=lambda row: row.end)
+    width = widest.end
     if grid.delimiter is not None:
-        first, widest = rows[0], max(rows, key=lambda row: row.end)
         if width > len(first.cells):
             raise _misfit(grid, widest, first)
         if short := next((row for row in rows if len(row.cells) < width), None):

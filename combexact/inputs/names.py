@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import pairwise
 
 from combexact.errors import InputError
@@ -20,15 +19,17 @@ from combexact.inputs.cells import (
     value,
 )
 from combexact.inputs.table import Column, Table
+from combexact.model.roles import MODELS
 
 ONLY_BITS = "an error matrix holds only 0 and 1, or false and true"
-_OF_MODELS = re.compile(r"(model|algorithm|classifier|method|estimator)s?([\W_]?name)?", re.I)
 _NUMBERED_OBJECT = re.compile(r"(?:obj(?:ect)?|sample|case|x|v)?[ _]?(\d+)", re.IGNORECASE)
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|итого|всего", re.IGNORECASE)
 
 
 def headed(table: Table, picked: Iterable[str] = ()) -> Table:
     """The table under its header, if it has one. `picked` are names that the user expects there."""
+    if table.has_names:
+        return table
     top = {column.cells[0].casefold() for column in table.columns if is_text(column.cells[0])}
     names = {name.strip().casefold() for entry in picked for name in [entry, *entry.split(",")]}
     if table.header or (table.header is None and (top & names or _has_header(table))):
@@ -36,17 +37,16 @@ def headed(table: Table, picked: Iterable[str] = ()) -> Table:
     return table
 
 
-def without_names(table: Table) -> Table:
-    """The table without the columns that name objects."""
+def without_names(table: Table, keys: list[Column]) -> list[Column]:
+    """The columns besides the `keys` and any others that name objects."""
+    columns = [column for column in table.unindexed if column not in keys]
     if table.index is False:
-        return table
-    columns = table.columns[bool(table.index) :]
+        return columns
     while len(columns) > 1 and _names_objects(table, columns[0], columns[0] is table.columns[0]):
         columns = columns[1:]
-    for column in columns if table.index is None else ():
-        if is_identifier(column.name or ""):
-            raise table.unsure_of_index(column)
-    return replace(table, columns=columns)
+    return [
+        c for c in columns if c.holds_bits() or not (is_identifier(c.title) and c.is_distinct())
+    ]
 
 
 def check_row_names(table: Table, data: list[Column], oriented: bool) -> None:
@@ -79,7 +79,7 @@ def _names_models(side: Column, data: list[Column]) -> bool:
         values = [exact(value(cell)) for cell in side.cells if is_value(cell)]
         counts = all(after == before + 1 for before, after in pairwise(values))
         return numbered and wide and not (counts or is_identifier(side.name))
-    return _OF_MODELS.fullmatch(side.name) is not None or (numbered and (wide or wordy))
+    return MODELS.fullmatch(side.name) is not None or (numbered and (wide or wordy))
 
 
 def counts_from_zero(cells: Sequence[str]) -> bool:
@@ -123,7 +123,7 @@ def _has_header(table: Table) -> bool:
 
 def _seems_indexed(table: Table, corner: str, side: list[str], top: list[str]) -> bool:
     if table.index is not None:
-        return table.index
+        return bool(table.index)
     if not side:
         return is_text(corner) and all(map(is_bit, top))
     return _could_only_be_names(side) or not any(map(is_bit, side[2:] or side))

@@ -2,14 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from copy import deepcopy
+from operator import eq
 from typing import Any
 
 from combexact.errors import InputError
 from combexact.exact.rational import Exact, NumberLike
-from combexact.inputs.guards import is_no_model, miscoded, mistyped
+from combexact.inputs.cells import is_bit, meaning
+from combexact.inputs.guards import miscoded, mistyped
 from combexact.model.matrix import ErrorMatrix, check_cells
 from combexact.model.order import mask_of
-from combexact.model.points import binary_labels, check_paired, feature_columns, listed, rows_of
+from combexact.model.points import (
+    binary_labels,
+    check_paired,
+    feature_columns,
+    listed,
+    rows_of,
+    squeezed,
+)
+from combexact.model.roles import is_no_model, marks_right_answers
 from combexact.model.sample import Sample
 
 Classes = Iterable[Hashable] | None
@@ -38,9 +49,15 @@ def from_predictions(
         check_paired(predictions, labels)
         columns = _columns(predictions, sample.objects)
     for name, column in columns:
-        if is_no_model(str(name), repeats_labels=list(map(str, column)) == list(map(str, truth))):
-            raise InputError(f"the column {name!r} does not seem to be a model; drop or rename it")
+        _check_role(str(name), squeezed(column), sample.labels)
     return _matrix(sample, [(name, column, classes) for name, column in columns])
+
+
+def _check_role(name: str, column: list[object], labels: Sequence[object]) -> None:
+    meanings, expected = ((meaning(str(x)) for x in values) for values in (column, labels))
+    marks = marks_right_answers(name) and all(is_bit(str(x)) for x in column)
+    if marks or is_no_model(name, repeats_labels=all(map(eq, meanings, expected))):
+        raise InputError(f"the column {name!r} does not seem to be a model; drop or rename it")
 
 
 def _columns(predictions: Any, objects: int) -> list[tuple[object, list[object]]]:
@@ -124,7 +141,8 @@ def _predict(name: object, model: Any, X: Any) -> Any:
     if not hasattr(model, "predict"):
         raise InputError(f"the model {name} has no predict method")
     try:
-        return model.predict(X)
+        # A copy, since a model may scale its input in place.
+        return model.predict(deepcopy(X))
     except ValueError as error:
         raise InputError(f"the model {name} cannot predict: {error}") from error
 
@@ -142,7 +160,7 @@ def _matrix(sample: Sample, columns: list[tuple[object, Any, Classes]]) -> Error
     masks = []
     for name, column, classes in columns:
         try:
-            predictions = listed(column, "the predictions")
+            predictions = squeezed(listed(column, "the predictions"))
             masks.append(mask_of(sample.errors(predictions)))
             if sample.tolerance is None:
                 _check_coding(sample.labels, predictions, None if classes is None else set(classes))

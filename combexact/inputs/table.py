@@ -4,40 +4,63 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import dropwhile
+from os import PathLike as OsPath
 from pathlib import Path
+from typing import Any
 
 from combexact import limits
 from combexact.errors import InputError, unknown
 from combexact.exact.rational import integer
 from combexact.files import PathLike
-from combexact.inputs import binary, matlab
+from combexact.inputs import binary, matlab, records
 from combexact.inputs.cells import is_bit, is_text, is_value, is_whole, quoted, stands_out
 from combexact.inputs.grid import Grid, Row, decode, split_text
 from combexact.inputs.layout import table_rows
+from combexact.model.roles import PICK
 
 _MOST_LEVELS = 4
 _WORKBOOKS = (".xlsx", ".xlsm")
+_TEXT_RECORDS = {
+    ".jsonl": records.read_json_lines,
+    ".ndjson": records.read_json_lines,
+    ".arff": records.read_arff,
+}
+_PARQUET = (".parquet", ".pq")
 _OTHER_FORMATS = {
-    *(".xls", ".xlsb", ".ods", ".numbers", ".npz", ".pkl", ".pickle", ".joblib", ".parquet"),
+    *(".xls", ".xlsb", ".ods", ".numbers", ".npz", ".pkl", ".pickle", ".joblib"),
     *(".feather", ".h5", ".hdf5", ".rds", ".rdata", ".json", ".zip", ".gz"),
 }
 
 
 @dataclass(frozen=True)
 class Column:
-    """`number` is its place in the file, from 1."""
+    """`number` is its place in the file, from 1. Part of a column has its own `row_numbers`."""
 
     number: int
     cells: Sequence[str]
     name: str | None = None
+    row_numbers: Sequence[int] = ()
 
     @property
     def title(self) -> str:
         return f"column{self.number}" if self.name is None else self.name
 
+    @property
+    def handle(self) -> str:
+        """What an option calls it, even if its name is empty."""
+        return self.name or f"column{self.number}"
+
+    @cached_property
+    def distinct(self) -> frozenset[str]:
+        return frozenset(self.cells)
+
+    def holds_bits(self) -> bool:
+        return all(map(is_bit, self.distinct))
+
     def is_distinct(self) -> bool:
-        return len(set(self.cells)) == len(self.cells)
+        return len(self.distinct) == len(self.cells)
 
 
 @dataclass(frozen=True)
@@ -45,17 +68,25 @@ class Table:
     """A row per object. If the file is `transposed`, a column here is a row there.
 
     `header` and `index` say whether the first row and the first column hold names, or are None
-    while that is not known.
+    while that is not known. A data frame's `index` may be several columns.
     """
 
     source: str
     columns: list[Column]
     row_numbers: list[int]
     header: bool | None
-    index: bool | None
+    index: int | None
     transposed: bool
     delimiter: str | None
     header_rows: int | None = None
+
+    @property
+    def has_names(self) -> bool:
+        return self.columns[0].name is not None
+
+    @property
+    def unindexed(self) -> list[Column]:
+        return self.columns[self.index or 0 :]
 
     def with_header(self) -> Table:
         """The table with its first row, or as many as the user said, turned into names."""
@@ -79,7 +110,7 @@ class Table:
 
     def headed_by(self, name: str) -> tuple[Table, Column]:
         """The table, under its header if it has one, and the column with this name."""
-        if self.header is False or self.columns[0].name is not None:
+        if self.header is False or self.has_names:
             return self, self.column(name)
         table = self.with_header()
         if self.header is None and all(is_value(column.title) for column in table.columns):
@@ -91,7 +122,7 @@ class Table:
 
     def column(self, name: str) -> Column:
         found = [column for column in self.columns if column.title == name.strip()]
-        found = found or [c for c in self.columns if c.title.casefold() == name.strip().casefold()]
+        found = found or [c for c in self.columns if c.handle.casefold() == name.strip().casefold()]
         if not found:
             error = unknown(self.across, name, (column.title for column in self.columns[:200]))
             raise InputError(f"{self.source}: {error}")
@@ -113,13 +144,14 @@ class Table:
         """Refuse the first cell that does not fit."""
         faults = []
         for column in columns:
-            if bad := {cell for cell in set(column.cells) if not fits(cell)}:
+            if bad := {cell for cell in column.distinct if not fits(cell)}:
                 faults.append((next(i for i, c in enumerate(column.cells) if c in bad), column))
         if faults:
             raise self.bad_cell(*min(faults, key=lambda fault: fault[0]), advice)
 
     def bad_cell(self, i: int, column: Column, advice: str) -> InputError:
-        place = [self.row_numbers[i], column.number][:: -1 if self.transposed else 1]
+        row = (column.row_numbers or self.row_numbers)[i]
+        place = [row, column.number][:: -1 if self.transposed else 1]
         name = f" ({quoted(column.name)})" if column.name else ""
         content = f"holds {quoted(column.cells[i])}" if column.cells[i] else "is empty"
         return InputError(
@@ -152,7 +184,7 @@ class Table:
         place = f"{self.source}, {self.along} {self.row_numbers[0]}"
         return _ambiguous(place, [c.cells[0] for c in self.columns], _either(self.header_option))
 
-    def unsure_of_index(self, column: Column, advice: str = "remove it") -> InputError:
+    def unsure_of_index(self, column: Column, advice: str = PICK) -> InputError:
         if column is not self.columns[0]:
             return InputError(
                 f"{self.describe(column)} could name the objects; {advice}, "
@@ -186,7 +218,7 @@ def _may_have_more_names(columns: list[Column]) -> bool:
     # It tells equal names apart, or it is spelt unlike the 0s and 1s below it.
     if len({c.name for c in named}) < len(named) == len({(c.name, c.cells[0]) for c in named}):
         return True
-    bits = [column for column in columns if all(map(is_bit, set(column.cells)))]
+    bits = [column for column in columns if column.holds_bits()]
     below = (cell for column in bits for cell in set(column.cells[1:]))
     if len(bits) >= len(columns) - 1 and stands_out((c.cells[0] for c in bits), below):
         return True
@@ -202,7 +234,7 @@ def _may_have_more_names(columns: list[Column]) -> bool:
 
 
 def read_table(
-    path: PathLike,
+    source: Any,
     *,
     wanted: str | None,
     header: bool | None,
@@ -210,43 +242,64 @@ def read_table(
     index: bool | None,
     sheet: str | None,
     variable: str | None,
+    encoding: str | None,
     transpose: bool = False,
 ) -> Table:
-    """The table in a file of any format. `wanted` names the labels, if there are any."""
-    suffix = _checked_suffix(path, sheet)
+    """The table in a file of any format, a data frame or an array. `wanted` names the labels."""
     if header_rows is not None:
         header_rows = integer(header_rows, "--header-rows")
         if header_rows < 1 or (index if transpose else header) is False:
             raise InputError("--header-rows must be at least 1, in a file that has names")
         header, index = (header, True) if transpose else (True, index)
-    is_binary = suffix in (".npy", *_WORKBOOKS) or (suffix == ".mat" and matlab.is_binary(path))
-    text = "" if is_binary else decode(path)
-    choice = matlab.Choice(variable, wanted, transpose)
-    names, labelled = None, False
-    if suffix == ".mat" and is_binary:
-        grid, labelled = matlab.read_binary(path, choice)
-    elif matlab.is_octave(text):
-        grid, labelled = matlab.read_octave(path, text, choice)
-    elif variable is not None:
-        raise InputError(f"--variable is for .mat files with named variables, not for {path}")
-    elif suffix == ".npy":
-        grid, names = binary.read_npy(path)
+    if isinstance(source, str | OsPath):
+        choice = matlab.Choice(variable, wanted, transpose)
+        grid, labelled = _read_file(source, sheet, encoding, choice)
+    elif (sheet, variable, encoding) != (None, None, None):
+        raise InputError("sheet, variable and encoding are for a file")
     else:
-        grid = binary.read_workbook(path, sheet) if is_binary else split_text(path, text)
-    if suffix in _WORKBOOKS or grid.delimiter is not None:
+        grid, labelled = records.read_object(source), False
+    rows = grid.rows
+    if grid.names:
+        rows, header = [Row(0, grid.names), *rows], True
+        header_rows = header_rows or (None if transpose else 1)
+    elif grid.delimiter is not None or grid.index is None:
         levels = 1 if transpose else header_rows or 1
         rows, headed = table_rows(grid, None if transpose else wanted, header, index, levels)
         header = True if headed and header is None else header
-    else:
-        rows = [Row(0, names), *grid.rows] if names else grid.rows
-    if suffix in (".npy", ".mat") or (grid.delimiter is None and not is_binary):
-        header, index = bool(header or names), bool(index)
+    if grid.index is False:
+        header, index = bool(header), bool(index)
     table = replace(_table(grid, rows, header, index, transpose), header_rows=header_rows)
     if labelled:
         if table.header:
             raise InputError(f"--{table.header_option} cannot go with labels in a variable")
         table.columns[-1] = replace(table.columns[-1], name=wanted)
     return table
+
+
+def _read_file(
+    path: PathLike, sheet: str | None, encoding: str | None, choice: matlab.Choice
+) -> tuple[Grid, bool]:
+    """The grid, and whether labels from another variable were appended to it."""
+    suffix = _checked_suffix(path, sheet)
+    is_matlab = suffix == ".mat" and matlab.is_binary(path)
+    is_binary = is_matlab or suffix in (".npy", *_PARQUET, *_WORKBOOKS)
+    if is_binary and encoding is not None:
+        raise InputError(f"--encoding is for text files, not for {path}")
+    text = "" if is_binary else decode(path, encoding)
+    if is_matlab:
+        return matlab.read_binary(path, choice)
+    if matlab.is_octave(text):
+        return matlab.read_octave(path, text, choice)
+    if choice.variable is not None:
+        raise InputError(f"--variable is for .mat files with named variables, not for {path}")
+    if suffix == ".npy":
+        return binary.read_npy(path), False
+    if suffix in _PARQUET:
+        return records.read_parquet(path), False
+    if suffix in _WORKBOOKS:
+        return binary.read_workbook(path, sheet), False
+    grid = _TEXT_RECORDS.get(suffix, split_text)(path, text)
+    return replace(grid, index=False) if suffix == ".mat" else grid, False
 
 
 def _checked_suffix(path: PathLike, sheet: str | None) -> str:
@@ -257,7 +310,8 @@ def _checked_suffix(path: PathLike, sheet: str | None) -> str:
     suffix = Path(path).suffix.lower()
     limits.check(path, size, limits.FILE_BYTES, "bytes")
     if suffix in _OTHER_FORMATS:
-        raise InputError(f"cannot read {suffix} files; save {path} as .csv, .xlsx, .npy or .mat")
+        formats = ".csv, .xlsx, .jsonl, .parquet, .arff, .npy or .mat"
+        raise InputError(f"cannot read {suffix} files; save {path} as {formats}")
     if sheet is not None and suffix not in _WORKBOOKS:
         raise InputError(f"--sheet is for .xlsx files, not for {path}")
     return suffix
@@ -273,7 +327,8 @@ def _table(
     down, across = [row.number for row in rows], list(range(margin + 1, width + 1))
     if transpose:
         columns = [Column(row.number, row.cells[margin:]) for row in rows]
+        index = bool(grid.index) or index
         return Table(grid.source, columns, across, index, header, True, grid.delimiter)
     cells = list(zip(*(row.cells for row in rows), strict=True))
     columns = [Column(number, cells[number - 1]) for number in across]
-    return Table(grid.source, columns, down, header, index, False, grid.delimiter)
+    return Table(grid.source, columns, down, header, grid.index or index, False, grid.delimiter)

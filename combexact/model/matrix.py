@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from combexact import limits
 from combexact.documents.blocks import Block, Cell, Math, Note, Table
 from combexact.documents.shown import Shown
 from combexact.errors import InputError
 from combexact.exact.rational import short
+from combexact.model.roles import doubts
 
 if TYPE_CHECKING:
     import numpy as np
@@ -35,7 +36,10 @@ class ErrorMatrix(Shown):
 
     def __init__(self, rows: Any, names: Iterable[object] | None = None) -> None:
         if names is None and hasattr(rows, "columns"):
-            names = rows.columns
+            names = titles = list(map(str, rows.columns))
+            for j, cause in doubts(titles):
+                keywords = "read_matrix(frame) takes these options as keywords"
+                raise InputError(f"the column {titles[j]!r} {cause}; {keywords}")
         table = _table(rows)
         try:
             columns = zip(*table[::-1], strict=True)
@@ -47,7 +51,7 @@ class ErrorMatrix(Shown):
     @classmethod
     def from_masks(
         cls, objects: int, masks: Iterable[int], names: Iterable[object] | None = None
-    ) -> ErrorMatrix:
+    ) -> Self:
         """A matrix from one integer per algorithm, whose bit i is its error on object i."""
         matrix = cls.__new__(cls)
         matrix._fill(objects, masks, names)

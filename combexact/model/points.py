@@ -40,6 +40,12 @@ def listed(values: Any, what: str) -> list[Any]:
     raise InputError(f"{what} must be a list or an array; got {type(values).__name__}")
 
 
+def squeezed(values: list[Any]) -> list[Any]:
+    """The values, out of their rows if these make a column of shape (n, 1)."""
+    is_row = (isinstance(x, list | tuple) or getattr(x, "ndim", 0) == 1 for x in values)
+    return [x[0] for x in values] if all(is_row) and all(len(x) == 1 for x in values) else values
+
+
 def _columns(frame: Any) -> Iterable[Any]:
     """Those of a pandas or Polars data frame."""
     if hasattr(frame, "itertuples"):
@@ -61,7 +67,7 @@ def rows_of(table: object, row: str, cells: str) -> list[list[Any]]:
 
 def binary_labels(labels: object) -> tuple[int, ...]:
     """The labels, each of which must equal 0 or 1."""
-    values = listed(labels, "the labels")
+    values = squeezed(listed(labels, "the labels"))
     for i, label in enumerate(values):
         if label.__hash__ is None or label not in {0, 1}:
             raise InputError(f"the label of object {i} is {label!r}; labels must be 0 or 1")

@@ -6,7 +6,7 @@ from typing import Any
 
 from combexact.errors import InputError
 from combexact.exact.rational import Exact, NumberLike, Rational, exact, rational
-from combexact.model.points import check_paired, datum
+from combexact.model.points import check_paired, datum, squeezed
 
 # Takes an object and gives its label.
 Predictor = Callable[[Any], Any]
@@ -56,7 +56,7 @@ class Sample:
         return [bool(label != guess) for label, guess in pairs]
 
     def _read(self, values: Any, role: str, number: _Reader = datum) -> tuple[Any, ...]:
-        cells = list(values.__array__() if hasattr(values, "__array__") else values)
+        cells = squeezed(list(values.__array__() if hasattr(values, "__array__") else values))
         if len(cells) != self.objects:
             raise InputError(f"got {len(cells)} {role}s for {self.objects} objects")
         read = _class_label if self.tolerance is None else number

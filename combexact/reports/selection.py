@@ -14,6 +14,7 @@ from combexact.engines.budget import Budget, read_budget
 from combexact.engines.sample import SEED, EstimatedLaw
 from combexact.errors import InputError, unknown
 from combexact.exact.rational import NumberLike, Rational, decimal, result, share
+from combexact.inputs.matrices import TableMatrix, read_matrix
 from combexact.inputs.predictions import Classes, from_models, from_predictions
 from combexact.model import shapes
 from combexact.model.enclosed import EnclosedLaw
@@ -24,6 +25,7 @@ from combexact.model.points import listed
 
 _SECONDS = 60
 _MANY_OBJECTS = 5000
+_FIRST_NAMES, _LAST_NAMES = 60, 10
 _PERCENTS = (5, *range(10, 100, 10))
 _TIE_RULES = {
     "first": "go to the first model, as they do with argmin",
@@ -31,6 +33,14 @@ _TIE_RULES = {
     "pessimistic": "go to the model with the most errors on all objects",
     "optimistic": "go to the model with the fewest errors on all objects",
 }
+_FIT_CANDIDATES = """\
+a search predicts with its winner alone; fit each candidate on the search's own train objects:
+    from sklearn.base import clone
+    models = {
+        str(p): clone(search.estimator).set_params(**clone(p, safe=False)).fit(X_train, y_train)
+        for p in search.cv_results_["params"]
+    }
+and pass these models to selection, with held-out X and y"""
 
 
 class Size(NamedTuple):
@@ -87,6 +97,7 @@ class Selection(Shown):
         models = f"{matrix.algorithms:,} model{'s' * (matrix.algorithms > 1)}"
         yield Heading(f"Choosing among {models} on {self.train:,} of {L:,} objects")
         texts = {
+            "Models.": self._models(),
             "Optimism.": "On average, the winner's error rate on all objects is "
             f"{about}{self._percent(self.optimism)} percentage points above its validation rate.",
             "Regret.": f"On average, it is {about}{self._percent(self.regret)} points above that "
@@ -106,6 +117,20 @@ class Selection(Shown):
         yield Paragraph([self._advice()], "Size.")
         header = ["validation", "optimism", "regret", f"{level} margin", "one model's", "basis"]
         yield Table(header, list(map(self._row, self.sizes)))
+
+    def _models(self) -> str:
+        """What was taken for models and for errors, so that a misread table shows at once."""
+        matrix, names = self.matrix, list(self.matrix.names)
+        if (hidden := len(names) - _FIRST_NAMES - _LAST_NAMES) > 1:
+            names[_FIRST_NAMES:-_LAST_NAMES] = [f"{hidden:,} more"]
+        coding = "In the error matrix, 1 is an error."
+        if isinstance(matrix, TableMatrix) and matrix.truth is not None:
+            coding = f"A prediction that differs from {matrix.truth} is an error."
+        elif isinstance(matrix, TableMatrix):
+            coding = "1 is a right answer, and 0 an error." if matrix.correct else "1 is an error."
+            coding = f"In the table, {coding}"
+        alone = " With only one model, nothing was chosen." * (len(names) == 1)
+        return f"{', '.join(names)}. {coding}{alone}"
 
     def _basis(self) -> str:
         if isinstance(self.law, EstimatedLaw):
@@ -135,7 +160,7 @@ class Selection(Shown):
             )
         L, target = self.matrix.objects, f"a margin of {decimal(100 * self.target)}%"
         if self.needed is None:
-            return f"No validation set within these objects reaches {target}."
+            return f"None of the sizes that were tried, up to {L - 1:,}, reaches {target}."
         l = self.needed.train
         return (
             f"A validation set of {l:,} reaches {target} ({self.needed.kind}). The margin falls in "
@@ -161,7 +186,7 @@ class Selection(Shown):
         low, value, high = ends(answer)
         reach = Rational(max(high - value, value - low))
         shows = bool(200 * reach * 10**self._places > 1)
-        return f"{100 * value:.{self._places}f}" + f" ± {self._margin(reach)}" * shows
+        return f"{100 * value:z.{self._places}f}" + f" ± {self._margin(reach)}" * shows
 
     def _margin(self, answer: Answer) -> str:
         """The high end, rounded up, so that it is enough."""
@@ -187,6 +212,7 @@ def selection(
     """The report on keeping the model with the fewest errors on `train` of the held-out objects.
 
     It takes fitted models with X and y, predictions with the labels, or an error matrix alone.
+    A data frame alone is read as `read_matrix` reads it.
 
     >>> found = selection({"a": [0, 0, 0, 0], "b": [1, 1, 1, 1]}, [0, 0, 1, 1], train=1)
     >>> found.optimism, found.regret, found.chances, found.kind
@@ -216,16 +242,28 @@ def selection(
 def _matrix(
     source: Any, data: list[Any], tolerance: NumberLike | None, classes: Classes
 ) -> ErrorMatrix:
+    members = source.values() if isinstance(source, Mapping) else source
+    is_many = isinstance(members, Collection) and not hasattr(source, "predict")
+    # A model may come in a pair with its name.
+    members = [x[-1] if isinstance(x, tuple) and x else x for x in members] if is_many else [source]
+    if len(members) == 1 and hasattr(members[0], "cv_results_"):
+        raise InputError(_FIT_CANDIDATES)
     if len(data) == 2:
         return from_models(source, data[0], data[1], tolerance, classes=classes)
-    members = source.values() if isinstance(source, Mapping) else source
-    if any(
-        hasattr(x, "predict") for x in (members if isinstance(members, Collection) else [source])
-    ):
+    if any(hasattr(x, "predict") for x in members):
         raise InputError("fitted models need held-out objects: selection(models, X, y, train=...)")
     if data:
         return from_predictions(source, data[0], tolerance, classes=classes)
-    return as_matrix(source)
+    is_frame = hasattr(source, "columns") and hasattr(source, "shape")
+    matrix = read_matrix(source) if is_frame else as_matrix(source)
+    is_unsettled = isinstance(matrix, TableMatrix) and not matrix.is_settled
+    if is_unsettled and 2 * min(matrix.errors) > matrix.objects:
+        raise InputError(
+            f"even the best model errs on {min(matrix.errors):,} of {matrix.objects:,} objects; "
+            "pass --correct if 1 is a right answer, or --no-correct if it is an error "
+            "(in Python, read_matrix takes correct=True or False)"
+        )
+    return matrix
 
 
 def _size(laws: Laws, l: int, eta: Rational) -> Size:
@@ -244,15 +282,25 @@ def _exact_margin(single: ErrorMatrix, l: int, eta: Rational) -> Rational:
 
 
 def _needed(laws: Laws, target: Rational, eta: Rational) -> Size | None:
-    """By bisection, above the largest size so far that misses the target."""
+    """By bisection, above the largest size so far that misses the target.
+
+    The margin may rise again near L. If nothing up there reaches it, a smaller size so far may.
+    """
 
     def reaches(l: int) -> bool:
         return ends(laws[l].quantile(eta, "optimism"))[2] <= target
 
-    low = max((l for l in laws if not reaches(l)), default=0)
-    high = min((l for l in laws if l > low), default=laws.matrix.objects)
-    laws.resume_near(low or high)
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if reaches(middle) else (middle, high)
-    return _size(laws, high, eta) if high < laws.matrix.objects else None
+    def bisected(top: int) -> int:
+        low = max((l for l in laws if l < top and not reaches(l)), default=0)
+        high = min((l for l in laws if l > low), default=top)
+        laws.resume_near(low or high)
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if reaches(middle) else (middle, high)
+        return high
+
+    L = laws.matrix.objects
+    size = bisected(L)
+    if size == L and (enough := list(filter(reaches, laws))):
+        size = bisected(max(enough))
+    return _size(laws, size, eta) if size < L else None

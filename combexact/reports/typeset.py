@@ -41,7 +41,7 @@ from combexact.wording.families import definition_of
 from combexact.wording.sources import bibtex
 
 FORMS = ("formula", "theorem", "table", "definition", "bibtex")
-_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".npy", ".mat")
+_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".arff", ".parquet", ".npy", ".mat")
 
 _Forms = ClaimForms | CountedForms | FormulaForms
 

@@ -1,3 +1,4 @@
+import random
 from fractions import Fraction
 from itertools import combinations
 
@@ -8,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import coo_matrix
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.model_selection import cross_val_score
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
@@ -83,6 +84,41 @@ def test_an_open_seed_is_fixed_and_the_sample_is_left_alone():
     assert (X == POINTS).all()
 
 
+@pytest.mark.parametrize("seed", [None, 0])
+def test_seeds_are_fixed_in_splitters_and_grids(seed):
+    seen = []
+
+    class Spy(ExtraTreeClassifier):
+        def fit(self, X, y):
+            seen.append((self.random_state, len(X), X.sum()))
+            return super().fit(X, y)
+
+    folds, grid = KFold(2, shuffle=True, random_state=seed), {"tree": [Spy(random_state=seed)]}
+    search = GridSearchCV(Pipeline([("tree", DecisionTreeClassifier())]), grid, cv=folds)
+    cx.holdout_error(cx.Sample(POINTS, LABELS), range(10), search)
+    parts = [train for train, _ in KFold(2, shuffle=True, random_state=0).split(range(10))]
+    assert seen[:2] == [(0, 5, POINTS[part].sum()) for part in parts]
+    assert folds.random_state == grid["tree"][0].random_state == seed
+
+
+def test_a_learner_that_does_not_repeat_is_refused():
+    own = random.Random(0)
+    with pytest.raises(cx.InputError, match=r"does not repeat.*random_state"):
+        cx.law(cx.Sample(POINTS, LABELS), 6, lambda X, y: lambda x: own.randrange(2))
+
+
+def test_a_learner_that_uses_a_global_generator_is_checked_on_every_split():
+    calls = []
+
+    def wavering_at_the_end(X, y):
+        random.random()
+        calls.append(X)
+        return lambda x: len(calls) % 2 if [*range(6, 12)] == X else 0
+
+    with pytest.raises(cx.InputError, match="twice on the train objects 6, 7"):
+        cx.law(cx.Sample(range(12), LABELS), 6, wavering_at_the_end)
+
+
 def test_too_many_splits_are_refused_before_any_training():
     calls = []
     with pytest.raises(cx.TooLarge, match="137846528820 splits"):
@@ -114,7 +150,7 @@ def test_a_slow_learner_is_refused_once_its_pace_is_known(monkeypatch):
         (lambda X, y: lambda x: None, "prediction for object 0: it is missing"),
         (lambda X, y: lambda x: 0.7, "tolerance"),
         (lambda X, y: lambda x: "1", "only one is text"),
-        (lambda X, y: lambda x: np.array([1]), "a single label"),
+        (lambda X, y: lambda x: np.array([1, 0]), "a single label"),
         (7, "estimator or a function"),
     ],
 )
@@ -149,7 +185,7 @@ def test_a_bad_split_is_refused(train, message):
         (([1, 2], [0, float("nan")]), "object 1: it is missing"),
         (([1, 2], [0, pd.NA]), "object 1: it is missing"),
         (([1, 2], [0.5, 1]), "give the sample a tolerance"),
-        (([1, 2], np.zeros((2, 1))), "a single label"),
+        (([1, 2], np.zeros((2, 2))), "a single label"),
         (([1, 2], ["a", "b"], 1), "cannot read 'a'"),
         (([1, 2], [0, 1], 0), "above 0"),
     ],

@@ -199,10 +199,11 @@ def test_folds_are_no_feature(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("file", "first"), [("excel-unicode-text.txt", "svm"), ("windows-1251.csv", "лес")]
+    ("file", "encoding", "first"),
+    [("excel-unicode-text.txt", None, "svm"), ("windows-1251.csv", "cp1251", "лес")],
 )
-def test_files_as_excel_saves_them(file, first):
-    matrix = cx.read_matrix(FILES / file)
+def test_files_as_excel_saves_them(file, encoding, first):
+    matrix = cx.read_matrix(FILES / file, encoding=encoding)
     assert (cx.law(matrix, 7).ccv(), matrix.names[0]) == (Fraction(1069, 3960), first)
 
 

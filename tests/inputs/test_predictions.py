@@ -1,9 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import combexact as cx
 
@@ -59,3 +63,29 @@ def test_threshold_rules(pairs, decreasing):
 def test_bad_input(make, message):
     with pytest.raises(cx.InputError, match=message):
         make()
+
+
+def test_a_model_that_scales_in_place_leaves_the_objects_to_the_next():
+    X, y = np.arange(100.0, 108).reshape(-1, 1), [0, 0, 0, 0, 1, 1, 1, 1]
+    models = [
+        make_pipeline(StandardScaler(copy=False), KNeighborsClassifier(k)).fit(X.copy(), y)
+        for k in (1, 3)
+    ]
+    assert cx.from_models(models, X, y).errors == (0, 0)
+    assert X[0, 0] == 100
+
+
+@pytest.mark.parametrize("kind", [np.array, pd.DataFrame, list])
+def test_columns_of_shape_n_by_1(kind):
+    y, guesses = kind([[0], [1], [1]]), kind([[0], [0], [1]])
+    model = SimpleNamespace(predict=lambda X: guesses)
+    assert cx.from_predictions({"a": guesses}, y).rows() == [[0], [1], [0]]
+    assert cx.from_models([model], [1, 2, 3], y).rows() == [[0], [1], [0]]
+    assert cx.holdout_error(cx.Sample([1, 2, 3], y), [0, 2], lambda X, y: model) == 1
+    assert cx.from_thresholds([1, 2, 3], y).errors == (1, 0, 1, 2)
+
+
+@pytest.mark.parametrize("extra", [{"y": [0.0, 1.0, 1.0]}, {"is_correct": [True, False, True]}])
+def test_labels_and_marks_are_no_predictions(extra):
+    with pytest.raises(cx.InputError, match="does not seem to be a model"):
+        cx.from_predictions(pd.DataFrame({"svm": [0, 0, 1], **extra}), [0, 1, 1])

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from itertools import product
@@ -157,6 +158,8 @@ def test_whatever_pandas_writes_is_read_right_or_refused(read, objects, algorith
         if sep == ";" and ";" not in text:
             continue  # One bare column with decimal commas is also two columns without them.
         options = {"transpose": transpose}
+        if not (transpose or index) and re.fullmatch(r"([01],0\n)+", text):
+            options["columns"] = "column1,column2"  # And so is the reverse, which is refused.
         assert read(text, header=header, index=index, **options).rows() == cells.tolist(), text
         try:
             assert read(text, **options).rows() == cells.tolist(), text
@@ -243,6 +246,8 @@ def test_text_needs_no_heavy_library(tmp_path):
     ("encoding", "names"),
     [
         ("ascii", ("a+AGEAYg-", "~{b", "c")),
+        ("ascii", ("ID3", "b", "c")),
+        ("ascii", ("BM25", "b", "c")),
         ("utf-8", ("a", "b", "é")),
         ("utf-16", ("лес", "b", "c")),
         ("utf-16-be", NAMED),
@@ -255,8 +260,21 @@ def test_text_needs_no_heavy_library(tmp_path):
 def test_encodings(tmp_path, encoding, names):
     lines = [";".join(map(str, row)) + "\r\n" for row in (names, *ROWS)]
     (path := tmp_path / "errors.csv").write_bytes("".join(lines).encode(encoding))
-    matrix = cx.read_matrix(path)
+    matrix = cx.read_matrix(path, encoding=encoding)
     assert (matrix.rows(), matrix.names) == (ROWS, names)
+    if encoding.startswith(("ascii", "utf")):
+        assert cx.read_matrix(path).names == names
+    else:
+        with pytest.raises(cx.InputError, match="--encoding"):
+            cx.read_matrix(path)
+
+
+@pytest.mark.parametrize("text", ["1,0\n0,0\n1,0\n", "1,00\n0,00\n1,00\n"])
+def test_one_column_with_decimal_commas_or_two_models(read, text):
+    with pytest.raises(cx.InputError, match=r"ambiguous.*--columns column1 "):
+        read(text)
+    assert read(text, columns="column1").errors == (2,)
+    assert read(text, columns="column1,column2").errors == read("a,b\n" + text).errors == (2, 0)
 
 
 def test_the_end_of_a_long_file_counts_for_its_encoding(read):

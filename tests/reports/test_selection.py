@@ -1,18 +1,28 @@
 """The report on a model selection, against a visit to every split."""
 
 import json
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations
+from pathlib import Path
 from random import Random
+from textwrap import dedent
 
 import numpy as np
+import pandas as pd
 import pytest
 from example_matrices import FOLDER, any_rows, example
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import hypergeom
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 
 import combexact as cx
+from combexact.engines import best
+from combexact.engines.budget import OutOfReach
+
+FILES = Path(__file__).parents[1] / "data" / "inputs"
 
 
 def visited(rows, l):
@@ -45,6 +55,7 @@ def test_every_figure_is_that_of_argmin_on_every_split(L, data):
     assert all(size.margin == margin(rows, size.train, level) for size in [report, *report.sizes])
     enough = report.needed.train if report.needed else L
     assert enough == L or margin(rows, enough, level) <= target
+    assert report.needed or all(size.margin > target for size in report.sizes)
     assert enough == 1 or margin(rows, enough - 1, level) > target
     assert "argmin" in str(report) and f"these {L} objects" in report.written("markdown")
 
@@ -117,3 +128,65 @@ def test_the_command_gives_json_and_a_plot(cli, tmp_path):
 def test_bad_options_are_named(cli, options, cause):
     run = cli("selection", FOLDER / "small.csv", *options)
     assert run.status == 2 and cause in run.err
+
+
+def test_a_margin_that_rises_again_is_still_reached(cli):
+    rows = cx.read_matrix(FILES / "margin.csv").rows()
+    assert margin(rows, 16, 0.95) <= Fraction(4, 100) < margin(rows, 19, 0.95)
+    run = cli("selection", FILES / "margin.csv", "--train", 16, "--margin", "4%")
+    assert "A validation set of 16 reaches a margin of 4%" in " ".join(run.out.split())
+
+
+def test_a_busy_machine_draws_fewer_splits(monkeypatch):
+    def busy(matrix, l, method, engine, samples=0, **options):
+        if engine != "sample" or samples > 10_000:
+            raise OutOfReach("the count cannot finish within 60 s")
+        return cx.law(matrix, l, method, engine, samples=samples, **options)
+
+    monkeypatch.setattr(best, "law", busy)
+    report = cx.selection(example("small"), train=8, sizes=[4])
+    assert (report.kind, report.law.samples) == ("estimated", 10_000)
+
+
+def test_zero_has_no_sign():
+    report = cx.selection([[1], [0], [0]], train=1, sizes=[])
+    assert "is 0.00 percentage" in str(replace(report, optimism=cx.Rational(-1, 10**6)))
+
+
+def test_a_search_is_refused_with_the_lines_that_fit_its_candidates():
+    X, y = np.arange(12).reshape(-1, 1), np.array([0, 0, 1, 0, 0, 0, 1, 1, 0, 1, 1, 1])
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1, 3]}, cv=2).fit(X, y)
+    for source in (search, [search], {"knn": search}, [("knn", search)]):
+        with pytest.raises(cx.InputError, match="winner alone") as refusal:
+            cx.selection(source, X, y, train=4)
+    scope = {"search": search, "X_train": X, "y_train": y}
+    exec(dedent("\n".join(str(refusal.value).splitlines()[1:-1])), scope)
+    assert cx.selection(scope["models"], X, y, train=4).matrix.errors == (0, 2)
+    assert "nothing was chosen" not in str(cx.selection([search, search], X, y, train=4))
+    alone = cx.selection(search.best_estimator_, X, y, train=4)
+    assert "nothing was chosen" in " ".join(str(alone).split())
+
+
+@pytest.mark.parametrize(
+    ("options", "opening"),
+    [
+        ("", "svm, knn, Survived. In the table, 1 is an error."),
+        ("--correct", "svm, knn, Survived. In the table, 1 is a right answer"),
+        ("--truth Survived", "svm, knn. A prediction that differs from Survived is an error."),
+    ],
+)
+def test_the_first_lines_say_how_the_file_was_read(cli, tmp_path, options, opening):
+    (path := tmp_path / "t.csv").write_text("svm,knn,Survived\n0,1,0\n1,1,1\n0,0,0\n0,1,1\n")
+    assert opening in cli("selection", path, "--train", 2, *options.split()).out.splitlines()[3]
+
+
+def test_a_best_model_that_mostly_errs_is_a_question(cli, tmp_path):
+    frame = pd.DataFrame({"big": [1, 1, 1, 1, 0], "small": [1, 0, 0, 1, 1]})
+    frame.to_csv(path := tmp_path / "t.csv")
+    run = cli("selection", path, "--train", 2)
+    assert run.status == 2 and "--correct" in run.err and "--no-correct" in run.err
+    for option, errors in ("--correct", [1, 2]), ("--no-correct", [4, 3]):
+        run = cli("selection", path, "--train", 2, option, "--json")
+        assert json.loads(run.out)["errors"] == errors
+    with pytest.raises(cx.InputError, match="correct=True"):
+        cx.selection(frame, train=2)

@@ -21,7 +21,7 @@ def command(
     as_json: sources.Json = False,
     max_seconds: engine_options.MaxSeconds = _MAX_SECONDS,
     max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
-    reading: matrix_options.Reading,
+    reading: matrix_options.FeatureReading,
 ) -> None:
     """Show the exact CCV of monotone classifiers beside each bound that applies."""
     from combexact.bounds.monotone import compare_monotone_bounds

@@ -55,7 +55,7 @@ def command(
     of: Annotated[int | None, _text("--object", "N", "Whose wedge to show, from 0.")] = None,
     max_seconds: engine_options.MaxSeconds = engine_options.MAX_SECONDS,
     max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
-    reading: matrix_options.Reading,
+    reading: matrix_options.EitherReading,
 ) -> None:
     """Draw Q, choice probabilities, the error matrix, its graph or a wedge into a file."""
     from combexact.engines.select import law
@@ -100,7 +100,7 @@ def _check(kind: str, options: list[str]) -> None:
 
 
 def _plane(
-    file: str, values: list[str] | None, label: str, reading: matrix_options.Reading
+    file: str, values: list[str] | None, label: str, reading: matrix_options.FeatureReading
 ) -> OrderedSample:
     from combexact.inputs.features import read_ordered_sample
 
