@@ -77,6 +77,13 @@ def _start(grid: Grid, rows: list[Row], size: int, wanted: str | None) -> int:
 
     places = (i for i, row in enumerate(rows) if full(row))
     start = next(places)
+    # A header may leave one column without a name.
+    for i, row in enumerate(rows[:start]):
+        if wanted in row.cells and (row.filled, len(row.cells)) == (
+            size - 1,
+            len(rows[start].cells),
+        ):
+            return i
     if not _is_wordy(rows[start]):
         return start
     if any(wanted in row.cells for row in rows[: start + 1] if row.filled >= size - 1):

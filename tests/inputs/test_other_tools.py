@@ -178,6 +178,12 @@ def test_a_table_that_only_resembles_a_long_one_is_read(part, options):
     assert cx.read_matrix(frame, columns="svm", **options).rows() == WRONG.reshape(-1, 1).tolist()
 
 
+def test_an_unnamed_column_may_stand_anywhere(tmp_path):
+    for text in ("a,y,\n1,1,7\n0,1,8\n1,0,9\n", ",a,y\n,1,1\n8,0,1\n9,1,0\n"):
+        (path := tmp_path / "e.csv").write_text(text)
+        assert cx.read_matrix(path, truth="y", header_rows=1).rows() == [[0], [1], [1]]
+
+
 def test_a_harness_log_with_nested_records(tmp_path):
     records = [
         {"doc_id": i, "doc": {"id": f"Q{i}", "text": "a\u2028b"}, "target": str(i % 3)}
