@@ -243,9 +243,9 @@ def _matrix(
     source: Any, data: list[Any], tolerance: NumberLike | None, classes: Classes
 ) -> ErrorMatrix:
     members = source.values() if isinstance(source, Mapping) else source
-    is_many = isinstance(members, Collection) and not hasattr(source, "predict")
+    members = members if isinstance(members, Collection) else [source]
     # A model may come in a pair with its name.
-    members = [x[-1] if isinstance(x, tuple) and x else x for x in members] if is_many else [source]
+    members = [x[-1] if isinstance(x, tuple) and x else x for x in members]
     if len(members) == 1 and hasattr(members[0], "cv_results_"):
         raise InputError(_FIT_CANDIDATES)
     if len(data) == 2:
