@@ -77,6 +77,13 @@ def _start(grid: Grid, rows: list[Row], size: int, wanted: str | None) -> int:
 
     places = (i for i, row in enumerate(rows) if full(row))
     start = next(places)
+    # A header may leave one column without a name.
+    for i, row in enumerate(rows[:start]):
+        if wanted in row.cells and (row.filled, len(row.cells)) == (
+            size - 1,
+            len(rows[start].cells),
+        ):
+            return i
     if not _is_wordy(rows[start]):
         return start
     if any(wanted in row.cells for row in rows[: start + 1] if row.filled >= size - 1):
@@ -151,9 +158,9 @@ def _has_row_names(grid: Grid, short: Row, rows: list[Row], index: bool | None) 
 
 def _rectangle(grid: Grid, rows: list[Row]) -> list[Row]:
     """The rows, cut or padded to one width. Empty cells at the end of every row are dropped."""
-    width = max(row.end for row in rows)
+    first, widest = rows[0], max(rows, key=lambda row: row.end)
+    width = widest.end
     if grid.delimiter is not None:
-        first, widest = rows[0], max(rows, key=lambda row: row.end)
         if width > len(first.cells):
             raise _misfit(grid, widest, first)
         if short := next((row for row in rows if len(row.cells) < width), None):
