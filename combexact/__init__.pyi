@@ -54,13 +54,13 @@ from .model.shapes import is_unimodal_chain as is_unimodal_chain
 from .model.shapes import is_unit_neighborhood as is_unit_neighborhood
 from .proving.api import prove as prove
 from .proving.api import recheck as recheck
+from .proving.summation import summation as summation
 from .proving.theorem import Theorem as Theorem
 from .reports import plots as plots
 from .reports.selection import Selection as Selection
 from .reports.selection import selection as selection
 from .reports.typeset import latex as latex
 from .search.closed_forms import closed_form as closed_form
-from .search.sums.api import summation as summation
 from .verification.verdict import Verdict as Verdict
 from .verification.verify import verify as verify
 from .verification.verify import verify_all as verify_all

@@ -8,6 +8,7 @@ from gmpy2 import mpq
 
 import combexact as cx
 from combexact.formulas.evaluate import evaluate
+from combexact.model.family import family_at
 
 KINDS = tomllib.loads((Path(__file__).parent / "data/families/kinds.toml").read_text())
 METHODS = ("pessimistic", "optimistic", "first", "randomized")
@@ -24,7 +25,7 @@ def small_families(setting, many, seed=0):
             values[name] = evaluate(value, values)
         l = random.randrange(1, L)
         try:
-            family = definition.at(values)
+            family = family_at(definition, values)
             family.matrix()
         except cx.CombexactError:
             continue

@@ -9,8 +9,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from combexact.catalog.claims import Claim, Part, Selection, Thresholds
+from combexact.catalog.claims import Claim, Part, Selection
 from combexact.catalog.families import family_definition, family_names
+from combexact.catalog.family_reading import read_written_family
+from combexact.catalog.fields import UserFields, read_toml
 from combexact.catalog.quantities import (
     ANY_METHOD,
     NON_MINIMIZERS,
@@ -20,18 +22,17 @@ from combexact.catalog.quantities import (
 )
 from combexact.catalog.universes.registry import UNIVERSES
 from combexact.catalog.universes.universe import Universe
-from combexact.catalog.vocabulary import Arities, Vocabulary, symbols
+from combexact.catalog.vocabulary import Vocabulary
 from combexact.errors import InputError, unknown
-from combexact.exact.rational import exact
 from combexact.files import PathLike
 from combexact.formulas.abbreviations import Abbreviations, define, reached
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.spelling import canonical
 from combexact.syntax.tree import Logic, children, free_names, under_hypotheses
-from combexact.theory.family import ARM, POSITION
-from combexact.theory.family_format import OWN_FAMILY, USER_KEYS, parameters_in, read_family
-from combexact.theory.fields import Fields, as_text, read_toml, within
+from combexact.theory.family import ARM, POSITION, FamilyDefinition
+from combexact.theory.family_format import FAMILY_KEYS, OWN_FAMILY, parameters_in
+from combexact.theory.fields import Arities, Fields, as_text, symbols, within
 from combexact.theory.methods import METHODS
+from combexact.theory.statement import read_thresholds
 
 FORMAT = 1
 
@@ -50,7 +51,6 @@ _TEXT_KEYS = ("source", "place", "notes", "correction")
 _KEYS = (*_PART_KEYS, *_TEXT_KEYS, "title", "define", "preamble", "expect", "position", "format")
 # The names that have a value inside a [family] table.
 _OF_A_FAMILY = ("a", "i", "layer", POSITION, ARM)
-_INTERVAL = re.compile(r"\s*([(\[])([^,]+),([^,]+)([)\]])\s*")
 
 # A [family] table is read after the abbreviations that it may use.
 _Named = FamilyDefinition | Universe | Mapping[str, Any]
@@ -104,7 +104,7 @@ def _fields(table: Mapping[str, Any], folder: Path) -> Fields:
     """The keys of a file, with the macros of its preamble written out."""
     if type(version := table.get("format", FORMAT)) is int and version != FORMAT:
         raise InputError(f"this combexact reads claim format {FORMAT}, not {version}")
-    fields = Fields(table, _KEYS)
+    fields = UserFields(table, _KEYS)
     fields.number("format", FORMAT)
     for key, section in product(("claim", "preamble"), ("family", "define")):
         if key not in fields and isinstance(own := table.get(section), dict) and key in own:
@@ -120,7 +120,7 @@ def _fields(table: Mapping[str, Any], folder: Path) -> Fields:
     for key in (key for key in (*_PART_KEYS, "define") if key in fields):
         with within(key):
             written[key] = preamble.throughout(table[key])
-    return Fields(written, _KEYS)
+    return UserFields(written, _KEYS)
 
 
 def from_table(id: str, table: Mapping[str, Any], folder: Path = Path()) -> Claim:
@@ -146,14 +146,14 @@ def from_table(id: str, table: Mapping[str, Any], folder: Path = Path()) -> Clai
 
 def _with_shared(item: object, shared: Fields) -> Fields:
     """One relation's keys. Its hypotheses and names add to the file's; its other keys replace."""
-    own = Fields(item if isinstance(item, Mapping) else {"claim": item}, _PART_KEYS)
+    own = UserFields(item if isinstance(item, Mapping) else {"claim": item}, _PART_KEYS)
     own.required("claim")
     inherited = {key: value for key, value in shared.table.items() if key in _PART_KEYS}
     joined = {
         key: shared.items(key) + own.items(key)
         for key in ("given", "each", "subsets", "partitions")
     }
-    return Fields({**inherited, **own.table, **joined}, _PART_KEYS)
+    return UserFields({**inherited, **own.table, **joined}, _PART_KEYS)
 
 
 def _family(fields: Fields, folder: Path) -> _Named:
@@ -169,13 +169,15 @@ def _family(fields: Fields, folder: Path) -> _Named:
 
 def _own_family(table: Mapping[str, Any], abbreviations: Abbreviations) -> FamilyDefinition:
     with within("[family]"):
-        return read_family(OWN_FAMILY, Fields(table, USER_KEYS), RESERVED, abbreviations)
+        return read_written_family(
+            OWN_FAMILY, UserFields(table, FAMILY_KEYS), RESERVED, abbreviations
+        )
 
 
 def _parameters(family: _Named) -> tuple[str, ...]:
     if isinstance(family, Mapping):
         with within("[family]"):
-            return parameters_in(Fields(family, USER_KEYS), RESERVED)
+            return parameters_in(UserFields(family, FAMILY_KEYS), RESERVED)
     return (*family.parameters, *family.defaults)
 
 
@@ -190,11 +192,13 @@ def _abbreviations(fields: Fields, families: list[_Named]) -> Abbreviations:
     fixed = {*RESERVED, *(name for family in families for name in _parameters(family))}
     kinds = [OWN_FAMILY if isinstance(f, Mapping) else f.name for f in families]
     offered = {name: n for kind in kinds for name, n in quantities_of(kind).items()}
-    tables = [Fields(f, USER_KEYS) for f in families if isinstance(f, Mapping)]
+    tables = [UserFields(f, FAMILY_KEYS) for f in families if isinstance(f, Mapping)]
     offered |= {name: (1,) for table in tables for name in table.mapping("vectors")}
     words = _quantities(offered).including(symbols(fixed - {*RESERVED}))
     items = [
-        Fields(x, _KEYS) for x in [fields.table, *fields.items("claim")] if isinstance(x, Mapping)
+        UserFields(x, _KEYS)
+        for x in [fields.table, *fields.items("claim")]
+        if isinstance(x, Mapping)
     ]
     each = [name for item in items for name in item.names("each", ())]
     partitions = [name for item in items for name in item.names("partitions", ())]
@@ -236,11 +240,16 @@ def _part(fields: Fields, family: FamilyDefinition | Universe, known: Abbreviati
         relation = words.condition(fields.text("claim"))
     with within("given"):
         given = tuple(map(words.condition, fields.texts("given")))
-    thresholds, max_size = _thresholds(fields), fields.number("max_size", None)
+    thresholds, max_size = (
+        read_thresholds(fields.table.get("eps", "(0, 1)")),
+        fields.number("max_size", None),
+    )
     part = Part(relation, given, each, family, _methods(fields), thresholds, max_size, subsets)
-    part = replace(part, subsets=tuple(x for x in subsets if x.name in part.names))
+    part = replace(part, subsets=tuple(x for x in subsets if x.name in part.statement.names))
     for formula in part.formulas:
-        check_subsets(formula.expanded, part.quantities, {x.name: x.is_partition for x in subsets})
+        check_subsets(
+            formula.expanded, part.statement.quantities, {x.name: x.is_partition for x in subsets}
+        )
     return part
 
 
@@ -263,7 +272,7 @@ def _subsets(
     items = fields.items("subsets")
     defined = {name: x for item in items if isinstance(item, Mapping) for name, x in item.items()}
     listed = [*(item for item in items if not isinstance(item, Mapping)), *defined]
-    names = Fields({"subsets": listed}, _KEYS).names("subsets", taken)
+    names = UserFields({"subsets": listed}, _KEYS).names("subsets", taken)
     partitions = fields.names("partitions", (*taken, *names))
     if (names or partitions) and "size" not in words.arities:
         raise InputError("subsets and partitions need a family or a collection of matrices")
@@ -291,16 +300,3 @@ def _methods(fields: Fields) -> tuple[str, ...]:
     if not methods:
         raise InputError("method names no method")
     return tuple(dict.fromkeys(methods))
-
-
-def _thresholds(fields: Fields) -> Thresholds:
-    text = fields.table.get("eps", "(0, 1)")
-    match = _INTERVAL.fullmatch(text) if isinstance(text, str) else None
-    if not match:
-        raise InputError('eps must be an interval in quotes, such as "(0, 1)" or "[0, 1/2]"')
-    with within("eps"):
-        interval = Thresholds(exact(match[2]), exact(match[3]), match[1] == "[", match[4] == "]")
-    closed = interval.with_low and interval.with_high
-    if interval.low > interval.high or (interval.low == interval.high and not closed):
-        raise InputError(f"eps: the interval {interval} is empty")
-    return interval

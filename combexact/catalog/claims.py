@@ -5,36 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from combexact.algebra.intervals import is_bounded
-from combexact.catalog.quantities import QUANTITIES, at_eps, quantities_of
+from combexact.catalog.quantities import QUANTITIES, quantities_of
 from combexact.catalog.universes.universe import Universe
-from combexact.catalog.vocabulary import Arities
 from combexact.documents.shown import Shown
 from combexact.errors import unknown
-from combexact.exact.rational import Exact
 from combexact.formulas.abbreviations import Abbreviations, read
 from combexact.formulas.formula import Formula
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.text import to_text
-from combexact.syntax.tree import Compare, Name, Number, free_names
-
-
-@dataclass(frozen=True)
-class Thresholds:
-    """An interval of values of eps."""
-
-    low: Exact
-    high: Exact
-    with_low: bool
-    with_high: bool
-
-    @property
-    def condition(self) -> Compare:
-        signs = tuple("<=" if closed else "<" for closed in (self.with_low, self.with_high))
-        return Compare((Number(self.low), Name("eps"), Number(self.high)), signs)
-
-    def __str__(self) -> str:
-        return f"{'(['[self.with_low]}{self.low}, {self.high}{')]'[self.with_high]}"
+from combexact.syntax.tree import Compare
+from combexact.theory.elaboration import elaborate
+from combexact.theory.family import FamilyDefinition
+from combexact.theory.statement import Statement, SubsetName, Thresholds
 
 
 class Selection(NamedTuple):
@@ -47,7 +28,7 @@ class Selection(NamedTuple):
 
 @dataclass(frozen=True)
 class Part:
-    """One relation of a claim, with everything that it ranges over."""
+    """One relation of a claim, as it is written."""
 
     relation: Formula
     given: tuple[Formula, ...]
@@ -63,37 +44,21 @@ class Part:
         return self.relation, *self.given, *(x.condition for x in self.subsets if x.condition)
 
     @cached_property
-    def names(self) -> frozenset[str]:
-        """The names that the relation and its hypotheses use."""
-        defining = (x.condition.names - {"a"} for x in self.subsets if x.condition)
-        return self.relation.names.union(*(f.names for f in self.given), *defining)
-
-    def stops_at_size(self, name: str) -> bool:
-        """Whether this index or parameter runs over 0..L, since no hypothesis bounds it."""
-        given = [*self.family.given, *(f.expanded for f in self.given)]
-        return not is_bounded(name, given, [name])
-
-    @cached_property
-    def quantities(self) -> Arities:
-        """Those of the names whose values come from the case."""
-        declared = (*self.each, *self.family.parameters, *(x.name for x in self.subsets))
-        offered = quantities_of(self.family.name)
-        return {name: offered[name] for name in sorted(self.names - {*declared}) if name in offered}
-
-    @cached_property
-    def uses_split(self) -> bool:
-        by_split = (QUANTITIES[name].depends_on_split for name in self.quantities)
-        return bool(self.names & {"l", "k"}) or any(by_split)
-
-    @cached_property
-    def uses_method(self) -> bool:
-        chooses = isinstance(self.family, FamilyDefinition) or self.family.has_methods
-        return chooses and any(QUANTITIES[name].depends_on_method for name in self.quantities)
-
-    @cached_property
-    def uses_eps(self) -> bool:
-        trees = (at_eps(f.expanded, self.quantities) for f in (self.relation, *self.given))
-        return any("eps" in free_names(tree) for tree in trees)
+    def statement(self) -> Statement:
+        """What it says."""
+        return elaborate(
+            self.relation.expanded,
+            family=self.family,
+            methods=self.methods,
+            given=[formula.expanded for formula in self.given],
+            indices=self.each,
+            eps=self.eps,
+            offered={name: QUANTITIES[name] for name in quantities_of(self.family.name)},
+            subsets=[
+                SubsetName(name, condition.expanded if condition else None, is_partition)
+                for name, condition, is_partition in self.subsets
+            ],
+        )
 
 
 @dataclass(frozen=True)
@@ -115,7 +80,9 @@ class Claim(Shown):
 
     def formula(self, text: str) -> Formula:
         """Parse text that may use the claim's abbreviations and quantities."""
-        functions = {name for part in self.parts for name, n in part.quantities.items() if max(n)}
+        functions = {
+            x for part in self.parts for x in part.statement.quantities if QUANTITIES[x].arguments
+        }
         tree = read(text, self.abbreviations, functions)
         return Formula(tree, self.abbreviations, about_splits=True)
 

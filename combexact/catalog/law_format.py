@@ -1,10 +1,14 @@
 """The format of a bundled family's `[[law]]`. docs/contributing.md describes it."""
 
-from combexact.catalog.vocabulary import Arities, Vocabulary, symbols
+from collections.abc import Iterator
+from dataclasses import replace
+
+from combexact.catalog.vocabulary import Vocabulary
+from combexact.formulas.abbreviations import Abbreviation
 from combexact.syntax.building import Span
-from combexact.syntax.tree import Node
-from combexact.theory.fields import Fields
-from combexact.theory.methods import METHODS, method_named
+from combexact.syntax.tree import Node, Number
+from combexact.theory.fields import Arities, Fields, symbols
+from combexact.theory.methods import METHODS, method_named, method_symbol
 from combexact.theory.terms import Arms, DeclaredLaw, Term
 
 _TERM_KEYS = (
@@ -13,19 +17,19 @@ _TERM_KEYS = (
 )
 
 
-def method_symbol(method: str) -> str:
-    """The name that a term's formulas can use for a method: 1 under it, and otherwise 0."""
-    return method.replace("-", "_")
-
-
-def read_law(table: object, sizes: Vocabulary, algorithm: Arities) -> DeclaredLaw:
-    words = sizes.including(symbols(["l", "k", *map(method_symbol, METHODS)]))
+def read_laws(table: object, sizes: Vocabulary, algorithm: Arities) -> Iterator[DeclaredLaw]:
+    """One for each method. In a term, a method's name is 1 under that method and otherwise 0."""
     fields = Fields(table, ("methods", "terms", "own"))
-    return DeclaredLaw(
-        tuple(method_named(method).name for method in fields.texts("methods")),
-        tuple(_term(term, words) for term in fields.items("terms")),
-        tuple(_term(term, words.including(algorithm)) for term in fields.items("own")),
-    )
+    for method in fields.texts("methods"):
+        values = {method_symbol(x): Number(int(x == method_named(method).name)) for x in METHODS}
+        switches = {name: Abbreviation(name, (), value) for name, value in values.items()}
+        words = replace(sizes, abbreviations={**switches, **sizes.abbreviations})
+        words = words.including(symbols("lk"))
+        yield DeclaredLaw(
+            method,
+            terms=tuple(_term(term, words) for term in fields.items("terms")),
+            own=tuple(_term(term, words.including(algorithm)) for term in fields.items("own")),
+        )
 
 
 def _spans(fields: Fields, words: Vocabulary) -> tuple[tuple[Span, ...], Vocabulary]:
@@ -54,8 +58,8 @@ def _term(table: object, words: Vocabulary) -> Term:
         return words.number(fields.text(key, default)).expanded
 
     return Term(
-        each,
-        arms,
+        each=each,
+        arms=arms,
         first=part("first") if "first" in fields else None,
         algorithms=part("algorithms", "1"),
         weight=part("weight", "1"),

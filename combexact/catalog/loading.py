@@ -1,7 +1,7 @@
 """A family at given values, wherever its definition comes from."""
 
 from combexact.catalog.claim_format import load_family
-from combexact.model.family import Family
+from combexact.model.family import Family, family_at
 
 
 def family(source: object, /, **parameters: object) -> Family:
@@ -14,4 +14,4 @@ def family(source: object, /, **parameters: object) -> Family:
     >>> family({"algorithms": 2, "error": "i <= a"}, L=3).matrix().rows()
     [[1, 1], [0, 1], [0, 0]]
     """
-    return load_family(source).at(parameters)
+    return family_at(load_family(source), parameters)

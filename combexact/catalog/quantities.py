@@ -7,13 +7,11 @@ from itertools import combinations, zip_longest
 from math import comb
 
 from combexact import limits
-from combexact.catalog.law_format import method_symbol
 from combexact.catalog.quantity import Beyond, Observed, OfPart, Quantity
 from combexact.catalog.subsets import Partition, Subset, as_subset
 from combexact.catalog.universes.distributions import expected
 from combexact.catalog.universes.registry import UNIVERSES
 from combexact.catalog.universes.universe import OF_A_MATRIX
-from combexact.catalog.vocabulary import Arities
 from combexact.errors import InputError, Undefined
 from combexact.exact.rational import exact
 from combexact.exact.real import Value
@@ -22,9 +20,10 @@ from combexact.model.law import CountedLaw
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
 from combexact.syntax.text import to_text
-from combexact.syntax.tree import Call, Name, Node, bound_names, children, with_children
+from combexact.syntax.tree import Call, Name, Node, bound_names, children
 from combexact.syntax.values import vector_entry, whole
-from combexact.theory.methods import METHODS
+from combexact.theory.fields import Arities
+from combexact.theory.methods import METHODS, method_symbol
 
 # The names that a claim cannot give another meaning.
 RESERVED = ("L", "l", "k", "eps", "Q", "Q_strict", "R", "R_strict", "CCV", "P")
@@ -296,17 +295,6 @@ def quantities_of(family: str) -> Arities:
     """What a claim about this family or collection can name."""
     kinds = UNIVERSES[family].kinds if family in UNIVERSES else OF_A_MATRIX
     return {name: q.arities for name, q in QUANTITIES.items() if q.kind in kinds}
-
-
-def at_eps(node: Node, quantities: Iterable[str]) -> Node:
-    """The tree with the threshold written out in each of these quantities: Q becomes Q(eps)."""
-    names = {name for name in quantities if name in QUANTITIES and QUANTITIES[name].has_threshold}
-    parts = zip(children(node), bound_names(node), strict=True)
-    node = with_children(node, tuple(at_eps(part, names - {bound}) for part, bound in parts))
-    if not (isinstance(node, Name | Call) and node.name in names):
-        return node
-    missing = len(QUANTITIES[node.name].arguments) - len(children(node))
-    return Call(node.name, (*children(node), *[Name("eps")] * missing))
 
 
 OF_LAW = UNDER_METHOD = [

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Protocol
 
 from combexact.catalog.subsets import Subset, as_subset
@@ -18,6 +17,7 @@ from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
 from combexact.syntax.tree import Call, Name, Node, substitute
 from combexact.syntax.values import whole
+from combexact.theory.quantities import Signature
 
 
 class Observed(Protocol):
@@ -54,18 +54,14 @@ class Observed(Protocol):
 
 
 @dataclass(frozen=True)
-class Quantity:
-    """`head` is the name with its arguments, and `symbol` stands for it in print.
+class Quantity(Signature):
+    """`symbol` stands for it in print.
 
-    An argument `eps` is a threshold, which a claim may leave out; `a` and `b` are algorithms and
-    `i` is an object, from 0; `j` and `v` count from 1; `B` and `E` are subsets.
 
     `measure` gives a number, a function, or a list for each argument. In `meaning`, backticks
     hold formulas. `as_condition` has the words for `name == 1`.
     """
 
-    head: str
-    kind: str
     measure: Callable[[Observed], object]
     meaning: str = ""
     symbol: str = ""
@@ -74,30 +70,6 @@ class Quantity:
     gives_subset: bool = False
     # The work of measuring it, where that grows faster than the number of algorithms.
     work: Callable[[ErrorMatrix], int] | None = None
-
-    @cached_property
-    def name(self) -> str:
-        return self.head.partition("(")[0]
-
-    @cached_property
-    def arguments(self) -> tuple[str, ...]:
-        return tuple(self.head.removeprefix(self.name).strip("()").replace(",", " ").split())
-
-    @property
-    def has_threshold(self) -> bool:
-        return "eps" in self.arguments
-
-    @property
-    def arities(self) -> tuple[int, ...]:
-        return tuple(range(len(self.arguments) - self.has_threshold, len(self.arguments) + 1))
-
-    @property
-    def depends_on_split(self) -> bool:
-        return self.depends_on_method or self.kind == "named method"
-
-    @property
-    def depends_on_method(self) -> bool:
-        return self.kind in ("law", "part of a law", "sets", "distribution")
 
     @property
     def written(self) -> Node:

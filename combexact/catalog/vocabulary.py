@@ -1,6 +1,5 @@
 """Reading a formula in a place where only certain names have a meaning."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from combexact.errors import InputError, unknown
@@ -18,13 +17,7 @@ from combexact.syntax.tree import (
     free_uses,
     is_condition,
 )
-
-# Maps a name to the numbers of arguments that it takes; a symbol takes 0.
-Arities = Mapping[str, tuple[int, ...]]
-
-
-def symbols(names: Iterable[str]) -> Arities:
-    return dict.fromkeys(names, (0,))
+from combexact.theory.fields import Arities
 
 
 @dataclass(frozen=True)
@@ -51,13 +44,13 @@ class Vocabulary:
         return replace(self, arities={**self.arities, **arities}, quantities=quantities)
 
     def condition(self, text: str) -> Formula:
-        formula = self._read(text)
+        formula = self.read(text)
         if not is_condition(formula.tree):
             raise InputError(f"{text!r} must be a relation, with ==, !=, <, <=, > or >=")
         return formula
 
     def number(self, text: str) -> Formula:
-        formula = self._read(text)
+        formula = self.read(text)
         if is_condition(formula.tree):
             raise InputError(f"{text!r} must be a number, not a relation")
         return formula
@@ -74,7 +67,7 @@ class Vocabulary:
         known = context_of(self.abbreviations, self.functions, self.arities.keys() - self.functions)
         return read_in(text, replace(known, sizes=self.sizes, sets=self.sets))
 
-    def _read(self, text: str) -> Formula:
+    def read(self, text: str) -> Formula:
         tree = self._tree(text)
         formula = Formula(tree, self.abbreviations)
         if not formula.names <= self.arities.keys():

@@ -126,6 +126,7 @@ def subjects(
         yield read_matrix(source, **reading)
         return
     from combexact.catalog.claim_format import load_family
+    from combexact.model.family import family_at
 
     refuse_reading_options(source, reading)
     ranges = {name: sweep(name, x) for name, x in assignments(arguments).items()}
@@ -133,7 +134,7 @@ def subjects(
         raise TooLarge(f"a sweep may have {limits.LONGEST_SWEEP:,} cases at most")
     definition = load_family(source)
     for values in product(*ranges.values()):
-        yield definition.at(dict(zip(ranges, values, strict=True)))
+        yield family_at(definition, dict(zip(ranges, values, strict=True)))
 
 
 def refuse_reading_options(source: str, reading: Reading, kind: str = "family") -> None:

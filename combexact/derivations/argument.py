@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from combexact.catalog.claims import Claim, Part
+from combexact.catalog.fields import read_toml
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.statements import statement, statement_files
-from combexact.catalog.vocabulary import Vocabulary, symbols
+from combexact.catalog.vocabulary import Vocabulary
 from combexact.derivations.notation import ARITIES, Notated, Prose
 from combexact.documents.blocks import Reference
 from combexact.errors import InputError, unknown
@@ -19,11 +20,11 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Name, Node, substitute
 from combexact.syntax.values import Scope, whole
-from combexact.theory.fields import Fields, read_toml, within
+from combexact.theory.family import FamilyDefinition
+from combexact.theory.fields import Fields, symbols, within
 from combexact.wording.numbering import objects_from_one, with_names
 
 _FOLDER = Path(__file__).with_name("arguments")
@@ -89,7 +90,7 @@ class Argument:
 
     @property
     def has_threshold(self) -> bool:
-        return any("eps" in part.names for part in self.claim.parts)
+        return any("eps" in part.statement.names for part in self.claim.parts)
 
 
 @cache
@@ -159,11 +160,11 @@ def prose(text: str, words: Vocabulary) -> Prose:
 
 def stated(part: Part) -> Node:
     """The relation as a derivation has it, with named algorithms and with objects from 1."""
-    return objects_from_one(with_names(part.relation.tree, part), part.quantities)
+    return objects_from_one(with_names(part.relation.tree, part), part.statement.quantities)
 
 
 def _quantities(claim: Claim) -> set[str]:
-    return {name for part in claim.parts for name in part.quantities}
+    return {name for part in claim.parts for name in part.statement.quantities}
 
 
 def _assertion(step: Fields, claim: Claim, words: Vocabulary, shared: list[Formula]) -> Assertion:

@@ -6,7 +6,6 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
-from combexact.catalog.claims import Thresholds
 from combexact.catalog.universes.universe import Universe
 from combexact.derivations.argument import Argument, Assertion
 from combexact.derivations.deciding import Question
@@ -16,14 +15,16 @@ from combexact.documents.blocks import Math, Phrase
 from combexact.errors import CombexactError, Undecided, Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula, formula
-from combexact.proving.formulas import prove
+from combexact.proving.formulas import prove_formula, read_proposition
 from combexact.syntax.tree import Node, free_names
 from combexact.syntax.values import Scope
+from combexact.theory.statement import Thresholds
 from combexact.verification.cases import Case, cases
 from combexact.verification.verdict import point_text
 
 # Of the matrices or orders that `verify` tries at one size, how many every step is tried on.
 _DRAWN = 12
+_SECONDS = 10
 _SIZES = ("1 <= l", "l < L", "k == L - l")
 
 
@@ -57,7 +58,9 @@ class Checker:
             *map(formula, (*_SIZES, *signs)),
             *map(Formula, (*hypotheses, *assertion.conditions)),
         ]
-        outcome = prove(assertion.formula, given, real=assertion.formula.names & {"eps"})
+        outcome = prove_formula(
+            read_proposition(assertion.formula, given, assertion.formula.names & {"eps"}), _SECONDS
+        )
         if outcome.verdict == "refuted":
             raise StepFailed(f"{assertion.formula} is false: {outcome.reason}")
         if outcome.verdict != "proved" or outcome.certificate is None:

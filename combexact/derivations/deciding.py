@@ -11,8 +11,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from combexact.catalog.claims import Thresholds
-from combexact.catalog.quantities import QUANTITIES, at_eps
+from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.notation import OVER_SPLITS
 from combexact.derivations.situation import Situation
 from combexact.errors import Undecided
@@ -38,16 +37,18 @@ from combexact.syntax.tree import (
     walk,
 )
 from combexact.syntax.values import Scope, whole
+from combexact.theory.elaboration import with_thresholds
+from combexact.theory.statement import Thresholds
 from combexact.verification.thresholds import decide
 
-_TAILS = [name for name, quantity in QUANTITIES.items() if quantity.has_threshold]
+_TAILS = {name: quantity for name, quantity in QUANTITIES.items() if quantity.has_threshold}
 
 
 class Question:
     """A formula, made ready to be asked in many situations."""
 
     def __init__(self, formula: Formula) -> None:
-        self.tree = at_eps(formula.expanded, _TAILS)
+        self.tree = with_thresholds(formula.expanded, _TAILS)
         self.names = free_names(self.tree)
         self.is_about_one_split = _has_free_split(self.tree)
         self.visits_splits = not self.names.isdisjoint(("X", "Xbar"))

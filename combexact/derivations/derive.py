@@ -9,9 +9,10 @@ from typing import Any
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim
 from combexact.catalog.families import family_names
+from combexact.catalog.fields import read_toml
 from combexact.catalog.loading import family
 from combexact.catalog.statements import statement, statement_files
-from combexact.catalog.vocabulary import Vocabulary, symbols
+from combexact.catalog.vocabulary import Vocabulary
 from combexact.derivations.argument import Argument, argument_table, derivable, read_argument
 from combexact.derivations.derivation import Derivation
 from combexact.derivations.example import read_example
@@ -22,11 +23,12 @@ from combexact.derivations.matrix import derive_matrix
 from combexact.derivations.worked import worked
 from combexact.errors import InputError, NotApplicable, Undecided, unknown
 from combexact.exact.rational import integer
-from combexact.model.family import FamilyDefinition, as_matrix
+from combexact.model.family import as_matrix
 from combexact.proving.api import prove_claim, supposing
 from combexact.search import theorem_proofs
 from combexact.syntax.spelling import canonical_keys
-from combexact.theory.fields import read_toml
+from combexact.theory.family import FamilyDefinition
+from combexact.theory.fields import symbols
 from combexact.theory.methods import method_named
 from combexact.wording.claims import is_bundled
 

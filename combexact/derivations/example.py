@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from combexact import limits
-from combexact.catalog.claims import Thresholds
 from combexact.catalog.loading import family
 from combexact.derivations.argument import Argument
 from combexact.derivations.checks import meets
@@ -15,11 +14,13 @@ from combexact.exact.counts import C
 from combexact.exact.rational import Exact, exact, integer, short
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.hypotheses import broken
-from combexact.model.family import FamilyDefinition, as_matrix
+from combexact.model.family import as_matrix, family_at
 from combexact.model.law import train_size
 from combexact.model.ordered import OrderedSample
 from combexact.syntax.tree import free_names
+from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS, method_named
+from combexact.theory.statement import Thresholds
 
 # An example within both of these is checked on every split.
 VISITED_OBJECTS = 20
@@ -92,7 +93,7 @@ def _subject(argument: Argument, numbers: Mapping[str, int]) -> Any:
             sizes = [x for x in argument.hypotheses if free_names(x) <= numbers.keys()]
             if complaint := broken(sizes, numbers):
                 raise NotApplicable(f"{argument.claim.id} {complaint}")
-        return declared.at(numbers)
+        return family_at(declared, numbers)
     if declared.name == "numbers":
         return None
     if declared.name == "any-matrix":

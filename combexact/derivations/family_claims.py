@@ -16,7 +16,6 @@ from combexact.formulas.parse import parse
 from combexact.formulas.summands import plus
 from combexact.formulas.tidy import hypotheses, tidy
 from combexact.kernel.theorems.counting import added
-from combexact.model.family import FamilyDefinition, VectorAlgorithms
 from combexact.search.closed_forms import (
     declared_law,
     law_claim,
@@ -45,6 +44,7 @@ from combexact.syntax.tree import (
     substitute,
     walk,
 )
+from combexact.theory.family import FamilyDefinition, VectorAlgorithms
 from combexact.theory.terms import Arms, Term
 
 _TITLES = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 from combexact.catalog.claims import Part
 from combexact.derivations.argument import (
@@ -16,18 +16,19 @@ from combexact.derivations.argument import (
 from combexact.derivations.general import with_checks
 from combexact.derivations.law_steps import Telling, Words
 from combexact.derivations.notation import ARITIES, Notated
-from combexact.derivations.steps import PROVED, Check
+from combexact.derivations.steps import Check
 from combexact.documents.blocks import Block, Display, Heading, Paragraph, Reference, listed
 from combexact.errors import InputError, NotApplicable
 from combexact.formulas.formula import Formula
-from combexact.kernel.theorems.counting import MEASURED
+from combexact.kernel.proof import Step
+from combexact.kernel.theorems.counting import MEASURED, Count
 from combexact.kernel.theorems.instance import OF_A_LAW
 from combexact.kernel.theorems.routes import DIRECT, PAIRS, SAME
-from combexact.kernel.theorems.theorem import Proved
+from combexact.kernel.theorems.theorem import ByLaws
 from combexact.narration.identities import narrate
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.building import ZERO, equal
-from combexact.syntax.tree import Compare, Name, Node, free_names
+from combexact.syntax.tree import Compare, Name, Node, children, free_names
 
 _WEIGHTS = (
     "Each side adds up weights of the pairs of errors and train errors that overfit. "
@@ -39,35 +40,55 @@ _LINKS = {
     PAIRS: _WEIGHTS + "pair by pair they compare as stated.",
 }
 _BY_TAILS = _WEIGHTS + "their sums from any pair on compare as stated."
+_RETOLD = (
+    "The checker accepted this law. The steps that lead to it are a retelling, which it has not "
+    "seen; `combexact derive` checks them by enumeration."
+)
+
+
+class _Link(NamedTuple):
+    """The kernel's step for one comparison of a part."""
+
+    part: Part
+    step: Step[Any]
+    rule: ByLaws
+
+
+def _links(proof: TheoremProof) -> list[_Link]:
+    parts = (part for part in proof.claim.parts for _ in part.methods)
+    pairs = zip(parts, proof.tree.then, strict=True)
+    return [_Link(part, x, cast(ByLaws, x.rule)) for part, whole in pairs for x in whole.then]
 
 
 def proved_argument(proof: TheoremProof, method: str, table: Mapping[str, Any] = {}) -> Argument:
     """The steps for one method. The table may give a setting, and checks before the last step."""
-    links = [link for link in proof.links if method in link.laws and link.instance.method == method]
-    if len({id(law) for link in links for law in link.laws.values()}) > 1:
+    links = [x for x in _links(proof) if method in x.rule.laws and x.rule.instance.method == method]
+    if len({id(law) for link in links for law in link.rule.laws.values()}) > 1:
         raise NotApplicable("a derivation follows one law; `combexact prove --steps` shows several")
     if not links:
         raise NotApplicable(f"{proof.claim.id} says nothing of a law under the {method} method")
     argument, telling = _law_argument(proof, links, method, table)
     # The probabilities of the choices come before the quantities that build on them.
-    parts = {link.instance.part: link for link in links}
-    ordered = sorted(parts, key=lambda part: "P" not in part.quantities)
+    parts = {link.part: link.rule for link in links}
+    ordered = sorted(parts, key=lambda part: "P" not in part.statement.quantities)
     conclusions = (_conclusion(telling, x, parts[x], argument) for x in ordered)
-    steps = [*_law_steps(telling, links), *conclusions]
+    steps = [
+        *_law_steps(telling, links, proof),
+        *(replace(step, certificate=proof.certificate) for step in conclusions),
+    ]
     for n in range(len(steps) - 1, 0, -1):
         if steps[n].sentence == steps[n - 1].sentence:
             steps[n] = replace(steps[n], sentence=("Likewise.",))
-    *proved, last = (replace(step, certificate=proof.certificate) for step in steps)
-    return replace(argument, assertions=(*proved, *argument.assertions, last))
+    return replace(argument, assertions=(*steps[:-1], *argument.assertions, steps[-1]))
 
 
 def _law_argument(
-    proof: TheoremProof, links: list[Proved], method: str, table: Mapping[str, Any]
+    proof: TheoremProof, links: list[_Link], method: str, table: Mapping[str, Any]
 ) -> tuple[Argument, Telling]:
-    if clash := {*links[0].instance.integers} & {*ARITIES, "algorithms"}:
+    if clash := {*links[0].rule.instance.integers} & {*ARITIES, "algorithms"}:
         raise InputError(f"a derivation needs the name {min(clash)} itself; rename that parameter")
     argument = read_argument(proof.claim, {**argument_table(f"_{method}"), **table})
-    telling = Telling(links[0].laws[method], links[0].instance.part, argument.abbreviations)
+    telling = Telling(links[0].rule.laws[method], links[0].part, argument.abbreviations)
     changes: dict[str, Any] = {
         "abbreviations": telling.abbreviations,
         "labels": argument.labels | {*telling.labels},
@@ -75,16 +96,18 @@ def _law_argument(
     return replace(argument, methods=(method,), **changes), telling
 
 
-def _law_steps(telling: Telling, links: list[Proved]) -> Iterator[Assertion]:
-    names = {x: link for link in links for x in link.instance.part.quantities if x in OF_A_LAW}
-    asked = {OF_A_LAW[name][1]: link for name, link in names.items()}
+def _law_steps(telling: Telling, links: list[_Link], proof: TheoremProof) -> Iterator[Assertion]:
+    """Only a formula that stands in the kernel's tree takes the certificate."""
+    laws = ((x, link) for link in links for x in link.step.then if x.rule is telling.law)
+    asked = {OF_A_LAW[x.name][1]: (x, link) for x, link in laws}
     yield from telling.steps(with_tails="Q" in asked)
-    for name, link in asked.items():
+    for name, (accepted, link) in asked.items():
         if name == "Q" and telling.is_forced:
-            yield from [telling.sum_of_tails()] * (len(telling.law.choice.argument.picks) > 1)
-        elif name != "P" and link.link.route != SAME:
-            words = _adding(telling, name)
-            yield telling.step(words, equal(Name(name), telling.law.formula(name)), label=name)
+            yield from [telling.sum_of_tails()] * (len(telling.law.choice.argument.events) > 1)
+        elif name != "P" and link.rule.link.route != SAME:
+            formula = equal(Name(name), children(accepted.formula)[1])
+            step = telling.step(_adding(telling, name), formula, label=name)
+            yield replace(step, certificate=proof.certificate)
 
 
 def _adding(telling: Telling, name: str) -> Words:
@@ -95,14 +118,14 @@ def _adding(telling: Telling, name: str) -> Words:
     return [*words, ", and the threshold asks for a tail." if MEASURED[name].relation else "."]
 
 
-def _conclusion(telling: Telling, part: Part, link: Proved, argument: Argument) -> Assertion:
+def _conclusion(telling: Telling, part: Part, link: ByLaws, argument: Argument) -> Assertion:
     words: Words = [_LINKS.get(link.link.route, _BY_TAILS)]
-    if "P" in part.quantities and link.link.route in (SAME, DIRECT):
+    if "P" in part.statement.quantities and link.link.route in (SAME, DIRECT):
         words = ["The probability of a choice is its number of splits over all of them."]
-    elif part.quantities.keys() == {"Q"} and telling.is_forced:
+    elif part.statement.quantities == ("Q",) and telling.is_forced:
         words = ["Put in the tails, and collect the terms."]
     elif link.link.route == SAME:
-        words = _adding(telling, OF_A_LAW[min(part.quantities)][1])
+        words = _adding(telling, OF_A_LAW[min(part.statement.quantities)][1])
     own = [x for x in part.given if x.expanded not in argument.hypotheses]
     indices = [_index(name, own) for name in part.each]
     given = (x for x in own if x.tree not in [index.limits for index in indices])
@@ -121,30 +144,29 @@ def _index(name: str, given: list[Formula]) -> Index:
 
 def told(proof: TheoremProof) -> Iterator[Block]:
     """Each law, and then each link from the laws to the claim with the proofs of its goals."""
-    laws = {id(law): law for link in proof.links for law in link.laws.values()}
-    for law in laws.values():
-        links = [x for x in proof.links if any(other is law for other in x.laws.values())]
+    every = _links(proof)
+    for law in {id(law): law for link in every for law in link.rule.laws.values()}.values():
+        links = [x for x in every if any(other is law for other in x.rule.laws.values())]
         argument, telling = _law_argument(proof, links, law.choice.method, {})
-        argument = replace(argument, assertions=tuple(_law_steps(telling, links)))
-        derivation = with_checks(argument, [Check(PROVED)] * len(argument.assertions))
+        argument = replace(argument, assertions=tuple(_law_steps(telling, links, proof)))
+        derivation = with_checks(argument, [Check("")] * len(argument.assertions))
         yield Heading(f"The law under the {law.choice.method} method", is_minor=True)
-        yield from (*derivation.setting, *_fixed(links[0]))
+        yield from (*derivation.setting, *_fixed(links[0].rule))
+        yield Paragraph([_RETOLD])
         for number, step in enumerate(derivation.steps, 1):
             yield from step.layout(f"Step {number}", with_check=False)
     yield Heading("The link to the claim", is_minor=True)
-    for link in proof.links:
-        method = f" under the {link.instance.method} method" * (len(link.instance.part.methods) > 1)
-        yield Paragraph(
-            [f"To show{method}:", Display([Notated(link.instance.part.relation.tree)], ".")]
-        )
-        yield from _fixed(link)
-        yield Paragraph([_LINKS.get(link.link.route, _BY_TAILS)])
-        for goal, proofs in link.goals.values():
-            if goal.statement != equal(ZERO, ZERO):
-                yield Paragraph(["The prover shows that", Display([Formula(goal.statement)], ".")])
-                yield from narrate(proofs)
+    for part, step, rule in every:
+        method = f" under the {rule.instance.method} method" * (len(part.methods) > 1)
+        yield Paragraph([f"To show{method}:", Display([Notated(part.relation.tree)], ".")])
+        yield from _fixed(rule)
+        yield Paragraph([_LINKS.get(rule.link.route, _BY_TAILS)])
+        for goal in step.then:
+            if not isinstance(goal.rule, Count) and goal.formula != equal(ZERO, ZERO):
+                yield Paragraph(["The prover shows that", Display([Formula(goal.formula)], ".")])
+                yield from narrate(goal)
 
 
-def _fixed(link: Proved) -> Iterator[Block]:
+def _fixed(link: ByLaws) -> Iterator[Block]:
     if values := [Formula(equal(Name(name), x)) for name, x in link.instance.fixed]:
         yield Paragraph(["Here ", *listed(values), "."])

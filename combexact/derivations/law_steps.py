@@ -16,7 +16,7 @@ from combexact.formulas.formula import Formula
 from combexact.formulas.tidy import tidy
 from combexact.kernel.theorems.choice import region
 from combexact.kernel.theorems.counting import MEASURED, Count, added, beyond, needed_bounds
-from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Look, Pick
+from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Event, Statistic
 from combexact.syntax.building import (
     FALSE,
     ONE,
@@ -71,7 +71,7 @@ class Telling:
 
     @cached_property
     def _symbols(self) -> dict[str, str]:
-        """For each look and stage, the name of its value on the split X."""
+        """For each statistic and stage, the name of its value on the split X."""
         taken, names = {*self.own, *self.law.choice.setting.declared}, dict[str, str]()
         for name, *_ in self.law.choice.cells.spans:
             number = name.lstrip("abcdefghijklmnopqrstuvwxyz")
@@ -82,40 +82,47 @@ class Telling:
     @cached_property
     def abbreviations(self) -> Abbreviations:
         values: dict[str, Node] = {name: Name(x) for name, x in self._symbols.items()}
-        bodies = (pair for look in self.law.choice.cells.looks for pair in self._measures(look))
+        bodies = (
+            pair
+            for statistic in self.law.choice.cells.statistics
+            for pair in self._measures(statistic)
+        )
         found = (Abbreviation(self._symbols[x], (), substitute(body, values)) for x, body in bodies)
         return {**self.own, **self.labels, **{x.name: x for x in found}}
 
-    def _measures(self, look: Look) -> Iterator[tuple[str, Node]]:
-        if look.kind == COUNT:
-            yield look.name, _call("size", _call("common", self._objects(look, look.size), _X))
+    def _measures(self, statistic: Statistic) -> Iterator[tuple[str, Node]]:
+        if statistic.kind == COUNT:
+            yield (
+                statistic.name,
+                _call("size", _call("common", self._objects(statistic, statistic.size), _X)),
+            )
             return
         j = fresh(["j"], {*self._symbols, *self.law.choice.setting.declared})
-        if stages := look.stages:
+        if stages := statistic.stages:
             reach = substitute(stages.reach, {stages.name: Name(j)})
-            yield stages.name, Fold("Sum", self._reaches(look, reach), j, ONE, stages.last)
-        yield look.name, Fold("Sum", self._reaches(look, Name(j)), j, ONE, look.size)
+            yield stages.name, Fold("Sum", self._reaches(statistic, reach), j, ONE, stages.last)
+        yield statistic.name, Fold("Sum", self._reaches(statistic, Name(j)), j, ONE, statistic.size)
 
-    def _object(self, look: Look, place: Node) -> Node:
-        part = self.law.choice.marks.parts[look.part]
+    def _object(self, statistic: Statistic, place: Node) -> Node:
+        part = self.law.choice.marks.parts[statistic.part]
         return _call(
-            "x_", collect("i + 1", i=part.object_at(collect("a + t", a=look.first, t=place)))
+            "x_", collect("i + 1", i=part.object_at(collect("a + t", a=statistic.first, t=place)))
         )
 
-    def _objects(self, look: Look, many: Node) -> Node:
-        """The first so many of the look's objects."""
-        step = self.law.choice.marks.parts[look.part].step
-        ends = [self._object(look, x) for x in (ZERO, collect("n - 1", n=many))]
+    def _objects(self, statistic: Statistic, many: Node) -> Node:
+        """The first so many of the statistic's objects."""
+        step = self.law.choice.marks.parts[statistic.part].step
+        ends = [self._object(statistic, x) for x in (ZERO, collect("n - 1", n=many))]
         if abs(step) > 1:
-            return _call("spaced", ends[0], self._object(look, ONE), ends[1])
+            return _call("spaced", ends[0], self._object(statistic, ONE), ends[1])
         return _call("objects", *ends[::step])
 
-    def _reaches(self, look: Look, length: Node) -> Node:
+    def _reaches(self, statistic: Statistic, length: Node) -> Node:
         """The bracket that the run is at least so long."""
-        side = _XBAR if look.kind == TEST_RUN else _X
+        side = _XBAR if statistic.kind == TEST_RUN else _X
         if length == ONE:
-            return _call("member", self._object(look, ZERO), side)
-        return ONE if length == ZERO else _call("within", self._objects(look, length), side)
+            return _call("member", self._object(statistic, ZERO), side)
+        return ONE if length == ZERO else _call("within", self._objects(statistic, length), side)
 
     def _algorithm(self, number: Node, spans: Sequence[Span]) -> Node:
         """By the family's name for it."""
@@ -187,45 +194,47 @@ class Telling:
     @cached_property
     def is_forced(self) -> bool:
         choice = self.law.choice
-        picks, looks = choice.argument.picks, choice.cells.looks
-        if choice.argument.shared or any(look.kind == COUNT for look in looks):
+        events, statistics = choice.argument.events, choice.cells.statistics
+        if choice.argument.shared or any(statistic.kind == COUNT for statistic in statistics):
             return False
-        terms = [self.law.terms_of(pick)[0] for pick in picks]
+        terms = [self.law.terms_of(event)[0] for event in events]
         if not all(x.first and x.algorithms == ONE and x.train_errors == ZERO for x in terms):
             return False
         used = (free_names(x.first or ZERO) & self._symbols.keys() for x in terms)
         is_named = all(
             x == {y.name for y in term.each} for x, term in zip(used, terms, strict=True)
         )
-        if not (is_named and all(len(x.each) < 2 for x in terms) and self._are_apart(picks)):
+        if not (is_named and all(len(x.each) < 2 for x in terms) and self._are_apart(events)):
             return False
         return all(
-            self._sharing(pick, pick).shows(equal(Name(name), Name(f"#{name}")))
-            for pick, term in zip(picks, terms, strict=True)
+            self._sharing(event, event).shows(equal(Name(name), Name(f"#{name}")))
+            for event, term in zip(events, terms, strict=True)
             for name, *_ in term.each
         )
 
-    def _are_apart(self, picks: Sequence[Pick]) -> bool:
-        """Whether no two picks have the same algorithm."""
-        return all(self._sharing(*pair).shows(FALSE) for pair in combinations(picks, 2))
+    def _are_apart(self, events: Sequence[Event]) -> bool:
+        """Whether no two events have the same algorithm."""
+        return all(self._sharing(*pair).shows(FALSE) for pair in combinations(events, 2))
 
-    def _sharing(self, x: Pick, y: Pick) -> Hypotheses:
-        """A cell of each pick, with the same algorithm. The second one's looks begin with #."""
+    def _sharing(self, x: Event, y: Event) -> Hypotheses:
+        """A cell of each event, with the same algorithm. The second one's statistics begin with #."""
         primed: dict[str, Node] = {name: Name(f"#{name}") for name in self._symbols}
         same = equal(x.algorithm[0], substitute(y.algorithm[0], primed))
         return self.law.choice.setting.known.given(region(x), substitute(region(y), primed), same)
 
     @cached_property
-    def _forced(self) -> list[tuple[Pick, Sequence[Term], Node]]:
-        picks = self.law.choice.argument.picks
-        pairs = ((pick, self.law.terms_of(pick)) for pick in picks)
-        return [(pick, xs, self._algorithm(xs[0].first or ZERO, xs[0].each)) for pick, xs in pairs]
+    def _forced(self) -> list[tuple[Event, Sequence[Term], Node]]:
+        events = self.law.choice.argument.events
+        pairs = ((event, self.law.terms_of(event)) for event in events)
+        return [
+            (event, xs, self._algorithm(xs[0].first or ZERO, xs[0].each)) for event, xs in pairs
+        ]
 
     def _forced_steps(self, with_tails: bool) -> Iterator[Assertion]:
         method = self.law.choice.method
-        for n, (pick, terms, a) in enumerate(self._forced):
-            event, words = self._event(pick, terms[0].each), list[str | Node]()
-            if event == ONE:
+        for n, (event, terms, a) in enumerate(self._forced):
+            happens, words = self._event(event, terms[0].each), list[str | Node]()
+            if happens == ONE:
                 words += ["The method always chooses ", a, ": no other makes fewer train errors"]
                 words += [", and it wins any tie."]
             elif n == 0:
@@ -238,23 +247,23 @@ class Telling:
             words += [" A factor with a minus rules out a longer run."] * (
                 len(terms) > 1 and n == 0
             )
-            chosen = equal(_call("chosen", a, _X), event)
-            yield self.step(words, chosen, terms[0].each, pick.when, f"choice{n}")
-        for n, (pick, terms, a) in enumerate(self._forced):
+            chosen = equal(_call("chosen", a, _X), happens)
+            yield self.step(words, chosen, terms[0].each, event.when, f"choice{n}")
+        for n, (event, terms, a) in enumerate(self._forced):
             words = ["Likewise, by ", Reference(label=f"choice{n}"), "."]
             if n == 0:
                 words = ["Count the splits that choose ", a, ". "]
                 words += ["Multiplied out, each term of " if terms[1:] else "The condition "]
                 words += [Reference(label="choice0"), " fixes the places of some objects, and the "]
                 words += ["rest of the train set is drawn from the free ones."]
-            counted = self._added(terms, "C(L - F - T, l - F)", pick)
+            counted = self._added(terms, "C(L - F - T, l - F)", event)
             formula = equal(_call("count", _call("chosen", a, _X)), counted)
-            if pick.cells:
-                yield self.step(words, formula, terms[0].each, pick.when, f"count{n}")
+            if event.cells:
+                yield self.step(words, formula, terms[0].each, event.when, f"count{n}")
         yield from self._tails() if with_tails else ()
 
     def _tails(self) -> Iterator[Assertion]:
-        for n, (pick, terms, a) in enumerate(self._forced):
+        for n, (event, terms, a) in enumerate(self._forced):
             chosen, each, common = _call("chosen", a, _X), terms[0].each, terms[0].neutral_errors
             errors = terms[0].errors
             words: list[str | Node] = ["Likewise for ", a, ", which has ", errors, " errors."]
@@ -264,10 +273,12 @@ class Telling:
                 words += [" objects whose places are free. Count the splits with ", s, " of them."]
                 some = times(chosen, Bracket(equal(_call("errors", a, _X), s)))
                 ways = self._added(
-                    terms, f"C(M, {s.name})*C(L - F - T - M, l - F - {s.name})", pick
+                    terms, f"C(M, {s.name})*C(L - F - T - M, l - F - {s.name})", event
                 )
                 spans = [*each, Span(s.name, ZERO, Name("l"))]
-                yield self.step(words, equal(_call("count", some), ways), spans, pick.when, "joint")
+                yield self.step(
+                    words, equal(_call("count", some), ways), spans, event.when, "joint"
+                )
                 words = ["Divide ", Reference(label="joint"), " by ", filled("C(L, l)")]
                 words += [" and add over the values at which ", a, " overfits. By "]
                 words += [Reference(label="overfits"), ", with its ", errors, " errors, "]
@@ -276,66 +287,72 @@ class Telling:
                 words = ["When ", a, " is chosen it has ", errors, " errors, all in the "]
                 words += ["test set. Apply ", Reference(label="overfits"), "."]
             tail = added(_summands(terms), lambda x: term_formula(x, MEASURED["Q"]))
-            formula = equal(_call("Pr", times(chosen, self._overfits(a))), self._tidied(tail, pick))
-            yield self.step(words, formula, each, pick.when, f"tail{n}")
+            formula = equal(
+                _call("Pr", times(chosen, self._overfits(a))), self._tidied(tail, event)
+            )
+            yield self.step(words, formula, each, event.when, f"tail{n}")
 
     def sum_of_tails(self) -> Assertion:
         parts = []
-        for pick, terms, a in self._forced:
+        for event, terms, a in self._forced:
             tail = _call("Pr", times(_call("chosen", a, _X), self._overfits(a)))
             step = self.step([], tail, terms[0].each)
             spans = [Span(x.name, *x.limits.operands[::2]) for x in step.indices]
             ends = [
                 span._replace(high=own.high) for span, own in zip(spans, terms[0].each, strict=True)
             ]
-            parts.append(times(Bracket(pick.when), summed(step.formula.tree, ends)))
+            parts.append(times(Bracket(event.when), summed(step.formula.tree, ends)))
         tails = [Reference(label=f"tail{n}") for n in range(len(parts))]
         so, Q = "Each split chooses exactly one algorithm, so ", Name("Q")
         return self.step(
             [so, Q, " is made of ", *listed(tails), "."], equal(Q, total(parts)), label="sum"
         )
 
-    def _event(self, pick: Pick, each: Sequence[Span]) -> Node:
-        known = self.law.choice.setting.known.given(within(each), pick.when)
+    def _event(self, event: Event, each: Sequence[Span]) -> Node:
+        known = self.law.choice.setting.known.given(within(each), event.when)
         values: dict[str, Node] = {}
-        for name, low, high in pick.cells:
+        for name, low, high in event.cells:
             values |= {name: cleaned(substitute(low, values))} if low == high else {}
-        limits = {name: ends for name, *ends in pick.cells}
+        limits = {name: ends for name, *ends in event.cells}
         limits |= {name: [Name(name)] * 2 for name, *_ in each}
         factors = (
             self._between(
-                known, look, *(substitute(x, values) for x in (*limits[look.name], look.size))
+                known,
+                statistic,
+                *(substitute(x, values) for x in (*limits[statistic.name], statistic.size)),
             )
-            for look in self.law.choice.cells.looks
+            for statistic in self.law.choice.cells.statistics
         )
         return times(*factors)
 
-    def _between(self, known: Hypotheses, look: Look, low: Node, high: Node, size: Node) -> Node:
+    def _between(
+        self, known: Hypotheses, statistic: Statistic, low: Node, high: Node, size: Node
+    ) -> Node:
         short, longer = beyond(known, high, size)
         some = known.settled(filled("[a <= b]", a=low, b=high))
-        begun = times(some, self._reaches(look, cleaned(low)))
+        begun = times(some, self._reaches(statistic, cleaned(low)))
         if short == ZERO:
             return begun
         if low != high:
-            return times(begun, total([ONE, Neg(times(short, self._reaches(look, longer)))]))
-        sides = (_X, _XBAR) if look.kind == TEST_RUN else (_XBAR, _X)
-        stops, goes_on = (_call("member", self._object(look, low), side) for side in sides)
+            return times(begun, total([ONE, Neg(times(short, self._reaches(statistic, longer)))]))
+        sides = (_X, _XBAR) if statistic.kind == TEST_RUN else (_XBAR, _X)
+        stops, goes_on = (_call("member", self._object(statistic, low), side) for side in sides)
         return times(begun, stops if short == ONE else total([ONE, Neg(times(short, goes_on))]))
 
-    def _added(self, terms: Sequence[Term], template: str, pick: Pick) -> Node:
+    def _added(self, terms: Sequence[Term], template: str, event: Event) -> Node:
         def one(x: Term) -> Node:
             return times(
                 x.weight, cleaned(filled(template, F=x.train, T=x.test, M=x.neutral_errors))
             )
 
-        return self._tidied(added(_summands(terms), one), pick)
+        return self._tidied(added(_summands(terms), one), event)
 
-    def _tidied(self, node: Node, pick: Pick) -> Node:
+    def _tidied(self, node: Node, event: Event) -> Node:
         return tidy(
-            node, [pick.when], [*self.law.choice.setting.declared, "l", "k", *self._symbols]
+            node, [event.when], [*self.law.choice.setting.declared, "l", "k", *self._symbols]
         )
 
-    # In general, a cell is given by the values of the looks.
+    # In general, a cell is given by the values of the statistics.
 
     def _on_split(self, node: Node) -> Node:
         return substitute(node, {name: Name(symbol) for name, symbol in self._symbols.items()})
@@ -343,18 +360,18 @@ class Telling:
     def _cell_steps(self) -> Iterator[Assertion]:
         choice = self.law.choice
         cells, argument = choice.cells, choice.argument
-        if cells.looks:
+        if cells.statistics:
             yield self._cell_count()
         if argument.shared:
-            members = [x for pick in argument.picks for x in self._members(pick)]
+            members = [x for event in argument.events for x in self._members(event)]
             words = ["The cell fixes which algorithms have the fewest train errors. ", *members]
             ties = self._on_split(argument.ties or self.law.counted_ties)
             words += ["The method takes each of them with the same probability. Count them."]
             yield self.step(words, equal(_call("ties", _X), ties))
             return
-        for n, pick in enumerate(argument.picks):
-            inside = Bracket(self._on_split(all_of(needed_bounds(cells.known, pick))))
-            errors, forced = map(self._on_split, (pick.errors, pick.train_errors))
+        for n, event in enumerate(argument.events):
+            inside = Bracket(self._on_split(all_of(needed_bounds(cells.known, event))))
+            errors, forced = map(self._on_split, (event.errors, event.train_errors))
             words = ["In other cells the chosen algorithm has ", errors, " errors, with ", forced]
             if n == 0:
                 words = [
@@ -365,18 +382,18 @@ class Telling:
             words += [" train errors on the objects that the cell places."]
             fact = times(inside, _call("all_errors", _call("mu", _X))), times(inside, errors)
             formula = equal(*fact)
-            if pick.algorithm and not free_names(pick.algorithm[0]) & self._symbols.keys():
-                chosen = _call("chosen", self._algorithm(pick.algorithm[0], ()), _X)
-                sign = "==" if self._are_apart(argument.picks) else ">="
+            if event.algorithm and not free_names(event.algorithm[0]) & self._symbols.keys():
+                chosen = _call("chosen", self._algorithm(event.algorithm[0], ()), _X)
+                sign = "==" if self._are_apart(argument.events) else ">="
                 formula = Compare((chosen, cleaned(inside)), (sign,))
             yield self.step(words, formula)
 
-    def _members(self, pick: Pick) -> Iterator[str | Node]:
-        bounds = needed_bounds(self.law.choice.cells.known, pick)
+    def _members(self, event: Event) -> Iterator[str | Node]:
+        bounds = needed_bounds(self.law.choice.cells.known, event)
         yield from ("If ", self._on_split(all_of(bounds)), ", some") if bounds else ("Some",)
-        yield from (" have ", self._on_split(pick.errors), " errors")
-        if pick.each:
-            yield from (", for ", *listed(self._on_split(_range(span)) for span in pick.each))
+        yield from (" have ", self._on_split(event.errors), " errors")
+        if event.each:
+            yield from (", for ", *listed(self._on_split(_range(span)) for span in event.each))
         yield ". "
 
     def _cell_count(self) -> Assertion:
@@ -385,14 +402,16 @@ class Telling:
             COUNT: " count the train objects among ",
             TEST_RUN: " be the number of test objects at the start of ",
         }
-        for n, look in enumerate(cells.looks):
-            meaning = meanings.get(look.kind, " be the number of train objects at the start of ")
-            words += [", and " if n else "", Name(self._symbols[look.name]), meaning]
-            words += [self._on_split(self._objects(look, look.size))]
-            if look.stages:
+        for n, statistic in enumerate(cells.statistics):
+            meaning = meanings.get(
+                statistic.kind, " be the number of train objects at the start of "
+            )
+            words += [", and " if n else "", Name(self._symbols[statistic.name]), meaning]
+            words += [self._on_split(self._objects(statistic, statistic.size))]
+            if statistic.stages:
                 words += [
                     ", with ",
-                    Name(self._symbols[look.stages.name]),
+                    Name(self._symbols[statistic.stages.name]),
                     " whole steps among them",
                 ]
         words += [
@@ -401,7 +420,9 @@ class Telling:
         words += ["To count a cell, place the objects that it speaks of, and then the others."]
         equations = (Bracket(equal(Name(x), Name(name))) for name, x in self._symbols.items())
         ways = [
-            filled("C(n, s)", n=x.size, s=x.train) for x in cells.blocks if x.look.kind == COUNT
+            filled("C(n, s)", n=x.size, s=x.train)
+            for x in cells.blocks
+            if x.statistic.kind == COUNT
         ]
         seen = total(x.size for x in cells.blocks)
         count = times(*ways, cleaned(filled("C(L - n, l - s)", n=seen, s=cells.train)))

@@ -7,7 +7,6 @@ from typing import Any
 from gmpy2 import mpq
 
 from combexact import limits
-from combexact.catalog.claims import Thresholds
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.vocabulary import Vocabulary
 from combexact.derivations.argument import Assertion, argument_table, prose
@@ -37,6 +36,7 @@ from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.syntax.tree import Call, Compare, Name, Node, Number
 from combexact.theory.methods import method_named
+from combexact.theory.statement import Thresholds
 from combexact.wording.numbering import name_trees
 
 _THRESHOLDS = Thresholds(mpq(0), mpq(1), with_low=True, with_high=True)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import islice
 
 from combexact import limits, progress
-from combexact.catalog.claims import Thresholds
 from combexact.derivations import tables
 from combexact.derivations.argument import Argument, Assertion
 from combexact.derivations.checks import StepFailed, enumerate_cases, instances
@@ -22,12 +21,13 @@ from combexact.exact.real import Real, Value, is_rational
 from combexact.formulas.abbreviations import Abbreviations, expand
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
-from combexact.model.family import FamilyDefinition
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
 from combexact.syntax.tree import Call, Compare, Name, Node, Number, children, free_names
 from combexact.syntax.values import RELATIONS, Scope
+from combexact.theory.family import FamilyDefinition
 from combexact.theory.fields import within
+from combexact.theory.statement import Thresholds
 from combexact.wording.numbering import name_trees
 
 # How many values of a step's index are shown if it gives probabilities, and how many otherwise.

@@ -19,12 +19,13 @@ from combexact.formulas.tidy import tidy
 from combexact.model.family import Family
 from combexact.model.law import CountedLaw, Law, Outcomes
 from combexact.model.matrix import ErrorMatrix
-from combexact.search.closed_forms import DISCOVERY_SECONDS, declared_law, family_law, method_values
+from combexact.model.terms import Block, blocks_of, rough_size
+from combexact.search.closed_forms import DISCOVERY_SECONDS, declared_law, family_law
 from combexact.syntax.tree import Node
 from combexact.theory.measures import Functional
 from combexact.theory.methods import RULES
 from combexact.theory.term_formulas import term_formula
-from combexact.theory.terms import Block, Term
+from combexact.theory.terms import Term
 
 # Counts a family's law from its matrix, for results per algorithm that the terms do not give.
 ByMatrix = Callable[[ErrorMatrix, int, str], Law]
@@ -69,7 +70,7 @@ def require_gain(family: Family, l: int, method: str, budget: Budget) -> None:
     seconds = min(DISCOVERY_SECONDS / (4 if has_matrix else 1), budget.seconds / 2)
     terms = family_law(definition, method, family.parameters, seconds).terms
     scope = {**family.parameters, "l": l}
-    if has_matrix and sum(term.rough_size(scope) for term in terms) > _MANY_TERMS:
+    if has_matrix and sum(rough_size(term, scope) for term in terms) > _MANY_TERMS:
         raise NotApplicable(f"the formula of {family} has too many terms")
 
 
@@ -94,7 +95,7 @@ class FormulaLaw(Law):
             self._declared = family_law(family.definition, method, family.parameters)
             super().__init__(family.objects, l, family.algorithms, method, "formula")
         self.family, self._by_matrix, self._budget = family, by_matrix, budget
-        self._scope = {**family.parameters, "l": l, "k": self.test, **method_values(method)}
+        self._scope = {**family.parameters, "l": l, "k": self.test}
         self._listed: dict[int, list[tuple[int, int, Block]]] = {}
         self._totals: dict[tuple[Functional, Exact], Exact] = {}
 
@@ -165,7 +166,7 @@ class FormulaLaw(Law):
 
     def _blocks(self, term: Term) -> list[tuple[int, int, Block]]:
         if id(term) not in self._listed:
-            blocks = islice(term.blocks(self._scope), limits.LISTED_ALGORITHMS + 1)
+            blocks = islice(blocks_of(term, self._scope), limits.LISTED_ALGORITHMS + 1)
             listed = list(progress.track(timed(blocks), "listing terms", None))
             if len(listed) > limits.LISTED_ALGORITHMS:
                 raise TooLarge(f"the law of {self.family} has too many terms to list")
@@ -189,7 +190,7 @@ class FormulaLaw(Law):
         names = self.family.algorithm(algorithm)
         if self._declared.own:
             scope = {**self._scope, **names}
-            return [block for term in self._declared.own for _, _, block in term.blocks(scope)]
+            return [block for term in self._declared.own for _, _, block in blocks_of(term, scope)]
         place = names.get("layer", algorithm)
         return [
             block

@@ -17,51 +17,9 @@ from combexact.model.matrix import ErrorMatrix, check_cells
 from combexact.model.sample import Sample
 from combexact.syntax.tree import Node, free_names
 from combexact.syntax.values import Scope, whole
-from combexact.theory.family import Label, ObjectBlock, VectorShape
-from combexact.theory.family import VectorAlgorithms as VectorAlgorithms
-from combexact.theory.terms import DeclaredLaw
+from combexact.theory.family import FamilyDefinition, VectorAlgorithms, VectorShape
 
 Size = TypeVar("Size", int, Exact)
-
-
-@dataclass(frozen=True)
-class FamilyDefinition:
-    """A family for all values of its parameters. `error` says whether `a` errs on object `i`.
-
-    `algorithms` gives the candidates, and the columns are those that meet `where`, in order.
-    `blocks` are for display: `error` and `given` say all that they do. Only a bundled family has
-    a bundled one's name; a user's is called by its path. Names and laws do not count in equality.
-    """
-
-    name: str = field(compare=False)
-    title: str
-    parameters: tuple[str, ...]
-    defaults: Mapping[str, Node] = field(hash=False)
-    given: tuple[Node, ...]
-    algorithms: Node | VectorAlgorithms = field(hash=False)
-    error: Node
-    laws: tuple[DeclaredLaw, ...] = field(default=(), compare=False)
-    where: Node | None = None
-    blocks: tuple[ObjectBlock, ...] = ()
-    labels: tuple[Label, ...] = ()
-
-    def at(self, values: Mapping[str, object]) -> "Family":
-        """The family with these values of L and the parameters, if they meet its hypotheses."""
-        names = ("L", *self.parameters, *self.defaults)
-        for name in values:
-            if name not in names:
-                raise unknown(f"parameter of {self.name}", name, names)
-        if missing := [name for name in ("L", *self.parameters) if name not in values]:
-            raise InputError(f"{self.name} needs a value for {', '.join(missing)}")
-        scope = {name: integer(values[name], name) for name in names if name in values}
-        scope = completed(scope, self.defaults)
-        for name, value in scope.items():
-            if value < (lowest := 2 * (name == "L")):
-                raise InputError(f"{self.name} needs {name} >= {lowest}; got {value}")
-        limits.check("the family", scope["L"], limits.FAMILY_OBJECTS, "objects")
-        if complaint := broken(self.given, scope):
-            raise InputError(f"{self.name} {complaint}")
-        return Family(self, scope)
 
 
 @dataclass(frozen=True)
@@ -195,6 +153,25 @@ class Family:
 
     def __repr__(self) -> str:
         return " ".join([self.name, *(f"{name}={x}" for name, x in self.parameters.items())])
+
+
+def family_at(definition: FamilyDefinition, values: Mapping[str, object]) -> Family:
+    """The family with these values of L and the parameters, if they meet its hypotheses."""
+    names = ("L", *definition.parameters, *definition.defaults)
+    for name in values:
+        if name not in names:
+            raise unknown(f"parameter of {definition.name}", name, names)
+    if missing := [name for name in ("L", *definition.parameters) if name not in values]:
+        raise InputError(f"{definition.name} needs a value for {', '.join(missing)}")
+    scope = {name: integer(values[name], name) for name in names if name in values}
+    scope = completed(scope, definition.defaults)
+    for name, value in scope.items():
+        if value < (lowest := 2 * (name == "L")):
+            raise InputError(f"{definition.name} needs {name} >= {lowest}; got {value}")
+    limits.check("the family", scope["L"], limits.FAMILY_OBJECTS, "objects")
+    if complaint := broken(definition.given, scope):
+        raise InputError(f"{definition.name} {complaint}")
+    return Family(definition, scope)
 
 
 def completed(values: Mapping[str, Size], rules: Mapping[str, Node]) -> dict[str, Size]:

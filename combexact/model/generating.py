@@ -12,8 +12,8 @@ from combexact.exact.counts import C
 from combexact.exact.rational import NumberLike, Rational, exact, integer, rational, result
 from combexact.model.matrix import ErrorMatrix, object_name
 from combexact.model.tail import Tail
+from combexact.model.terms import Block
 from combexact.theory.measures import DEVIATION, values
-from combexact.theory.terms import Block
 
 _SHOWN = 30
 

@@ -1,21 +1,22 @@
 """A checked proof in words."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from combexact.algebra.linear import Linear
 from combexact.documents.blocks import Display, Paragraph, listed, listing
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
+from combexact.kernel.identities.formulas import condition
 from combexact.kernel.identities.goals import Goal
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.reductions import (
     BothWays,
+    Congruence,
     Either,
     Extreme,
     Lemma,
     Naming,
-    Proof,
-    Reduction,
     Rounding,
     Squares,
     Termwise,
@@ -31,11 +32,11 @@ from combexact.kernel.identities.rules import (
     Rewrite,
     Signs,
     Split,
-    Step,
     Unroll,
 )
 from combexact.kernel.identities.signs import points_of
 from combexact.kernel.identities.space import Space
+from combexact.kernel.proof import Step
 from combexact.search import as_formulas
 from combexact.syntax.tree import (
     Call,
@@ -50,15 +51,15 @@ from combexact.syntax.tree import (
     walk,
 )
 
-Parts = tuple[str | Node, ...]
+Words = tuple[str | Node, ...]
 _MEANINGS = {"==": "0", ">=": "at least 0", ">": "positive"}
 _FACTORIALS = "Here 1 over the factorial of a negative number is 0."
 _PRODUCTS = "Here a product from a to b < a - 1 is 1 over the product from b + 1 to a - 1."
 
 
-def narrate(proofs: Sequence[Proof]) -> list[Paragraph]:
+def narrate(proof: Step[Proposition]) -> list[Paragraph]:
     """The steps, numbered like nested sections."""
-    paragraphs = list(_parts(proofs, (), ()))
+    paragraphs = list(_parts(proof.then, (), ()))
     displays = (item for told in paragraphs for item in told.items if isinstance(item, Display))
     nodes = [
         n for x in displays for f in x.formulas if isinstance(f, Formula) for n in walk(f.tree)
@@ -76,27 +77,29 @@ def paragraph(parts: Iterable[str | Node], shown: Node | None = None, level: int
     return Paragraph([*items, Display([Formula(shown)])] if shown else items, level=level)
 
 
-def _parts(proofs: Sequence[Proof], number: tuple[int, ...], opening: Parts) -> Iterator[Paragraph]:
+def _parts(
+    proofs: Sequence[Step[Any]], number: tuple[int, ...], opening: Words
+) -> Iterator[Paragraph]:
     if len(proofs) > 1 and opening:
         yield paragraph((_numbered(number), *opening), level=len(number))
     for i, proof in enumerate(proofs, 1):
         here, start = ((*number, i), (f"Part {i}. ",)) if len(proofs) > 1 else (number, opening)
-        if isinstance(proof, Step):
-            sides = ("left", "right") if proof.goal.relation == "==" else ("larger", "smaller")
+        if isinstance(proof.claim, Goal):
+            sides = ("left", "right") if proof.claim.relation == "==" else ("larger", "smaller")
             yield from _told(
                 proof, here, (*start, "Take the {} side minus the {} side. ".format(*sides))
             )
             continue
         yield paragraph((_numbered(here), *start, *_reduction(proof.rule)), level=len(here))
-        for j, (name, claim, later) in enumerate(proof.then, 1):
-            yield from _parts(later, (*here, j), _statement(name, claim))
+        for j, later in enumerate(proof.then, 1):
+            yield from _parts(later.then, (*here, j), _statement(later.name, later.claim))
 
 
 def _numbered(number: tuple[int, ...]) -> str:
     return "".join(f"{n}." for n in number) + " " * bool(number)
 
 
-def _statement(name: str, claim: Proposition) -> Parts:
+def _statement(name: str, claim: Proposition) -> Words:
     if name.startswith("defined") or name == "terms":
         return "Show that ", children(claim.statement)[0], " has a value. "
     if name in ("holds", "fails"):
@@ -109,7 +112,7 @@ def _statement(name: str, claim: Proposition) -> Parts:
     return "The lemma: " if name == "lemma" else "Show that ", claim.statement, *given, ". "
 
 
-def _reduction(rule: Reduction) -> Parts:
+def _reduction(rule: object) -> Words:
     match rule:
         case Lemma(_, values):
             cases = (Compare((Name(name), value), ("==",)) for name, value in values.items())
@@ -124,21 +127,26 @@ def _reduction(rule: Reduction) -> Parts:
             return ("Compare term by term.",)
         case Extreme(at):
             return ("It is enough to take the term at ", at, ".") if at else ("Bound every term.",)
+        case Congruence():
+            return (
+                "Both sides apply one operation. Show that it has a value, and equal operands.",
+            )
         case Squares():
             return ("Compare the squares of the two sides.",)
         case Rounding(side, to):
             way = "up" if to == "ceil" else "down"
             return (f"Round the exponent of the {side.removesuffix('e')}er side {way}.",)
+    raise AssertionError(f"no words for {rule}")
 
 
-def _told(step: Step, number: tuple[int, ...], opening: Parts) -> Iterator[Paragraph]:
-    goal, level = step.goal, len(number)
+def _told(step: Step[Goal], number: tuple[int, ...], opening: Words) -> Iterator[Paragraph]:
+    goal, level = step.claim, len(number)
     opening = (_numbered(number), *opening)
     if isinstance(step.rule, Cancel):
         yield paragraph((*opening, "The terms cancel."), level=level)
         return
     if isinstance(step.rule, Cases) and all(isinstance(s.rule, Cancel) for s in step.then):
-        cases = listed((_assumed(later.goal) for later in step.then), ", ")
+        cases = listed((_assumed(later.claim) for later in step.then), ", ")
         cases = cases if len(cases) < 12 else [*cases[:4], "..., ", cases[-1]]
         yield paragraph((*opening, "The terms cancel in each case: ", *cases, "."), level=level)
         return
@@ -153,9 +161,7 @@ def _told(step: Step, number: tuple[int, ...], opening: Parts) -> Iterator[Parag
     else:
         ordered = sorted(goal.terms, key=lambda term: -term.depth)
         terms = sum_of([as_formulas.summed(t, goal.space, goal.context) for t in ordered])
-        scope = (
-            (", where ", as_formulas.condition(goal.context, goal.space)) if goal.context else ()
-        )
+        scope = (", where ", condition(goal.context, goal.space)) if goal.context else ()
         shown = Compare((_at(goal, goal.space.origin), terms), ("==",))
         yield paragraph(
             (*opening, f"It remains to show that this is {_MEANINGS[goal.relation]}", *scope, ":"),
@@ -164,15 +170,15 @@ def _told(step: Step, number: tuple[int, ...], opening: Parts) -> Iterator[Parag
         )
         yield from (paragraph(parts, shown, level) for parts, shown in _rule(step))
     for i, later in enumerate(step.then, 1):
-        yield from _told(later, (*number, i), _opening(step, later.goal))
+        yield from _told(later, (*number, i), _opening(step, later.claim))
 
 
-def _rule(step: Step) -> Iterator[tuple[Parts, Node | None]]:
-    goal, space = step.goal, step.goal.space
+def _rule(step: Step[Goal]) -> Iterator[tuple[Words, Node | None]]:
+    goal, space = step.claim, step.claim.space
     match step.rule:
-        case Residues(position, modulus):
+        case Residues(name, modulus):
             yield (
-                ("Split by the remainder of ", Name(space.names[position]), f" modulo {modulus}."),
+                ("Split by the remainder of ", Name(name), f" modulo {modulus}."),
                 None,
             )
         case Unroll():
@@ -198,7 +204,7 @@ def _rule(step: Step) -> Iterator[tuple[Parts, Node | None]]:
             yield from _differences(differences, space)
 
 
-def _differences(differences: Iterable[Difference], space: Space) -> Iterator[tuple[Parts, Node]]:
+def _differences(differences: Iterable[Difference], space: Space) -> Iterator[tuple[Words, Node]]:
     for difference in differences:
         term, name = difference.term, unused("G", space.names)
         before = Call(name, tuple(map(Name, space.indices[: term.depth])))
@@ -212,12 +218,12 @@ def _differences(differences: Iterable[Difference], space: Space) -> Iterator[tu
                 ", which is 0. Here ",
                 before,
             ),
-            *(" is 0 unless ", as_formulas.condition(term.region, space), ", and there"),
+            *(" is 0 unless ", condition(term.region, space), ", and there"),
         )
         yield parts, Compare((before, as_formulas.summand(term, space)), ("==",))
 
 
-def _opening(step: Step, later: Goal) -> Parts:
+def _opening(step: Step[Goal], later: Goal) -> Words:
     match step.rule:
         case Cases():
             return "Case ", _assumed(later), ". "
@@ -236,9 +242,9 @@ def _opening(step: Step, later: Goal) -> Parts:
             return ("The bound. " if later.name == "bound" else "Subtract the bound. ",)
         case Residues():
             space = later.space
-            changed = zip(space.integers, step.goal.parameters, later.parameters, strict=True)
+            changed = zip(space.integers, step.claim.parameters, later.parameters, strict=True)
             pairs = [(Name(x), space.formula(new)) for x, old, new in changed if old != new]
-            changes: list[Parts] = [(x, " is now ", y) for x, y in pairs]
+            changes: list[Words] = [(x, " is now ", y) for x, y in pairs]
             return "The claim's ", *listing(changes, ", "), ". "
     return ()
 
@@ -248,7 +254,7 @@ def _kind(goal: Goal) -> str:
 
 
 def _assumed(goal: Goal) -> Node:
-    return as_formulas.condition(goal.assumed, goal.space)
+    return condition(goal.assumed, goal.space)
 
 
 def _at(goal: Goal, back: Linear) -> Node:

@@ -4,29 +4,43 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
+from combexact.brute_force import FAULT, NOTHING_EVALUATED, Disagreement
 from combexact.budget import Deadline, require_seconds, too_late
 from combexact.catalog.claims import Claim
 from combexact.catalog.statements import statement
-from combexact.catalog.vocabulary import Vocabulary, symbols
+from combexact.catalog.vocabulary import Vocabulary
 from combexact.errors import InputError, Rejected
 from combexact.files import PathLike
 from combexact.formulas.formula import Formula
-from combexact.kernel.theorems.certificate import is_theorem, read_theorem
-from combexact.proving import formulas as api
+from combexact.formulas.reading.preamble import read_preamble
+from combexact.kernel.certificate import is_theorem
+from combexact.kernel.theorems.theorem import ByCases
+from combexact.proving.formulas import (
+    Conditions,
+    load_certificate,
+    prove_formula,
+    read_proposition,
+    recheck_formula,
+    several,
+)
 from combexact.proving.outcome import Outcome
 from combexact.proving.theorem import Theorem
 from combexact.search import theorem_proofs
+from combexact.search.theorem_proofs import TheoremProof
+from combexact.theory.fields import symbols
 from combexact.verification.verify import glance, verify
 
 FORMULA_SECONDS, THEOREM_SECONDS = 10, 120
+# The rest of the time is left for `verify`, where no proof is found.
+_SHARE_FOR_THE_PROOF = 0.85
 _ID = re.compile(r"[a-z]{3,}(-[a-z]{2,})*")
 
 
 def prove(
     claim: str | Formula | PathLike | Claim,
-    given: Iterable[str | Formula] | str | Formula = (),
+    given: Conditions = (),
     real: Iterable[str] | str = (),
     timeout: float | None = None,
     preamble: PathLike | None = None,
@@ -46,12 +60,12 @@ def prove(
     """
     if isinstance(claim, Formula) or (isinstance(claim, str) and not _names_a_claim(claim)):
         seconds = FORMULA_SECONDS if timeout is None else timeout
-        return api.prove(claim, given, real, seconds, preamble)
+        claim, given = read_preamble(preamble).throughout((claim, several(given)))
+        return prove_formula(read_proposition(claim, given, real), seconds)
     if real or preamble:
         raise InputError("a claim's only real name is eps, and its file names its own preamble")
-    conditions = [given] if isinstance(given, str | Formula) else [*given]
     seconds = require_seconds(THEOREM_SECONDS if timeout is None else timeout)
-    return prove_claim(supposing(statement(claim), conditions), seconds)
+    return prove_claim(supposing(statement(claim), several(given)), seconds)
 
 
 def _names_a_claim(text: str) -> bool:
@@ -82,19 +96,40 @@ def supposing(claim: Claim, conditions: Iterable[str | Formula]) -> Claim:
 def prove_claim(claim: Claim, seconds: float = THEOREM_SECONDS) -> Theorem:
     from combexact.search.theorems.proofs import Missing
 
-    if (first_look := glance(claim)).counterexample:
-        # A probe's counterexample may not be the smallest, which is the one that `verify` gives.
-        full = first_look if first_look.counterexample.is_smallest else verify(claim, prove=False)
-        return Theorem.refuted(full if full.counterexample else first_look)
-    undecided = Theorem(claim, "undecided", too_late(seconds))
-    try:
-        with Deadline(seconds):
-            proof = theorem_proofs.shipped(claim) or theorem_proofs.found(claim, seconds / 3)
-            return Theorem(claim, "proved", proof=proof)
-    except Missing as missing:
-        undecided = Theorem(claim, "undecided", str(missing), remaining=missing.goal)
-    verdict = verify(claim, prove=False)
-    return Theorem.refuted(verdict) if verdict.counterexample else replace(undecided, check=verdict)
+    found = Theorem(claim, "undecided", too_late(seconds))
+    with Deadline(seconds):
+        if (first_look := glance(claim)).counterexample:
+            found = Theorem.refuted(first_look)
+            if first_look.counterexample.is_smallest:
+                return found
+        elif first_look.undefined:
+            found = Theorem(claim, "undecided", first_look.undefined)
+        else:
+            try:
+                with Deadline(seconds * _SHARE_FOR_THE_PROOF):
+                    proof = theorem_proofs.shipped(claim)
+                    return _confirmed(proof or theorem_proofs.found(claim, seconds / 3))
+            except Missing as missing:
+                found = Theorem(claim, "undecided", str(missing), remaining=missing.goal)
+        # It also finds the smallest counterexample, which a probe's may not be.
+        if (verdict := verify(claim, prove=False)).counterexample:
+            return Theorem.refuted(verdict)
+        return found if found.counterexample else replace(found, check=verdict)
+    return found
+
+
+def _confirmed(proof: TheoremProof) -> Theorem:
+    """Where the brute force could not count even the witness, an exact engine does."""
+    claim = proof.claim
+    owners = [part for part in claim.parts for _ in part.methods]
+    for n in proof.unevaluated:
+        part = replace(owners[n], methods=(cast(ByCases, proof.tree.then[n].rule).method,))
+        verdict = verify(replace(claim, parts=(part,)), at=proof.tree.witnesses[n])
+        if verdict.counterexample:
+            return replace(Theorem.refuted(verdict), reason=FAULT)
+        if not verdict:
+            return Theorem(claim, "undecided", f"{NOTHING_EVALUATED}: {verdict.reason}")
+    return Theorem(claim, "proved", proof=proof)
 
 
 def recheck(certificate: PathLike | Mapping[str, Any], timeout: float = 60) -> Outcome | Theorem:
@@ -108,19 +143,18 @@ def recheck(certificate: PathLike | Mapping[str, Any], timeout: float = 60) -> O
     """
     data: Any = certificate
     if isinstance(certificate, str | os.PathLike):
-        data = api.load_certificate(certificate)
+        data = load_certificate(certificate)
     if not is_theorem(data):
-        return api.recheck(data, timeout)
-    claim, _ = read_theorem(data)
-    proof = None
+        return recheck_formula(data, timeout)
+    claim = theorem_proofs.stored_claim(data)
     try:
         with Deadline(require_seconds(timeout)):
-            proof = theorem_proofs.checked(data, claim)
+            try:
+                return _confirmed(theorem_proofs.checked(data, claim))
+            except Disagreement as error:
+                if (check := glance(claim)).counterexample:
+                    return replace(Theorem.refuted(check), reason=FAULT)
+                return Theorem(claim, "undecided", f"{error.undefined or 'it fails'}; {FAULT}")
     except Rejected as error:
         return Theorem(claim, "undecided", f"the checker rejected the certificate: {error}")
-    if not proof:
-        return Theorem(claim, "undecided", too_late(timeout))
-    if (second_look := glance(claim)).counterexample:
-        fault = "the checker accepted a proof, which is a fault in combexact to report"
-        return replace(Theorem.refuted(second_look), reason=fault)
-    return Theorem(claim, "proved", proof=proof)
+    return Theorem(claim, "undecided", too_late(timeout))

@@ -2,76 +2,80 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from combexact import kernel
+from combexact.brute_force import FAULT, NOTHING_EVALUATED, Disagreement, try_formula
 from combexact.budget import Deadline, require_seconds, too_late
 from combexact.catalog.quantities import OF_LAW, UNDER_METHOD
-from combexact.errors import InputError, Rejected, TooLarge, Undecided
+from combexact.errors import InputError, Rejected
 from combexact.exact.rational import exact, short
 from combexact.exact.real import is_rational
 from combexact.files import PathLike, read_text
 from combexact.formulas.abbreviations import read, read_in, with_loose_names
 from combexact.formulas.formula import Formula, formula
 from combexact.formulas.reading.context import Context
-from combexact.formulas.reading.preamble import read_preamble
+from combexact.kernel.certificate import Data, decode, read_header
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.replay import check, read_claim, read_witness
+from combexact.kernel.identities.reductions import Lemma
+from combexact.kernel.identities.replay import FormulaCertificate
 from combexact.limits import CERTIFICATE_BYTES
-from combexact.proving.outcome import Counterexample, Outcome
-from combexact.search.spot_check import disagreement
+from combexact.proving.outcome import Outcome
+from combexact.search.identities.counterexamples import Counterexample, at, counterexample, values
 from combexact.syntax.spelling import canonical
 from combexact.syntax.tree import Compare, Name, free_names, under_hypotheses, walk
 
+Conditions = Iterable[str | Formula] | str | Formula
 
-def prove(
-    claim: str | Formula,
-    given: Iterable[str | Formula] | str | Formula = (),
-    real: Iterable[str] | str = (),
-    timeout: float = 10,
-    preamble: PathLike | None = None,
-) -> Outcome:
-    """The outcome for one formula. `derivations.proving.prove` is the public entry."""
+
+def prove_formula(claim: Proposition, timeout: float, hints: Sequence[Lemma] = ()) -> Outcome:
     # Imported here so that `recheck` runs without the search.
     from combexact.search.identities.attempt import find_certificate
     from combexact.search.identities.refutation import NoValue, Refuted
     from combexact.search.solving import Stuck
 
-    claim, given = read_preamble(preamble).throughout((claim, _several(given)))
-    stated = _claim(claim, given, real)
-
-    def attempt() -> Outcome:
+    with Deadline(require_seconds(timeout)):
         try:
-            return _checked(stated, find_certificate(stated, timeout))
+            return _checked(claim, find_certificate(claim, timeout, hints))
         except Refuted as refuted:
-            _refuse_quantities(stated)
             found = refuted.counterexample
-            return Outcome(stated, "refuted", f"{found}{_gap(found)}{_advice(found)}", found)
+            outcome = Outcome(claim, "refuted", f"{found}{_gap(found)}{_advice(found)}", found)
         except NoValue as undefined:
-            _refuse_quantities(stated)
-            return Outcome(stated, "undecided", str(undefined), undefined_at=undefined.point)
+            outcome = Outcome(claim, "undecided", str(undefined), undefined_at=undefined.point)
         except Stuck as stuck:
-            _refuse_quantities(stated)
-            return Outcome(stated, "undecided", str(stuck))
-
-    return _within(timeout, stated, attempt)
-
-
-def recheck(data: Any, timeout: float) -> Outcome:
-    """Check the certificate of a formula, without searching."""
-    claim = read_claim(data)
-    return _within(timeout, claim, lambda: _checked(claim, data))
+            outcome = Outcome(claim, "undecided", str(stuck))
+        except RecursionError:
+            return Outcome(claim, "undecided", "the claim has too many cases within cases")
+        _refuse_quantities(claim)
+        return outcome
+    return Outcome(claim, "undecided", too_late(timeout))
 
 
-def _checked(claim: Proposition, certificate: Any) -> Outcome:
+def recheck_formula(certificate: Data, timeout: float) -> Outcome:
+    claim = decode(FormulaCertificate, read_header(certificate)[1]).claim
+    with Deadline(require_seconds(timeout)):
+        return _checked(claim, certificate)
+    return Outcome(claim, "undecided", too_late(timeout))
+
+
+def _checked(claim: Proposition, certificate: Data) -> Outcome:
     try:
-        steps = check(claim, certificate)
-    except (Rejected, TooLarge, Undecided) as error:
+        proof = kernel.check(certificate)
+        stated = proof.claim
+        held = try_formula(stated.statement, stated.given, stated.real, proof.witnesses[0])
+    except Rejected as error:
         return Outcome(claim, "undecided", f"the checker rejected the certificate: {error}")
-    if found := disagreement(claim, read_witness(claim, certificate)):
-        reason = f"{found}; the checker accepted a proof, which is a fault in combexact to report"
-        return Outcome(claim, "refuted", reason, found)
-    return Outcome(claim, "proved", certificate=certificate, steps=steps)
+    except Disagreement as error:
+        if error.undefined:
+            point = values(claim, error.point)
+            reason = f"{at(point)}the claim is undefined: {error.undefined}; {FAULT}"
+            return Outcome(claim, "undecided", reason, undefined_at=point)
+        found = counterexample(claim, error.point)
+        return Outcome(claim, "refuted", f"{found}; {FAULT}", found)
+    if not held:
+        return Outcome(claim, "undecided", NOTHING_EVALUATED)
+    return Outcome(claim, "proved", certificate=certificate, proof=proof)
 
 
 def _refuse_quantities(claim: Proposition) -> None:
@@ -96,16 +100,9 @@ def _refuse_quantities(claim: Proposition) -> None:
             )
 
 
-def _within(timeout: float, claim: Proposition, work: Callable[[], Outcome]) -> Outcome:
-    try:
-        with Deadline(require_seconds(timeout)):
-            return work()
-    except RecursionError:
-        return Outcome(claim, "undecided", "the claim has too many cases within cases")
-    return Outcome(claim, "undecided", too_late(timeout))
-
-
-def _claim(claim: str | Formula, given: Any, real: Any) -> Proposition:
+def read_proposition(
+    claim: str | Formula, given: Conditions, real: Iterable[str] | str
+) -> Proposition:
     as_theorem = Context(provisos=True)
     statement = claim if isinstance(claim, Formula) else Formula(read_in(claim, as_theorem))
 
@@ -117,8 +114,8 @@ def _claim(claim: str | Formula, given: Any, real: Any) -> Proposition:
             )
         return item if isinstance(item, Formula) else formula(item)
 
-    conditions = tuple(condition(item).expanded for item in _several(given))
-    names = frozenset(canonical(str(name)) for name in _several(real))
+    conditions = tuple(condition(item).expanded for item in several(given))
+    names = frozenset(canonical(str(name)) for name in several(real))
     # A name that occurs only in abbreviations, under sums that bind it, is their index.
     bound = Formula(statement.tree, with_loose_names(statement.abbreviations, ()))
     free = names.union(bound.names, *map(free_names, conditions))
@@ -127,7 +124,7 @@ def _claim(claim: str | Formula, given: Any, real: Any) -> Proposition:
     return Proposition(relation, (*conditions, *hypotheses), names)
 
 
-def _several(items: Any) -> list[Any]:
+def several(items: Any) -> list[Any]:
     if items is None:
         return []
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]

@@ -1,7 +1,6 @@
 """What the prover found, for programs and for readers."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -10,45 +9,13 @@ from combexact.documents.shown import Shown
 from combexact.documents.writers.html import as_html
 from combexact.documents.writers.text import as_text
 from combexact.errors import InputError
-from combexact.exact.rational import Rational, short
-from combexact.exact.real import is_rational
 from combexact.files import PathLike, write_text
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.reductions import Proof
+from combexact.kernel.proof import Proof
 from combexact.narration.identities import narrate, paragraph
+from combexact.search.identities.counterexamples import Counterexample, Values, json_point
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Name, Node
-
-Values = Mapping[str, Rational]
-
-
-@dataclass(frozen=True)
-class Counterexample:
-    """A point that meets the conditions, and the two sides there; None if it is no comparison."""
-
-    parameters: Values
-    left: Any
-    right: Any
-
-    def as_json(self) -> dict[str, Any]:
-        left, right = (None if x is None else str(x) for x in (self.left, self.right))
-        return {"parameters": _json_point(self.parameters), "left": left, "right": right}
-
-    def __str__(self) -> str:
-        if self.left is None:
-            return f"{at(self.parameters)}the claim is false"
-        left, right = (short(x) if is_rational(x) else x for x in (self.left, self.right))
-        return f"{at(self.parameters)}the left side is {left} and the right side is {right}"
-
-
-def at(point: Values) -> str:
-    """The opening of a sentence about a point."""
-    values = ", ".join(f"{name} = {short(value)}" for name, value in point.items())
-    return f"at {values} " if point else ""
-
-
-def _json_point(point: Values) -> dict[str, int | str]:
-    return {name: int(x) if x.denominator == 1 else str(x) for name, x in point.items()}
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +28,7 @@ class Outcome(Shown):
     counterexample: Counterexample | None = None
     undefined_at: Values | None = None
     certificate: dict[str, Any] | None = None
-    steps: tuple[Proof, ...] = field(default=(), compare=False)
+    proof: Proof | None = field(default=None, compare=False)
 
     def __bool__(self) -> bool:
         return self.verdict == "proved"
@@ -75,7 +42,7 @@ class Outcome(Shown):
             "verdict": self.verdict,
             "counterexample": self.counterexample and self.counterexample.as_json(),
             "reason": self.reason,
-            "undefined_at": self.undefined_at and _json_point(self.undefined_at),
+            "undefined_at": self.undefined_at and json_point(self.undefined_at),
             "claim": to_text(self.claim.statement),
             "given": [to_text(node) for node in self.claim.given],
             "real": sorted(self.claim.real),
@@ -103,13 +70,13 @@ class Outcome(Shown):
 
     def _repr_html_(self) -> str:
         head = self._paragraphs(steps=False)
-        proof = as_html(narrate(self.steps))
+        proof = as_html(narrate(self.proof)) if self.proof else ""
         return as_html(head) + f"<details><summary>Proof</summary>{proof}</details>" * bool(proof)
 
     def _paragraphs(self, steps: bool) -> list[Paragraph]:
         told = [paragraph((f"{self.verdict}:",), self.claim.statement), *scope(self.claim)]
         told += [sentence(self.reason, self.claim)] if self.reason else []
-        return told + (narrate(self.steps) if steps else [])
+        return told + (narrate(self.proof) if steps and self.proof else [])
 
 
 def scope(claim: Proposition) -> list[Paragraph]:

@@ -165,6 +165,6 @@ class ClaimForms:
         part, words = rows[0].part, _title(self.claim)
         if self._is_refuted(rows):
             words = f"Refuted: {words}"
-        if part.uses_method and (method := self.method or part.methods[0]) not in words:
+        if part.statement.uses_method and (method := self.method or part.methods[0]) not in words:
             words += f" ({method} method)"
         return [words]

@@ -12,12 +12,13 @@ from combexact.documents.blocks import Display, Math, Passage, Words
 from combexact.engines.select import law
 from combexact.errors import CombexactError, InputError, NotApplicable, unknown
 from combexact.exact.rational import Exact, Rational, exact
-from combexact.model.family import FamilyDefinition
+from combexact.model.family import family_at
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.reports.value_tables import Point, choice_table, value_table
 from combexact.syntax.tree import Name
 from combexact.syntax.values import vector_entry
+from combexact.theory.family import FamilyDefinition
 from combexact.theory.measures import FUNCTIONALS
 from combexact.wording import amounts
 from combexact.wording.notation import conventions, curly_quotes, marked_up
@@ -46,7 +47,7 @@ class CountedForms:
         cls, family: FamilyDefinition, quantity: str, method: str, refusal: NotApplicable
     ) -> CountedForms:
         def law_at(l: Exact, sizes: Point) -> Law:
-            return law(family.at(sizes), l, method)
+            return law(family_at(family, sizes), l, method)
 
         title = curly_quotes(family.title).removesuffix(".")
         return cls(title, quantity, method, law_at, refusal, "formula")

@@ -17,7 +17,7 @@ from combexact.wording.notation import Notation
 def example(notation: Notation, instances: Sequence[Instance]) -> Passage:
     first = instances[0]
     text: Passage = [Strong("Example."), " At ", *point_words(first.values)]
-    if first.part.uses_method and first.part.methods[1:]:
+    if first.part.statement.uses_method and first.part.methods[1:]:
         text += [f", under the {first.method or first.part.methods[0]} method"]
     relations, definitions, sides = example_rows(notation, instances)
     text += ["," if first.is_trusted else ", the statement reads"]
@@ -61,7 +61,7 @@ def side_label(notation: Notation, instance: Instance, place: int, in_full: bool
 
 
 def is_symbol(instance: Instance, side: Node) -> bool:
-    named = (*instance.part.quantities, *instance.part.relation.abbreviations)
+    named = (*instance.part.statement.quantities, *instance.part.relation.abbreviations)
     return isinstance(side, Name | Call) and side.name in named
 
 

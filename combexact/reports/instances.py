@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.quantities import QUANTITIES, at_eps
+from combexact.catalog.quantities import QUANTITIES
 from combexact.catalog.universes.universe import Universe
 from combexact.engines import select
 from combexact.engines.budget import Budget
@@ -17,10 +17,12 @@ from combexact.exact.real import Value
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.hypotheses import broken
 from combexact.formulas.parse import parse
-from combexact.model.family import FamilyDefinition, completed
+from combexact.model.family import completed, family_at
 from combexact.model.law import Law
-from combexact.syntax.tree import Compare, Name, Node, VectorSum, free_names, walk
+from combexact.syntax.tree import Compare, Node, VectorSum, free_names, walk
 from combexact.syntax.values import RELATIONS
+from combexact.theory.elaboration import with_thresholds
+from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS
 from combexact.verification.observation import Observation
 
@@ -46,25 +48,24 @@ def read_values(claim: Claim, values: Mapping[str, Any]) -> dict[str, Exact]:
 
 
 def _counts(part: Part) -> list[str]:
-    return [*part.family.parameters, *part.each, *part.family.defaults.keys() & part.names]
+    return [
+        *part.family.parameters,
+        *part.each,
+        *part.family.defaults.keys() & part.statement.names,
+    ]
 
 
 def _free_quantities(part: Part) -> list[str]:
     """With no family to fix them, numbers such as Delta are the author's to give."""
-    numbers = [name for name, arities in part.quantities.items() if arities == (0,)]
+    numbers = [name for name in part.statement.quantities if not QUANTITIES[name].arguments]
     return numbers if isinstance(part.family, Universe) else []
 
 
 def _hypotheses(part: Part) -> list[Node]:
-    """Those that the claim states, after those that its format and its family imply."""
-    sizes = map(parse, ["1 <= l < L", "l >= 1", "k >= 1", "L >= 1", "k == L - l"])
-    # What is claimed of a family without a closed form is claimed for parameters up to L.
-    free = [*part.each, *(() if getattr(part.family, "laws", ()) else part.family.parameters)]
-    ranges = [
-        Compare((Name(name), Name("L")), ("<=",)) for name in free if part.stops_at_size(name)
-    ]
-    ranges += [part.eps.condition] * part.uses_eps
-    return [*sizes, *part.family.given, *ranges, *(formula.expanded for formula in part.given)]
+    sizes = map(parse, ["l >= 1", "k >= 1", "L >= 1", "k == L - l"])
+    eps = [part.eps.condition] * part.statement.uses_eps
+    first, *others = part.statement.ranges
+    return [first, *sizes, *others, *eps, *(formula.expanded for formula in part.given)]
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ class Instance:
 
     @property
     def tails(self) -> frozenset[str]:
-        return frozenset(name for name in self.part.quantities if QUANTITIES[name].has_threshold)
+        return frozenset(
+            name for name in self.part.statement.quantities if QUANTITIES[name].has_threshold
+        )
 
     @cached_property
     def complaint(self) -> str | None:
@@ -106,11 +109,11 @@ class Instance:
     def missing(self) -> list[str]:
         """The names that need a value before every side can have one."""
         part = self.part
-        names = {*part.relation.names} - part.quantities.keys()
-        if isinstance(part.family, FamilyDefinition) and part.quantities:
+        names = {*part.relation.names} - {*part.statement.quantities}
+        if isinstance(part.family, FamilyDefinition) and part.statement.quantities:
             names |= {"L", *part.family.parameters}
-            names |= {"l"} if part.uses_split else set()
-        names |= {*_free_quantities(part), *["eps"] * part.uses_eps}
+            names |= {"l"} if part.statement.uses_split else set()
+        names |= {*_free_quantities(part), *["eps"] * part.statement.uses_eps}
         return sorted({"l" if name == "k" else name for name in names} - self.numbers.keys())
 
     @property
@@ -147,9 +150,9 @@ class Instance:
         return any(not RELATIONS[op](x, y) for op, x, y in links if x is not None and y is not None)
 
     def value_of(self, node: Node) -> Value | None:
-        node = at_eps(node, self.tails)
+        node = with_thresholds(node, {name: QUANTITIES[name] for name in self.tails})
         needed = free_names(node) - self.numbers.keys()
-        if not needed <= _OF_LAW & self.part.quantities.keys():
+        if not needed <= _OF_LAW & {*self.part.statement.quantities}:
             return None
         if (seen := self._observed if needed else None) is None and needed:
             return None
@@ -177,8 +180,8 @@ class Instance:
             return None
         if not {"L", "l", *family.parameters} <= self.numbers.keys():
             return None
-        member = family.at(
-            {n: self.numbers[n] for n in ("L", *family.parameters, *family.defaults)}
+        member = family_at(
+            family, {n: self.numbers[n] for n in ("L", *family.parameters, *family.defaults)}
         )
         if member.algorithms < 1:
             raise InputError("the family has no algorithm at these values")
@@ -198,8 +201,12 @@ def applicable(
     """The relations that speak of these values, or else an error with the broken hypothesis."""
     instances = [Instance(part, values, method, is_trusted) for part in claim.parts]
     # A value for an index such as d asks about the relations that have that index.
-    indices = {name for part in claim.parts for name in part.each if name in part.names}
-    asked = [i for i in instances if indices & i.part.names & {*i.part.each} == indices & {*values}]
+    indices = {name for part in claim.parts for name in part.each if name in part.statement.names}
+    asked = [
+        i
+        for i in instances
+        if indices & i.part.statement.names & {*i.part.each} == indices & {*values}
+    ]
     asked = asked or instances
     if found := [instance for instance in asked if not instance.complaint]:
         return found

@@ -15,6 +15,7 @@ from combexact import limits
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim
 from combexact.catalog.families import family_names
+from combexact.catalog.fields import read_toml
 from combexact.catalog.statements import statement, statement_files, statements
 from combexact.derivations.family_claims import family_claim
 from combexact.documents.blocks import Paragraph, Passage, Style
@@ -25,7 +26,7 @@ from combexact.errors import InputError, NotApplicable, TooLarge, unknown
 from combexact.exact.rational import Exact, exact
 from combexact.formulas.formula import Formula, formula
 from combexact.formulas.typesetting.latex import check_binomials
-from combexact.model.family import Family, FamilyDefinition, as_matrix
+from combexact.model.family import Family, as_matrix
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.plaintext import printable
@@ -35,7 +36,7 @@ from combexact.reports.formula_forms import FormulaForms
 from combexact.reports.value_tables import Point
 from combexact.syntax.spelling import canonical, is_letter
 from combexact.syntax.tree import Node, is_condition
-from combexact.theory.fields import read_toml
+from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import method_named
 from combexact.wording.families import definition_of
 from combexact.wording.sources import bibtex

@@ -7,26 +7,14 @@ from math import prod
 
 from gmpy2 import mpq
 
-from combexact.algebra.linear import INDICES, Linear, Region, region
-from combexact.algebra.projection import essential, projected
+from combexact.algebra.linear import INDICES, Linear, Region
 from combexact.algebra.rings import Poly, as_polynomial, compose, factors
 from combexact.exact.rational import Exact
+from combexact.kernel.identities.formulas import term_as_formula
 from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term, tidy
 from combexact.syntax.building import quotient, raised_to
-from combexact.syntax.tree import (
-    Bracket,
-    Call,
-    Compare,
-    Div,
-    Fold,
-    Mul,
-    Neg,
-    Node,
-    Number,
-    Pow,
-    joined,
-)
+from combexact.syntax.tree import Call, Fold, Node, Number, Pow
 
 # Factoring a longer polynomial is slow, and does not make it readable.
 _FACTORED_TERMS = 60
@@ -42,22 +30,6 @@ def multiple_of(polynomial: Poly, node: Node, space: Space) -> Node:
     return quotient(constant, [*parts, node], [])
 
 
-def condition(forms: Region, space: Space) -> Node:
-    """A region as comparisons without minus signs, an equation where two forms are opposite."""
-    links = []
-    for form in reversed(forms):
-        if -form in forms and form < -form:
-            continue
-        plus = Linear(tuple(max(a, 0) for a in form.slope))
-        if plus.is_constant:
-            sides, sign = (-form + form.constant, plus + form.constant), "<="
-        else:
-            sides, sign = (plus, plus - form), ">="
-        operands = tuple(space.formula(side) for side in sides)
-        links.append(Compare(operands, ("==" if -form in forms else sign,)))
-    return joined("and", links)
-
-
 def summand(term: Term, space: Space) -> Node:
     """The term without its region, with binomials where its factorials allow."""
     term, products = with_products(tidy(term), space)
@@ -70,31 +42,6 @@ def summand(term: Term, space: Space) -> Node:
     for node, exponent in [*binomials.items(), *factorials, *products.items()]:
         (above if exponent > 0 else below).append(raised_to(node, abs(exponent)))
     return quotient(mpq(constant) / scale, above, below)
-
-
-def summed(term: Term, space: Space, context: Region, node: Node | None = None) -> Node:
-    """The term with its sums, and with its guard as a bracket. `node` may give the summand."""
-    node, forms = node or summand(term, space), term.region
-    negative = isinstance(node, Neg)
-    node = node.operand if isinstance(node, Neg) else node
-    for i in reversed(range(term.depth)):
-        lower, upper = ([f for f in forms if f.slope[i] * sign > 0] for sign in (1, -1))
-        node = Fold("Sum", node, space.indices[i], _limit(lower, i, space), _limit(upper, i, space))
-        # Where a lower limit exceeds an upper one the sum is empty, which limits the outer indices.
-        outer = projected(forms, [i], region)[0]
-        forms = essential(tuple(f for f in outer if f.has_index or f in forms), context)
-    node = Mul((Bracket(condition(forms, space)), node)) if forms else node
-    return Neg(node) if negative else node
-
-
-def _limit(forms: list[Linear], index: int, space: Space) -> Node:
-    rounding, extreme = ("ceil", "max") if forms[0].slope[index] > 0 else ("floor", "min")
-    limits = []
-    for form in forms:
-        step = form.slope[index]
-        value = space.formula((form.variable(index) * step - form) * (1 if step > 0 else -1))
-        limits.append(value if abs(step) == 1 else Call(rounding, (Div(value, Number(abs(step))),)))
-    return limits[0] if len(limits) == 1 else Call(extreme, tuple(limits))
 
 
 def with_products(term: Term, space: Space) -> tuple[Term, Counter[Node]]:
@@ -170,3 +117,7 @@ def _product_of(monic: tuple[Poly, ...], space: Space) -> tuple[Exact, list[Node
         constant /= whole.LC**count
         parts.append(raised_to(space.formula(whole), count))
     return constant, parts
+
+
+def summed(term: Term, space: Space, context: Region) -> Node:
+    return term_as_formula(term, space, context, summand(term, space))

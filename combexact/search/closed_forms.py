@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING
 
 from combexact.budget import Deadline
 from combexact.catalog.claim_format import load_family
-from combexact.catalog.claims import Claim, Part, Thresholds
-from combexact.catalog.law_format import method_symbol
+from combexact.catalog.claims import Claim, Part
 from combexact.errors import NotApplicable, unknown
 from combexact.formulas.condensing import condense
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
-from combexact.model.family import FamilyDefinition, VectorAlgorithms
 from combexact.syntax.tree import (
     Add,
     Call,
@@ -29,8 +27,10 @@ from combexact.syntax.tree import (
     substitute,
     walk,
 )
+from combexact.theory.family import FamilyDefinition, VectorAlgorithms
 from combexact.theory.measures import FUNCTIONALS
-from combexact.theory.methods import METHODS, method_named
+from combexact.theory.methods import method_named
+from combexact.theory.statement import Thresholds
 from combexact.theory.term_formulas import term_formula
 from combexact.theory.terms import DeclaredLaw, Term
 
@@ -45,12 +45,8 @@ _LONGEST_CONDENSED = 350
 EVERY_EPS = Thresholds(0, 1, True, True)
 
 
-def method_values(method: str) -> dict[str, int]:
-    return {method_symbol(name): int(name == method) for name in METHODS}
-
-
 def declared_law(family: FamilyDefinition, method: str) -> DeclaredLaw | None:
-    return next((law for law in family.laws if method_named(method).name in law.methods), None)
+    return next((law for law in family.laws if method_named(method).name == law.method), None)
 
 
 def family_law(
@@ -63,7 +59,7 @@ def family_law(
     if declared := declared_law(family, method):
         return declared
     law = discovered(family, method, [*family.defaults], values, seconds)
-    return DeclaredLaw((method,), law.terms, ())
+    return DeclaredLaw(method, law.terms, ())
 
 
 def discovered(
@@ -146,8 +142,7 @@ def law_formula(
         raise NotApplicable(f"P of {family.name} has no formula in an index; use law.choice()")
     if declared := declared_law(family, method):
         total = Add(tuple(term_formula(term, FUNCTIONALS[quantity]) for term in declared.terms))
-        known: dict[str, Node] = {name: Number(x) for name, x in method_values(method).items()}
-        known |= {name: x for name, x in family.defaults.items() if name not in optional}
+        known = {name: x for name, x in family.defaults.items() if name not in optional}
         return substitute(total, known), declared.terms, ()
     law = discovered(family, method, optional, values)
     fixed = (Compare((Name(x), n), ("==",)) for x, n in law.choice.setting.fixed if x in values)

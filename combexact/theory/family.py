@@ -1,29 +1,12 @@
-"""The parts of a family's definition: its vectors, its blocks of objects and its names."""
+"""A family's definition: its algorithms, its blocks of objects, its names and where it errs."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
-from combexact.syntax.building import is_whole
-from combexact.syntax.tree import (
-    Add,
-    Call,
-    Compare,
-    Div,
-    Logic,
-    Mul,
-    Name,
-    Neg,
-    Node,
-    Number,
-    substitute,
-)
+from combexact.syntax.tree import Node, Number, substitute
+from combexact.theory.terms import DeclaredLaw
 
 # An entry's place in its vector, or an object's in its block or arm; and the arm. Both are from 1.
 POSITION, ARM = "j", "arm"
-
-_L, _I, _ZERO = Name("L"), Name("i"), Number(0)
 
 
 @dataclass(frozen=True)
@@ -53,7 +36,12 @@ class VectorAlgorithms:
     """
 
     layers: tuple[Node, Node] | None
-    vectors: Mapping[str, VectorShape]
+    # Their order is that of the entries, and so of the algorithms.
+    named_shapes: tuple[tuple[str, VectorShape], ...]
+
+    @property
+    def vectors(self) -> dict[str, VectorShape]:
+        return dict(self.named_shapes)
 
 
 @dataclass(frozen=True)
@@ -68,11 +56,6 @@ class ObjectBlock:
     arms: Node | None
     error: Node | bool
 
-    @property
-    def objects(self) -> Node:
-        """How many objects it has, counting none for the rest."""
-        return tidy(Mul((self.arms or Number(1), self.size or _ZERO)))
-
 
 @dataclass(frozen=True)
 class Label:
@@ -83,65 +66,28 @@ class Label:
     when: Node | None
 
 
-def error_of(blocks: Sequence[ObjectBlock]) -> Node:
-    """The blocks' conditions as one, over the object's index `i`."""
-    rest = _rest(blocks)
-    edges = [_objects(blocks[:n]) for n in range(rest + 1)]
-    edges += [_minus(_L, _objects(blocks[n:])) for n in range(rest + 1, len(blocks) + 1)]
-    cases = []
-    for block, start, end in zip(blocks, edges, edges[1:], strict=False):
-        if block.error is False:
-            continue
-        inside: Node = Compare((start, _I, end), ("<=", "<"))
-        if start == _ZERO:
-            inside = Compare((_I, end), ("<",))
-        elif end == _L:
-            inside = Compare((_I, start), (">=",))
-        if block.error is not True:
-            inside = Logic("and", (inside, substitute(block.error, _places(block, start))))
-        cases.append(inside)
-    return Logic("or", tuple(cases)) if len(cases) > 1 else (*cases, parse("i < 0"))[0]
+@dataclass(frozen=True)
+class FamilyDefinition:
+    """A family for all values of its parameters. `error` says whether `a` errs on object `i`.
 
+    `algorithms` gives the candidates, and the columns are those that meet `where`, in order.
+    `blocks` are for display: `error` and `given` say all that they do. Only a bundled family has
+    a bundled one's name; a user's is called by its path. Names and laws do not count in equality.
+    """
 
-def room_for(blocks: Sequence[ObjectBlock]) -> list[Node]:
-    """The hypotheses that the blocks fit into the L objects, and that their sizes are counts."""
-    rest = _rest(blocks)
-    sizes = [size for block in blocks for size in (block.arms, block.size) if size]
-    counts = [hypothesis for size in sizes for hypothesis in is_count(size, size)]
-    return [*counts, Compare((_objects([*blocks[rest:], *blocks[:rest]]), _L), ("<=",))]
+    name: str = field(compare=False)
+    title: str
+    parameters: tuple[str, ...]
+    # The optional parameters, each with its default.
+    optional: tuple[tuple[str, Node], ...]
+    given: tuple[Node, ...]
+    algorithms: Node | VectorAlgorithms
+    error: Node
+    laws: tuple[DeclaredLaw, ...] = field(default=(), compare=False)
+    where: Node | None = None
+    blocks: tuple[ObjectBlock, ...] = ()
+    labels: tuple[Label, ...] = ()
 
-
-def is_count(node: Node, value: Node) -> list[Node]:
-    """Hypotheses that the node is a natural number, as far as its value does not show that."""
-    sign: list[Node] = [Compare((node, _ZERO), (">=",))]
-    whole: list[Node] = [Compare((node, Call("floor", (node,))), ("==",))]
-    return sign * (not _is_not_negative(value)) + whole * (not is_whole(value))
-
-
-def _rest(blocks: Sequence[ObjectBlock]) -> int:
-    return next((n for n, block in enumerate(blocks) if block.size is None), len(blocks))
-
-
-def _objects(blocks: Sequence[ObjectBlock]) -> Node:
-    return tidy(Add(tuple(block.objects for block in blocks)))
-
-
-def _minus(left: Node, right: Node) -> Node:
-    return tidy(Add((left, Neg(right))))
-
-
-def _places(block: ObjectBlock, start: Node) -> dict[str, Node]:
-    sizes = {"x": _minus(_I, start), "n": block.size or _ZERO}
-    places = {POSITION: "x + 1"}
-    if block.arms:
-        places = {POSITION: "x - n*floor(x/n) + 1", ARM: "floor(x/n) + 1"}
-    return {name: tidy(substitute(parse(text), sizes)) for name, text in places.items()}
-
-
-def _is_not_negative(node: Node) -> bool:
-    match node:
-        case Add(parts) | Mul(parts) | Call("floor" | "ceil" | "min" | "max", parts):
-            return all(map(_is_not_negative, parts))
-        case Div(top, bottom):
-            return _is_not_negative(top) and _is_not_negative(bottom)
-    return isinstance(node, Name) or (isinstance(node, Number) and node.value >= 0)
+    @property
+    def defaults(self) -> dict[str, Node]:
+        return dict(self.optional)

@@ -1,151 +1,139 @@
 """Reading a family's table, and writing it back. docs/families.md describes the format."""
 
 import re
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, NamedTuple
 
-from combexact.catalog.law_format import method_symbol, read_law
-from combexact.catalog.vocabulary import Arities, Vocabulary, symbols
 from combexact.errors import InputError, unknown
-from combexact.formulas.abbreviations import Abbreviations, define, reached
-from combexact.model.family import FamilyDefinition
-from combexact.syntax.spelling import canonical
+from combexact.syntax.plain import read_plain
 from combexact.syntax.text import to_text
-from combexact.syntax.tree import FOLDS, FUNCTIONS, Name, Node, Number, children, free_names
+from combexact.syntax.tree import (
+    FOLDS,
+    FUNCTIONS,
+    Name,
+    Node,
+    Number,
+    children,
+    free_names,
+    is_condition,
+)
+from combexact.theory.blocks import error_of, is_count, room_for
 from combexact.theory.family import (
     ARM,
     POSITION,
+    FamilyDefinition,
     Label,
     ObjectBlock,
     VectorAlgorithms,
     VectorShape,
-    error_of,
-    is_count,
-    room_for,
 )
-from combexact.theory.fields import Fields, as_text, within
-
-__all__ = ["BUNDLED_KEYS", "OWN_FAMILY", "USER_KEYS", "family_from_table", "family_table"]
-__all__ += ["method_symbol", "parameters_in", "read_family"]
+from combexact.theory.fields import Arities, Fields, as_text, read_formula, symbols, within
 
 OWN_FAMILY = "own family"
-USER_KEYS = (
+FAMILY_KEYS = (
     *("title", "parameters", "defaults", "given", "define"),
     *("algorithms", "vectors", "layers", "where", "names", "blocks", "error"),
 )
-BUNDLED_KEYS = (*USER_KEYS, "law")
+
+# Reads a formula in which these names have a meaning.
+Reading = Callable[[str, Arities], Node]
 
 _REST = "rest"
 _SHAPES = "[length, highest entry], [length, lowest, highest] or a list of [lowest, highest]"
 _LABEL = re.compile(r"([A-Za-z]+[0-9]*'*)(?:_\{(.+)\}|_(\w+))?")
 
 
-def family_from_table(table: object) -> FamilyDefinition:
-    """The family that `family_table` wrote down. It has no laws, and no bundled family's name."""
-    return read_family(OWN_FAMILY, Fields(table, USER_KEYS))
+class _Words(NamedTuple):
+    """The names that have a meaning at one place of the table, and how a formula is read."""
+
+    arities: Arities
+    read: Reading
+
+    def including(self, arities: Arities) -> "_Words":
+        return _Words({**self.arities, **arities}, self.read)
 
 
 def parameters_in(fields: Fields, reserved: Collection[str] = ()) -> tuple[str, ...]:
     """The family's parameters, with the optional ones last."""
     taken = ("L", "l", "k", "eps", "i", "a", "layer", *reserved)
     required = fields.names("parameters", taken)
-    optional = Fields({"defaults": [*fields.mapping("defaults")]}, USER_KEYS)
-    return required + optional.names("defaults", (*taken, *required))
+    return required + fields.names("defaults", (*taken, *required))
 
 
-def read_family(
-    name: str, fields: Fields, reserved: Collection[str] = (), outer: Abbreviations | None = None
-) -> FamilyDefinition:
-    """`outer` are the abbreviations of the file that the table stands in."""
-    every = parameters_in(fields, reserved)
+def read_family(name: str, fields: Fields, read: Reading = read_formula) -> FamilyDefinition:
+    """By default its formulas are in the plain notation, as `family_table` writes them."""
+    every = parameters_in(fields)
     parameters = every[: len(fields.items("parameters"))]
-    algorithm = _algorithm_names(fields, ("L", *every))
-    sizes = Vocabulary(symbols(["L", *every]), _abbreviations(fields, every, algorithm, outer))
-    required = Vocabulary(symbols(["L", *parameters]), sizes.abbreviations)
+    sizes, required = (_Words(symbols(["L", *names]), read) for names in (every, parameters))
     texts = zip(every[len(parameters) :], fields.mapping("defaults").values(), strict=True)
-    defaults = {key: _number(text, required, "defaults") for key, text in texts}
-    algorithms, words = _algorithms(fields, sizes), sizes.including(algorithm)
+    optional = tuple((key, _number(text, required, "defaults")) for key, text in texts)
+    words = sizes.including(algorithm_names(fields, ("L", *every)))
+    algorithms = _algorithms(fields, sizes)
     given = [_condition(text, sizes, "given") for text in fields.items("given")]
-    given += [x for key, value in defaults.items() for x in is_count(Name(key), value)]
+    given += [x for key, value in optional for x in is_count(Name(key), value)]
     if blocks := _blocks(fields, sizes, words):
         error = error_of(blocks)
-        given += room_for(blocks)
-        given = [_condition(to_text(x), Vocabulary(sizes.arities), "blocks") for x in given]
+        given += [read_plain(to_text(x)) for x in room_for(blocks)]
     else:
         error = _condition(fields.required("error"), words.including(symbols("i")), "error")
     return FamilyDefinition(
-        name,
-        fields.text("title", name),
-        parameters,
-        defaults,
-        tuple(dict.fromkeys(given)),
-        algorithms,
-        error,
-        tuple(read_law(table, sizes, algorithm) for table in fields.items("law")),
-        _condition(fields.required("where"), words, "where") if "where" in fields else None,
-        blocks,
-        _labels(fields, words),
+        name=name,
+        title=fields.text("title", name),
+        parameters=parameters,
+        optional=optional,
+        given=tuple(dict.fromkeys(given)),
+        algorithms=algorithms,
+        error=error,
+        where=_condition(fields.required("where"), words, "where") if "where" in fields else None,
+        blocks=blocks,
+        labels=_labels(fields, words),
     )
 
 
-def _number(value: object, words: Vocabulary, key: str) -> Node:
+def _number(value: object, words: _Words, key: str) -> Node:
     text = as_text(value, key)
     with within(key):
-        # Written out and read again, so that the tree is the one that its own text gives.
-        return Vocabulary(words.arities).number(to_text(words.number(text).expanded)).tree
+        if is_condition(node := words.read(text, words.arities)):
+            raise InputError(f"{text!r} must be a number, not a relation")
+    return node
 
 
-def _condition(value: object, words: Vocabulary, key: str) -> Node:
+def _condition(value: object, words: _Words, key: str) -> Node:
     text = as_text(value, key)
     with within(key):
-        return Vocabulary(words.arities).condition(to_text(words.condition(text).expanded)).tree
+        if not is_condition(node := words.read(text, words.arities)):
+            raise InputError(f"{text!r} must be a relation, with ==, !=, <, <=, > or >=")
+    return node
 
 
-def _pair(value: object, words: Vocabulary, key: str, form: str) -> tuple[Node, Node]:
+def _pair(value: object, words: _Words, key: str, form: str) -> tuple[Node, Node]:
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise InputError(f"{key} must be {form}")
     return _number(value[0], words, key), _number(value[1], words, key)
 
 
-def _algorithm_names(fields: Fields, sizes: Collection[str]) -> Arities:
+def algorithm_names(fields: Fields, sizes: Collection[str]) -> Arities:
     """The names that stand for one algorithm."""
     if "vectors" not in fields and "layers" not in fields:
         return symbols("a")
     if "algorithms" in fields or not fields.mapping("vectors"):
         raise InputError("give either algorithms, or vectors with or without layers")
-    vectors = Fields({"vectors": [*fields.mapping("vectors")]}, USER_KEYS)
-    names = vectors.names("vectors", ("i", "layer", *sizes, *FUNCTIONS, *FOLDS))
+    names = fields.names("vectors", ("i", "layer", *sizes, *FUNCTIONS, *FOLDS))
     return {"layer": (0,), **dict.fromkeys(names, (1,))}
 
 
-def _abbreviations(
-    fields: Fields, parameters: Collection[str], algorithm: Arities, outer: Abbreviations | None
-) -> Abbreviations:
-    """The family's own names hide the file's, and with them those that build on them."""
-    outer, fixed = outer or {}, {"L", *parameters}
-    with within("define"):
-        functions = {*Vocabulary(algorithm).functions, *(n for n in outer if outer[n].parameters)}
-        own = define(fields.text_mapping("define"), fixed, functions)
-        local = {"i", *algorithm, *[POSITION] * ("blocks" in fields)}
-        if clash := own.keys() & local:
-            raise InputError(f"cannot define {min(clash)!r}: that name already has a meaning")
-    hidden = outer.keys() & {*own, *fixed, *local}
-    return {x: outer[x] for x in outer if not hidden & reached(outer, [x])} | {**own}
-
-
-def _algorithms(fields: Fields, sizes: Vocabulary) -> Node | VectorAlgorithms:
+def _algorithms(fields: Fields, sizes: _Words) -> Node | VectorAlgorithms:
     if "vectors" not in fields:
         return _number(fields.required("algorithms"), sizes, "algorithms")
-    vectors = {
-        canonical(n.strip()): _shape(x, sizes, n) for n, x in fields.mapping("vectors").items()
-    }
+    shapes = (_shape(x, sizes, name) for name, x in fields.mapping("vectors").items())
+    vectors = tuple(zip(fields.names("vectors", ()), shapes, strict=True))
     if "layers" not in fields:
         return VectorAlgorithms(None, vectors)
     layers = _pair(fields.required("layers"), sizes, "layers", "[lowest, highest]")
     return VectorAlgorithms(layers, vectors)
 
 
-def _shape(value: object, sizes: Vocabulary, name: str) -> VectorShape:
+def _shape(value: object, sizes: _Words, name: str) -> VectorShape:
     items = list(value) if isinstance(value, list | tuple) else []
     if items and all(isinstance(item, list | tuple) for item in items):
         return VectorShape(Number(len(items)), tuple(_pair(x, sizes, name, _SHAPES) for x in items))
@@ -156,7 +144,7 @@ def _shape(value: object, sizes: Vocabulary, name: str) -> VectorShape:
     return VectorShape(_number(items[0], sizes, name), (limits,), by_position)
 
 
-def _blocks(fields: Fields, sizes: Vocabulary, words: Vocabulary) -> tuple[ObjectBlock, ...]:
+def _blocks(fields: Fields, sizes: _Words, words: _Words) -> tuple[ObjectBlock, ...]:
     declared, errors = fields.mapping("blocks"), fields.required("error")
     if bool(declared) != isinstance(errors, Mapping):
         raise InputError(
@@ -190,7 +178,7 @@ def _blocks(fields: Fields, sizes: Vocabulary, words: Vocabulary) -> tuple[Objec
     return tuple(blocks)
 
 
-def _labels(fields: Fields, words: Vocabulary) -> tuple[Label, ...]:
+def _labels(fields: Fields, words: _Words) -> tuple[Label, ...]:
     """Each is a name such as "a_{a + 1}", with or without " if " and a condition."""
     labels = []
     for text in fields.texts("names"):

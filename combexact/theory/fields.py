@@ -1,54 +1,23 @@
-"""Reading the fields of a TOML table, where a misspelt key or a wrong type is an error."""
+"""Reading the fields of a table, where a misspelt key or a wrong type is an error."""
 
 import re
-import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from combexact import limits
 from combexact.errors import CombexactError, InputError, unknown
-from combexact.files import PathLike, read_text
-from combexact.formulas.parse import parse
-from combexact.syntax.tree import Name
+from combexact.syntax.plain import read_plain
+from combexact.syntax.tree import Name, Node, children, free_uses
 
 Default = TypeVar("Default")
+# Maps a name to the numbers of arguments that it takes; a symbol takes 0.
+Arities = Mapping[str, tuple[int, ...]]
 
 # What TOML makes of \binom, \frac, \right, \times or \ne between double quotes.
 _SWALLOWED_BACKSLASH = re.compile(
     r"[\b\f]|\$.*(\r[a-z]|\t(imes|ext|frac)|\n(e|eq|ot)\b)", re.DOTALL
 )
-_QUOTE_ADVICE = "put LaTeX between single quotes, where a backslash stays a backslash"
-# Tables and lists inside one another; no format of ours comes near it.
-_DEEPEST = 30
-# tomllib takes memory as the square of the parts of a key such as a.b.c, so a long one is kept out.
-_KEY_PART = r"""[ \t]*+(?:[\w-]++|'[^'\n]*+'|"(?:[^"\\\n]|\\.)*+")[ \t]*+\."""
-_LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}){{{_DEEPEST}}}", re.MULTILINE)
-
-
-def read_toml(path: PathLike) -> dict[str, Any]:
-    text = read_text(path, limits.CLAIM_BYTES)
-    try:
-        if _LONG_KEY.search(text) or not _fits(table := tomllib.loads(text), _DEEPEST):
-            raise RecursionError
-        return table
-    except (ValueError, RecursionError) as error:
-        cause = "it nests too deeply" if isinstance(error, RecursionError) else str(error)
-        if "\\" in text and "\\" in cause:
-            cause += f"; {_QUOTE_ADVICE}"
-        elif re.search("=\\s*\\[?[“”‘’«„]", text):
-            cause += "; write straight quotes, not typographic ones"
-        if place := re.search(r"at line (\d+)", cause):
-            # Quoted, so that a character such as a no-break space shows.
-            cause += "\n  " + repr(text.split("\n")[int(place[1]) - 1][:120])
-        raise InputError(f"{path} is not valid TOML: {cause}") from None
-
-
-def _fits(value: object, depth: int) -> bool:
-    if not isinstance(value, dict | list):
-        return True
-    items = value.values() if isinstance(value, dict) else value
-    return depth > 0 and all(_fits(item, depth - 1) for item in items)
+QUOTE_ADVICE = "put LaTeX between single quotes, where a backslash stays a backslash"
 
 
 @contextmanager
@@ -61,7 +30,24 @@ def within(place: object) -> Iterator[None]:
         raise
 
 
+def symbols(names: Iterable[str]) -> Arities:
+    return dict.fromkeys(names, (0,))
+
+
+def read_formula(text: str, arities: Arities) -> Node:
+    """A formula in the plain notation, in a place where only these names have a meaning."""
+    node = read_plain(text)
+    for use in free_uses(node):
+        if len(children(use)) not in arities.get(use.name, ()):
+            raise unknown(
+                "function" if children(use) else "name", use.name, arities.keys() - {use.name}
+            )
+    return node
+
+
 class Fields:
+    read = staticmethod(read_plain)
+
     def __init__(self, table: object, keys: Collection[str]) -> None:
         if not isinstance(table, Mapping):
             raise InputError(f"expected a table with the keys {', '.join(keys)}")
@@ -96,11 +82,12 @@ class Fields:
         return [as_text(item, key) for item in self.items(key)]
 
     def names(self, key: str, taken: Collection[str]) -> tuple[str, ...]:
-        """New names for formulas to use."""
+        """New names for formulas to use: the items of a list, or the keys of a table."""
         names: list[str] = []
-        for text in self.texts(key):
+        listed = self.mapping(key) if key in ("defaults", "vectors") else self.items(key)
+        for text in (as_text(item, key) for item in listed):
             with within(key):
-                node = parse(text)
+                node = self.read(text)
             if not isinstance(node, Name):
                 raise InputError(f"{key}: {text!r} is not a name")
             if node.name in (*taken, *names):
@@ -124,5 +111,5 @@ def as_text(value: object, key: str) -> str:
     if not isinstance(value, str):
         raise InputError(f"{key} must be text between quotes")
     if _SWALLOWED_BACKSLASH.search(value):
-        raise InputError(f"{key}: {_QUOTE_ADVICE}")
+        raise InputError(f"{key}: {QUOTE_ADVICE}")
     return value

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from combexact.exact.rational import Exact, exact
-from combexact.formulas.evaluate import evaluate
-from combexact.formulas.parse import parse
+from combexact.syntax.plain import read_plain
+from combexact.syntax.values import value_of
 
 
 class Measure(NamedTuple):
@@ -71,10 +71,10 @@ def values(measure: Measure, L: int, l: int) -> Callable[[int, Exact], Exact]:
     >>> print(values(DEVIATION, 10, 5)(3, 1))
     1/5
     """
-    value, scale = parse(measure.value), L * l * (L - l)
+    value, scale = read_plain(measure.value), L * l * (L - l)
 
     def scaled(n: int, s: int) -> int:
-        return int(scale * exact(evaluate(value, {"L": L, "l": l, "k": L - l, "n": n, "s": s})))
+        return int(scale * exact(value_of(value, {"L": L, "l": l, "k": L - l, "n": n, "s": s})))
 
     c = scaled(0, 0)
     a, b = scaled(1, 0) - c, scaled(0, 1) - c

@@ -10,9 +10,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from combexact.errors import unknown
-from combexact.formulas.evaluate import evaluate
-from combexact.formulas.parse import parse
-from combexact.syntax.values import whole
+from combexact.syntax.plain import read_plain
+from combexact.syntax.values import value_of, whole
 
 
 class Rule(NamedTuple):
@@ -30,7 +29,7 @@ class Rule(NamedTuple):
         """(handicap, *rank), such that algorithms are ordered by (s + handicap, *rank)."""
 
         def value(formula: str, s: int) -> int:
-            return whole(evaluate(parse(formula), {"n": n, "s": s, "L": L, "l": l}), "a score")
+            return whole(value_of(read_plain(formula), {"n": n, "s": s, "L": L, "l": l}), "a score")
 
         start = value(self.score, 0)
         return *divmod(start, value(self.score, 1) - start), value(self.tie, 0)
@@ -103,3 +102,8 @@ def method_named(name: str) -> Method:
     if name not in METHODS:
         raise unknown("method", str(name), METHODS)
     return METHODS[name]
+
+
+def method_symbol(method: str) -> str:
+    """The method's name as a formula can have it, as in Q_max_deviation."""
+    return method.replace("-", "_")

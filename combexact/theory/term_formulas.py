@@ -1,6 +1,6 @@
 """The terms of a law as formulas for Q, R, P and CCV."""
 
-from combexact.formulas.parse import parse
+from combexact.syntax.plain import read_plain
 from combexact.syntax.tree import (
     Add,
     Call,
@@ -35,7 +35,7 @@ def term_formula(term: Term, functional: Functional) -> Node:
     many = term.algorithms
     if functional == FUNCTIONALS["P"] and term.first:
         chosen = "[a == theFirst]" if many == Number(1) else "[theFirst <= a < theFirst + theMany]"
-        many = substitute(parse(chosen), {"theFirst": term.first, "theMany": many})
+        many = substitute(read_plain(chosen), {"theFirst": term.first, "theMany": many})
     total: Node = Mul((many, term.weight, substitute(_summand(functional, term), parts)))
     if term.arms:
         total = _over_vectors(total, term.arms)
@@ -49,16 +49,16 @@ def _summand(functional: Functional, term: Term) -> Node:
     has_neutral = term.neutral_errors != Number(0)
     if functional.relation and not has_neutral:
         sign = functional.relation.replace(">", "<")
-        return parse(f"{_BLOCK}*[s {sign} {functional.measure.limit}]")
+        return read_plain(f"{_BLOCK}*[s {sign} {functional.measure.limit}]")
     if functional.relation:
         top = f"{functional.most_train_errors} - s"
-        return parse(f"{_BLOCK}*H(L - theTrain - theTest, l - theTrain, theNeutral, {top})")
+        return read_plain(f"{_BLOCK}*H(L - theTrain - theTest, l - theTrain, theNeutral, {top})")
     value = functional.measure.value
-    forced = parse(f"({value})*{_BLOCK}")
+    forced = read_plain(f"({value})*{_BLOCK}")
     if not has_neutral or "s" not in free_names(forced):
         return forced
     # The value is linear, so the neutral objects enter through their mean train errors.
-    neutral = substitute(parse(value), {"n": Number(0), "s": Neg(parse(_TRAIN_ERRORS))})
+    neutral = substitute(read_plain(value), {"n": Number(0), "s": Neg(read_plain(_TRAIN_ERRORS))})
     return Add((forced, Neg(neutral)))
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from combexact.algebra.intervals import Limits, Ranges
 from combexact.catalog.universes.universe import Universe
 from combexact.formulas.evaluate import evaluate
-from combexact.model.family import Family, FamilyDefinition, completed
+from combexact.model.family import Family, completed
 from combexact.syntax.tree import Node, substitute
+from combexact.theory.family import FamilyDefinition
+from combexact.verification.ranges import Limits, Ranges
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from combexact.algebra.intervals import Limits
 from combexact.catalog.claims import Part
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.model.family import Family
 from combexact.verification.cases import Case
 from combexact.verification.observation import Observation, by_enumeration
 from combexact.verification.points import Point, Prepared, Values, lookup, prepared
+from combexact.verification.ranges import Limits
 from combexact.verification.thresholds import Outcome
 from combexact.verification.verdict import point_text
 
@@ -34,6 +34,8 @@ class Findings:
     every_eps: bool = True
     failure: Point | None = None
     problem: str = ""
+    # The first point at which the relation has no value.
+    undefined: str = ""
     # The work was refused, so nothing later is tried.
     abandoned: bool = False
     # The work spent on points at which some eps were only sampled.
@@ -58,6 +60,7 @@ class Findings:
         self.extend(later.reach)
         self.cleared, self.missed = later.cleared, self.missed or later.missed
         self.sampling += later.sampling
+        self.undefined = self.undefined or later.undefined
         self.late |= later.tested - self.tested if later.probes else set()
         self.tried |= later.tried
         self.tested |= later.tested
@@ -72,8 +75,10 @@ class Findings:
     def note(self, point: Point, outcome: Outcome) -> None:
         """Keep the failure, or the first problem."""
         shown = {name: value for name, value in point.values.items() if name != "k"}
-        if outcome.problem and not self.problem:
-            self.problem = f"at {point_text(shown, point.method)}: {outcome.problem}"
+        if outcome.problem and not self.undefined:
+            problem = f"at {point_text(shown, point.method)}: {outcome.problem}"
+            self.problem = self.problem or problem
+            self.undefined = problem * outcome.is_undefined
         if outcome.failure is not None:
             self.failure = point._replace(values={**shown, **outcome.failure})
 
@@ -142,9 +147,9 @@ def settings(
 ) -> Iterator[tuple[Values, str | None]]:
     """The case's values with each train size, and each method, as far as the part has them."""
     L = case.parameters["L"]
-    for size in ({"l": l, "k": L - l} for l in sizes) if part.uses_split else [{}]:
+    for size in ({"l": l, "k": L - l} for l in sizes) if part.statement.uses_split else [{}]:
         values = {"L": L, **size, **case.parameters}
-        for method in methods if part.uses_method else [None]:
+        for method in methods if part.statement.uses_method else [None]:
             yield values, method
 
 

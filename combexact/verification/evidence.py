@@ -9,9 +9,9 @@ from combexact.catalog.universes.universe import Universe, at_most
 from combexact.documents.blocks import Math, Phrase, listing
 from combexact.formulas.typesetting.latex import to_latex
 from combexact.formulas.typesetting.latex_names import symbol
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Name
+from combexact.theory.family import FamilyDefinition
 from combexact.verification.cases import kept_defaults
 from combexact.verification.checking import Findings
 from combexact.verification.points import prepared
@@ -78,7 +78,7 @@ def _doubts(
         part = claim.parts[number]
         if number not in found.tried:
             which = f" of {part.relation}" if found.tried else ""
-            every = " for every eps" * (bool(found.probes) and part.uses_eps)
+            every = " for every eps" * (bool(found.probes) and part.statement.uses_eps)
             yield joined([f"no case meets the hypotheses{which}{every}, among", among], " ")
         for i, (_, words) in enumerate(prepared(part).vacuities):
             if (number, i) not in found.tested:
@@ -105,7 +105,7 @@ def _subsets(parts: Sequence[Part]) -> Iterator[str]:
 
 
 def _thresholds(parts: Sequence[Part], found: Findings) -> Iterator[str]:
-    intervals = dict.fromkeys(part.eps for part in parts if part.uses_eps)
+    intervals = dict.fromkeys(part.eps for part in parts if part.statement.uses_eps)
     ranges = joined((Phrase(Math(str(x))) for x in intervals), " or ")
     if intervals and all(x.low == x.high for x in intervals):
         yield (

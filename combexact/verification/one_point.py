@@ -4,16 +4,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from combexact.catalog.claims import Claim, Part, Thresholds
+from combexact.catalog.claims import Claim, Part
 from combexact.catalog.universes.universe import Universe
 from combexact.errors import InputError, NotApplicable, TooLarge, Undecided, Undefined, unknown
 from combexact.exact.rational import exact, integer
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.hypotheses import broken
-from combexact.model.family import Family, as_matrix
+from combexact.model.family import Family, as_matrix, family_at
 from combexact.model.law import Law, train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.syntax.tree import free_names
+from combexact.theory.statement import Thresholds
 from combexact.verification.cases import Case
 from combexact.verification.checking import Findings, check_case, observer
 from combexact.verification.evidence import verdict_of
@@ -33,7 +34,7 @@ def verify_at(claim: Claim, point: Mapping[str, object]) -> Verdict:
     parts = tuple(_narrowed(part, values, point.get("eps")) for part in claim.parts)
     for number, part in enumerate(parts):
         case = _case(claim, part, values)
-        sizes = [train_size(values["l"], values["L"])] if part.uses_split else []
+        sizes = [train_size(values["l"], values["L"])] if part.statement.uses_split else []
         scope = {**getattr(case.subject, "parameters", {}), **values}
         scope |= {"k": values["L"] - sizes[0]} if sizes else {}
         plain = [f.expanded for f in part.given if free_names(f.expanded) <= scope.keys()]
@@ -75,7 +76,7 @@ def _whole_numbers(claim: Claim, point: Mapping[str, object]) -> dict[str, int]:
 
 
 def _narrowed(part: Part, values: Mapping[str, int], eps: object) -> Part:
-    if eps is None or not part.uses_eps:
+    if eps is None or not part.statement.uses_eps:
         return part
     value = exact(eps)
     if not evaluate(part.eps.condition, {"eps": value}):
@@ -89,15 +90,17 @@ def _case(claim: Claim, part: Part, values: Mapping[str, int]) -> Case:
         raise InputError(
             f"{claim.id} is about {family.name}, where no values name one case; use --max-size"
         )
-    needed = ["L", *family.parameters, *["l"] * part.uses_split]
+    needed = ["L", *family.parameters, *["l"] * part.statement.uses_split]
     if missing := [name for name in needed if name not in values]:
         words = ", ".join("the train size l" if name == "l" else name for name in missing)
         raise InputError(f"one point of {claim.id} needs a value for {words}")
     own = {x: values[x] for x in values if x in ("L", *family.parameters, *family.defaults)}
-    indices = {name: values[name] for name in part.each if name in values and name in part.names}
+    indices = {
+        name: values[name] for name in part.each if name in values and name in part.statement.names
+    }
     if isinstance(family, Universe) and values["L"] < 1:
         raise InputError(f"{claim.id} needs L >= 1; got {values['L']}")
-    case = Case(own | indices, None if isinstance(family, Universe) else family.at(own))
+    case = Case(own | indices, None if isinstance(family, Universe) else family_at(family, own))
     if case.is_empty:
         raise InputError("the family has no algorithm at these values")
     return case

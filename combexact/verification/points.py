@@ -6,14 +6,15 @@ from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from combexact.algebra.intervals import Limits, Ranges
 from combexact.catalog.claims import Part
 from combexact.catalog.subsets import Subset, partitions_of, subsets_of
 from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
-from combexact.syntax.tree import Node, free_names
+from combexact.syntax.tree import free_names
+from combexact.theory.statement import Statement
 from combexact.verification.cases import Case
 from combexact.verification.observation import Counting, Observation
+from combexact.verification.ranges import Limits, Ranges
 from combexact.verification.relation import Relation
 from combexact.verification.vacuity import vacuities
 
@@ -41,26 +42,25 @@ def lookup(values: Values, seen: Observation) -> Callable[[str], Any]:
 
 
 class Prepared:
-    """A part that is ready to be tried. It is tested once each of its `vacuities` is false."""
+    """A statement that is ready to be tried. It is tested once each of its `vacuities` is false."""
 
-    def __init__(self, part: Part) -> None:
-        self.relation = Relation.of(part)
-        found = vacuities(self.relation.tree, part.quantities)
-        self.vacuities = [(Relation.of(part, condition), words) for condition, words in found]
-        self.each = [name for name in part.each if name in part.names]
-        self._part = part
-        self._given = [x for x in self.relation.hypotheses if free_names(x) & {*self.each}]
+    def __init__(self, statement: Statement) -> None:
+        self.relation = Relation.of(statement)
+        found = vacuities(self.relation.tree, statement.quantities)
+        self.vacuities = [(Relation.of(statement, condition), words) for condition, words in found]
+        self.each = [name for name in statement.indices if name in statement.names]
+        self._statement = statement
+        self._given = [x for x in statement.given if free_names(x) & {*self.each}]
         needed = frozenset(["L"]).union(*map(free_names, self._given))
-        self._needed = sorted(
-            needed.union(self.each) - {"eps", *(s.name for s in part.subsets if s.condition)}
-        )
+        defined = (x.name for x in statement.subsets if x.condition)
+        self._needed = sorted(needed.union(self.each) - {"eps", *defined})
         self._every = lru_cache(maxsize=2**10)(self._every_index)
 
     def values(
         self, known: Values, seen: Observation, limits: Limits, picking: Picking | None = None
     ) -> Iterable[Values]:
         """`known` with each choice of subsets and indices, or with those that `picking` gives."""
-        if not (self.each or self._part.subsets):
+        if not (self.each or self._statement.subsets):
             return (known,)
         return (
             self._with_defined({**chosen, **indices}, seen)
@@ -69,7 +69,7 @@ class Prepared:
         )
 
     def _with_subsets(self, known: Values, seen: Observation) -> Iterator[Values]:
-        ranging = [subset for subset in self._part.subsets if not subset.condition]
+        ranging = [subset for subset in self._statement.subsets if not subset.condition]
         choices = (
             (partitions_of if subset.is_partition else subsets_of)(seen["algorithms"])
             for subset in ranging
@@ -78,11 +78,11 @@ class Prepared:
             yield {**known, **{x.name: value for x, value in zip(ranging, chosen, strict=True)}}
 
     def _with_defined(self, values: Values, seen: Observation) -> Values:
-        for name, condition, _ in self._part.subsets:
+        for name, condition, _ in self._statement.subsets:
             if condition:
-                scope = {x: lookup(values, seen)(x) for x in condition.names - {"a"}}
+                scope = {x: lookup(values, seen)(x) for x in free_names(condition) - {"a"}}
                 everybody = range(seen["algorithms"])
-                members = (a for a in everybody if evaluate(condition.expanded, {**scope, "a": a}))
+                members = (a for a in everybody if evaluate(condition, {**scope, "a": a}))
                 values = {**values, name: Subset(members)}
         return values
 
@@ -107,17 +107,14 @@ class Prepared:
         return list(self._ranges(dict(scope)).every(dict(scope), met := Limits())), met
 
     def _ranges(self, scope: Values) -> Ranges:
-        names = [name for name in self.each if name not in scope]
-        return Ranges(
-            names, self._given, {"eps": (self._part.eps.low, self._part.eps.high)}, self.each
-        )
+        names, eps = [x for x in self.each if x not in scope], self._statement.eps
+        signed = [x for x in self.each if not self._statement.is_natural(x)]
+        return Ranges(names, self._given, {"eps": (eps.low, eps.high)}, signed)
+
+
+# A worker gets a new copy of the statement with each batch, and prepares only the first.
+_prepared = lru_cache(maxsize=2**8)(Prepared)
 
 
 def prepared(part: Part) -> Prepared:
-    """A worker gets a new copy of the part with each batch, and prepares only the first."""
-    return _prepared(part, tuple(formula.expanded for formula in part.formulas))
-
-
-@lru_cache(maxsize=2**8)
-def _prepared(part: Part, trees: tuple[Node, ...]) -> Prepared:
-    return Prepared(part)
+    return _prepared(part.statement)

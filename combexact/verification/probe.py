@@ -9,16 +9,17 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from combexact.algebra.intervals import Limits
-from combexact.catalog.claims import Part, Thresholds
+from combexact.catalog.claims import Part
 from combexact.catalog.quantity import Beyond
 from combexact.catalog.universes.universe import Universe
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.exact.rational import Exact
+from combexact.theory.statement import Thresholds
 from combexact.verification.cases import Case, member
 from combexact.verification.checking import Findings, observer, settings
 from combexact.verification.observation import Observation
 from combexact.verification.points import Point, Prepared, lookup, prepared
+from combexact.verification.ranges import Limits
 from combexact.verification.spots import Drawing, Spot
 from combexact.verification.thresholds import Outcome, decide
 from combexact.verification.work import Meter, MeteredObservation, Spent, formula_work

@@ -5,7 +5,7 @@ from contextlib import suppress
 from combexact.budget import Deadline
 from combexact.catalog.claims import Claim
 from combexact.catalog.universes.registry import NUMBERS
-from combexact.model.family import FamilyDefinition
+from combexact.theory.family import FamilyDefinition
 from combexact.wording.claims import is_bundled
 
 # Of processor time. `prove` allows more.

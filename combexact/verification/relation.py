@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from combexact.catalog.claims import Part, Thresholds
-from combexact.catalog.quantities import at_eps
 from combexact.errors import Undecided, Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Node, free_names
+from combexact.theory.statement import Statement, Thresholds
 from combexact.verification.collecting import separate
 from combexact.verification.thresholds import Outcome, decide
 
@@ -19,7 +18,7 @@ _NOT_ADMITTED = Outcome()
 
 @dataclass(frozen=True)
 class Relation:
-    """A part of a claim with its abbreviations written out, and Q written as Q(eps)."""
+    """A statement's relation and hypotheses, in the order of their evaluation."""
 
     # Trees are slow to hash, so their text stands for them.
     text: str
@@ -32,18 +31,17 @@ class Relation:
     uses_eps: bool = field(compare=False)
 
     @classmethod
-    def of(cls, part: Part, tree: Node | None = None) -> "Relation":
-        """The part's own relation, or another `tree` under its hypotheses."""
-        own, *given = (at_eps(f.expanded, part.quantities) for f in (part.relation, *part.given))
-        tree = tree or own
+    def of(cls, statement: Statement, tree: Node | None = None) -> "Relation":
+        """The statement's own relation, or another `tree` under its hypotheses."""
+        tree, given = tree or statement.formula, statement.stated
         varying = tuple(node for node in given if "eps" in free_names(node))
         fixed = [(node, free_names(node)) for node in given if node not in varying]
         # Those that need no enumeration go first.
-        fixed.sort(key=lambda pair: not pair[1].isdisjoint(part.quantities))
+        fixed.sort(key=lambda pair: not pair[1].isdisjoint(statement.quantities))
         names = free_names(tree).union(*map(free_names, varying))
-        text = "; ".join([*map(to_text, (tree, *varying)), str(part.eps)])
+        text = "; ".join([*map(to_text, (tree, *varying)), str(statement.eps)])
         ordered = tuple(sorted(names - {"eps"}))
-        return cls(text, part.eps, tree, tuple(fixed), varying, ordered, "eps" in names)
+        return cls(text, statement.eps, tree, tuple(fixed), varying, ordered, "eps" in names)
 
     @property
     def hypotheses(self) -> Sequence[Node]:
@@ -62,7 +60,7 @@ class Relation:
                 return _NOT_ADMITTED
             return _decide(self, tuple(map(value_of, self.names)))
         except (Undefined, Undecided) as error:
-            return Outcome(problem=str(error))
+            return Outcome(problem=str(error), is_undefined=isinstance(error, Undefined))
 
 
 # The folds of the first copy of a relation have the memory.

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from combexact.algebra.intervals import Ranges, is_bounded, may_hold, narrowed
+from combexact.algebra.intervals import may_hold
 from combexact.catalog.claims import Part
 from combexact.formulas.parse import parse
 from combexact.syntax.tree import Node, free_names, substitute
 from combexact.verification import aims
 from combexact.verification.cases import with_defaults
 from combexact.verification.points import Values, prepared
+from combexact.verification.ranges import Ranges, is_bounded, narrowed
 from combexact.verification.work import Meter
 
 _K = {"k": parse("L - l")}
@@ -45,10 +46,10 @@ class Drawing:
     def __init__(self, part: Part, free: Sequence[str]) -> None:
         ready = prepared(part)
         self._each = ready.each
-        self.names = (*["l"] * part.uses_split, *free)
+        self.names = (*["l"] * part.statement.uses_split, *free)
         own = getattr(part.family, "given", ())
         given = with_defaults(part.family, free, [*own, *ready.relation.hypotheses])
-        given = [substitute(node, _K) for node in given] + [_SIZES] * part.uses_split
+        given = [substitute(node, _K) for node in given] + [_SIZES] * part.statement.uses_split
         self._given = [x for x in given if free_names(x) <= {"L", *self.names}]
         definition = [getattr(part.family, key, None) for key in ("error", "where", "algorithms")]
         relation = ready.relation.tree
@@ -57,7 +58,7 @@ class Drawing:
         self.constants = aims.constants(trees)
         self._bounded = {x for x in self.names if is_bounded(x, self._given, self.names)}
         self._rooms: dict[tuple[Node, int], dict[str, range] | None] = {}
-        named = ["L", *self.names, *["k"] * part.uses_split, *self._each]
+        named = ["L", *self.names, *["k"] * part.statement.uses_split, *self._each]
         self.needs = [x for x in aims.turns([relation], named) if aims.constants([x])]
         self.needs += [aims.above("L", x) for x in self.cutoffs[-1:]]
         self.goals = [*aims.turns(trees, named), *aims.passing(self.constants, named)]

@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 
 from gmpy2 import mpq
 
-from combexact.catalog.claims import Thresholds
 from combexact.errors import Undecided, Undefined
 from combexact.exact.rational import Exact, decimal, simplest_between
 from combexact.exact.real import Value
 from combexact.formulas.evaluate import evaluate
 from combexact.syntax.tree import Node, Number, walk
 from combexact.syntax.values import Scope
+from combexact.theory.statement import Thresholds
 from combexact.verification.gaps import Gap, Line, Uncertified
 
 Answer = TypeVar("Answer")
@@ -46,6 +46,8 @@ class Outcome(NamedTuple):
     problem: str = ""
     # How many plain evaluations it was worth.
     work: int = 1
+    # Whether the problem is that the relation has no value.
+    is_undefined: bool = False
 
 
 def decide(
@@ -85,7 +87,8 @@ def decide(
         where = f"near {low}" if low == high else f"between {low} and {high}"
         problems.append(f"NOT every eps was decided: some {where} were only sampled")
     failure = {"eps": min(failing, key=lambda eps: eps.denominator)} if failing else None
-    return Outcome(tried, not sampled, failure, next(iter(problems), ""), work)
+    is_undefined = any(isinstance(x, Undefined) for _, x in unusual)
+    return Outcome(tried, not sampled, failure, next(iter(problems), ""), work, is_undefined)
 
 
 def _telling(relation: Node) -> Iterator[Exact]:

@@ -128,6 +128,8 @@ class Verdict(Shown):
     probes: int = 0
     # Whether the checker also accepted a proof for all parameters.
     proved: bool = False
+    # Where and why the claim has no value, if that was seen.
+    undefined: str = ""
 
     @property
     def id(self) -> str:

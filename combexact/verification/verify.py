@@ -135,13 +135,18 @@ def _plan(claim: Claim, max_size: int | None) -> Plan:
     for number, part in enumerate(claim.parts):
         family = part.family
         # An optional parameter keeps its default unless the part speaks of it.
-        free = (*family.parameters, *(name for name in family.defaults if name in part.names))
+        free = (
+            *family.parameters,
+            *(name for name in family.defaults if name in part.statement.names),
+        )
         default = family.max_size if isinstance(family, Universe) else FAMILY_MAX_SIZE
         size = max_size or (default if part.max_size is None else part.max_size)
         largest = limits.NUMBERS_MAX_SIZE if family == NUMBERS else limits.ENUMERATED_OBJECTS
         if size > largest:
             raise TooLarge(f"{claim.id} can be checked up to L = {largest}, not {size}")
-        if (size + 1) ** len([*free, *part.names & {*part.each}]) > limits.PARAMETER_COMBINATIONS:
+        if (size + 1) ** len(
+            [*free, *part.statement.names & {*part.each}]
+        ) > limits.PARAMETER_COMBINATIONS:
             raise TooLarge(f"{claim.id} has too many parameters to try them all up to L = {size}")
         # Only a size that the user has fixed rules the probes out.
         is_probed = max_size is None and (part.max_size is None or is_bundled(claim))

@@ -16,13 +16,14 @@ from combexact.engines import reference
 from combexact.errors import CombexactError
 from combexact.exact.counts import C
 from combexact.formulas.evaluate import evaluate
-from combexact.model.family import Family, VectorAlgorithms, as_matrix
+from combexact.model.family import Family, as_matrix
 from combexact.model.law import CountedLaw, Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
 from combexact.syntax import tree as syntax
 from combexact.syntax.tree import Node
 from combexact.syntax.values import Scope, whole
+from combexact.theory.family import VectorAlgorithms
 from combexact.theory.methods import METHODS
 from combexact.verification import merging
 from combexact.verification.methods import CLAIM_METHODS

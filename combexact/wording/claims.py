@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TypeVar
 
 from combexact.algebra.hypotheses import Hypotheses
-from combexact.algebra.intervals import negative_limits
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.families import family_names
 from combexact.catalog.quantities import ANY_METHOD
@@ -24,7 +23,6 @@ from combexact.documents.blocks import (
 from combexact.exact import rational
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.tidy import tidy
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.tree import (
     ALL_ALGORITHMS,
     Add,
@@ -37,6 +35,7 @@ from combexact.syntax.tree import (
     free_uses,
     substitute,
 )
+from combexact.theory.family import FamilyDefinition
 from combexact.wording import sources
 from combexact.wording.families import family_in_words
 from combexact.wording.notation import Notation, curly_quotes, family_words, marked_up
@@ -169,7 +168,10 @@ def _is_slight(formula: Printed) -> bool:
 
 
 def _each(part: Part) -> list[str]:
-    return [*(name for name in part.each if name in part.names), *(x.name for x in part.subsets)]
+    return [
+        *(name for name in part.each if name in part.statement.names),
+        *(x.name for x in part.subsets),
+    ]
 
 
 def _ranges(
@@ -183,7 +185,7 @@ def _ranges(
             if ends := _ends(node, part, name, names[place:]):
                 index, low, high = map(notation.printed, (Name(name), *ends))
                 member = Math(rf"{index.latex()} \in A", f"{name} in A")
-                is_all = ends == ALL_ALGORITHMS and "algorithms" in part.quantities
+                is_all = ends == ALL_ALGORITHMS and "algorithms" in part.statement.quantities
                 bounded[name] = [member if is_all else whole_range(index, low, high)]
                 others.remove(node)
                 break
@@ -192,7 +194,7 @@ def _ranges(
         if name not in subsets:
             if _is_signed(part, name):
                 return r"\in \mathbb{Z}", "in Z"
-            if part.stops_at_size(name):
+            if part.statement.stops_at_size(name):
                 return r"\in \{0, \dots, L\}", "in {0, ..., L}"
             return r"\in \{0, 1, \dots\}", "in {0, 1, ...}"
         if condition := subsets[name].condition:
@@ -212,7 +214,7 @@ def _ranges(
 
 
 def _is_signed(part: Part, name: str) -> bool:
-    return any(any(negative_limits(f.expanded, name)) for f in part.given)
+    return not part.statement.is_natural(name)
 
 
 def _ends(node: Node, part: Part, name: str, later: Sequence[str]) -> tuple[Node, Node] | None:
@@ -250,7 +252,9 @@ def _condition(notation: Notation, node: Node) -> Passage:
 
 def _unused_defaults(parts: list[Part]) -> dict[str, Node]:
     defaults = parts[0].family.defaults
-    return {x: value for x, value in defaults.items() if all(x not in p.names for p in parts)}
+    return {
+        x: value for x, value in defaults.items() if all(x not in p.statement.names for p in parts)
+    }
 
 
 def _hypotheses(notation: Notation, parts: list[Part], shared: list[Node]) -> list[Passage]:
@@ -263,7 +267,7 @@ def _hypotheses(notation: Notation, parts: list[Part], shared: list[Node]) -> li
             nodes += [Compare((Name(x), value), ("==",)) for x, value in unused.items()]
             nodes += family.given
     clauses = [_condition(notation, node) for node in dict.fromkeys([*nodes, *shared])]
-    if any(part.uses_eps for part in parts):
+    if any(part.statement.uses_eps for part in parts):
         eps = parts[0].eps
         ends = f"{rational.latex(eps.low)}, {rational.latex(eps.high)}"
         interval = f"{'(['[eps.with_low]}{ends}{')]'[eps.with_high]}"
@@ -280,7 +284,9 @@ def _setting(notation: Notation, parts: list[Part], is_further: bool) -> Passage
         own = family_in_words(family)
     by_default = bool(_unused_defaults(parts))
     taken = ["the family below"] if own else family_words(family.name, family.title, by_default)
-    method = [" and ", _methods(parts[0].methods)] * any(part.uses_method for part in parts)
+    method = [" and ", _methods(parts[0].methods)] * any(
+        part.statement.uses_method for part in parts
+    )
     return ["Now take " if is_further else "Take ", *taken, *method, ". ", *own]
 
 

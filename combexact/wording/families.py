@@ -6,7 +6,6 @@ from combexact.documents.blocks import Display, Math, Passage, Strong, listing
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
 from combexact.formulas.typesetting.latex_names import symbol
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.tree import (
     Add,
     Call,
@@ -18,7 +17,15 @@ from combexact.syntax.tree import (
     map_children,
     substitute,
 )
-from combexact.theory.family import ARM, POSITION, Label, ObjectBlock, VectorAlgorithms, VectorShape
+from combexact.theory.family import (
+    ARM,
+    POSITION,
+    FamilyDefinition,
+    Label,
+    ObjectBlock,
+    VectorAlgorithms,
+    VectorShape,
+)
 from combexact.wording.notation import curly_quotes
 from combexact.wording.printed import WIDEST_INLINE, Printed, whole_range
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from combexact.catalog.claims import Claim, Part
+from combexact.catalog.fields import read_toml
 from combexact.catalog.quantities import QUANTITIES
 from combexact.documents.blocks import Display, Math, Passage
 from combexact.documents.tex.displays import WIDTH, Lines
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
 from combexact.formulas.typesetting.latex import to_latex
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.tree import (
     Call,
     Compare,
@@ -29,7 +29,7 @@ from combexact.syntax.tree import (
     spelled_names,
     walk,
 )
-from combexact.theory.fields import read_toml
+from combexact.theory.family import FamilyDefinition
 from combexact.wording.numbering import ALGORITHM, arguments_in_role, objects_from_one, with_names
 from combexact.wording.printed import Printed
 
@@ -128,7 +128,9 @@ class Notation:
 
     def conventions(self, others: Iterable[Node] = ()) -> Passage:
         """Those that the statement and these other formulas rely on."""
-        of_splits = any(part.uses_split or part.uses_eps for part in self.claim.parts)
+        of_splits = any(
+            part.statement.uses_split or part.statement.uses_eps for part in self.claim.parts
+        )
         return conventions([*self._trees, *others, *[Name("l")] * of_splits])
 
     def _counts_algorithms(self, part: Part) -> bool:
@@ -136,7 +138,7 @@ class Notation:
         is_family = isinstance(part.family, FamilyDefinition)
         return any(
             not isinstance(x, Call) and (is_family or not isinstance(x, Name))
-            for x in arguments_in_role(tree, part.quantities, ALGORITHM)
+            for x in arguments_in_role(tree, part.statement.quantities, ALGORITHM)
         )
 
     def _numbered(self, node: Node, part: Part | None) -> Node:
@@ -148,7 +150,7 @@ class Notation:
 
     @cached_property
     def _quantities(self) -> set[str]:
-        return {name for part in self.claim.parts for name in part.quantities}
+        return {name for part in self.claim.parts for name in part.statement.quantities}
 
     @cached_property
     def _trees(self) -> list[Node]:
@@ -157,7 +159,7 @@ class Notation:
 
     @cached_property
     def _defined(self) -> frozenset[str]:
-        functions = (name for p in self.claim.parts for name, n in p.quantities.items() if min(n))
+        functions = (name for name in self._quantities if min(QUANTITIES[name].arities))
         return frozenset({*self.claim.abbreviations, *functions})
 
     @cached_property

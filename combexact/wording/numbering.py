@@ -3,13 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
-from combexact.algebra.intervals import negative_limits
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.abbreviations import Abbreviation
-from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
-from combexact.model.family import FamilyDefinition
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
@@ -26,7 +23,8 @@ from combexact.syntax.tree import (
     substitute,
     walk,
 )
-from combexact.theory.family import Label, VectorAlgorithms
+from combexact.theory.family import FamilyDefinition, Label, VectorAlgorithms
+from combexact.theory.statement import at_least_zero
 
 # The names that a quantity gives to such arguments.
 _Roles = tuple[str, ...]
@@ -42,8 +40,8 @@ def with_names(node: Node, part: Part) -> Node:
     bound = {name for x in walk(node) for name in bound_names(x)}
     counts = {*family.parameters, *family.defaults, *part.each} - bound - {"a"}
     given = [f.expanded for f in part.given]
-    signed = {name for name in counts for x in given if any(negative_limits(x, name))}
-    given += [parse(f"{name} >= 0") for name in sorted(counts - signed)]
+    signed = {name for name in part.each if not part.statement.is_natural(name)}
+    given += map(at_least_zero, sorted(counts - signed))
 
     def named(number: Node) -> Node:
         if not free_names(number) <= counts:
@@ -56,7 +54,7 @@ def with_names(node: Node, part: Part) -> Node:
                 return Call(stem, tuple(places)) if applies == ONE and len(places) == 1 else number
         return number
 
-    return _in_arguments(node, part.quantities, ALGORITHM, named)
+    return _in_arguments(node, part.statement.quantities, ALGORITHM, named)
 
 
 def labels_of(family: FamilyDefinition) -> dict[str, Abbreviation]:

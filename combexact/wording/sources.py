@@ -5,9 +5,9 @@ from functools import cache
 from importlib.resources import files
 
 from combexact.catalog.claims import Claim
+from combexact.catalog.fields import read_toml
 from combexact.documents.blocks import Block, Heading, listed, paragraphs
 from combexact.documents.tex.escaping import escape
-from combexact.theory.fields import read_toml
 
 _Work = Mapping[str, str]
 

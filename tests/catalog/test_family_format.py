@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import combexact as cx
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.families import family_names
+from combexact.model.family import family_at
 from combexact.model.layers import Box, Layers
 from combexact.theory.family_format import family_from_table, family_table
 
@@ -37,7 +38,7 @@ LISTED = {
 
 
 def errors(table, **values):
-    return [set(x) for x in load_family(table).at(values).matrix().error_sets]
+    return [set(x) for x in family_at(load_family(table), values).matrix().error_sets]
 
 
 def test_blocks_stand_in_order_and_the_rest_is_free_of_errors():
@@ -63,7 +64,7 @@ def test_without_layers_the_vectors_are_independent():
 
 
 def test_a_family_names_its_algorithms():
-    family = load_family(BRANCHES).at({"L": 5, "m": 0, "D": 2})
+    family = family_at(load_family(BRANCHES), {"L": 5, "m": 0, "D": 2})
     assert family.matrix().names == ("a0", "a1", "a2", "a'1", "a'2")
     assert cx.family("pair", L=2, m0=0, m1=0, m2=0).matrix().names == ("a1", "a2")
 

@@ -11,9 +11,9 @@ from combexact.derivations.checks import StepFailed
 from combexact.derivations.from_proof import proved_argument
 from combexact.derivations.general import checked
 from combexact.errors import Undecided
-from combexact.model.family import FamilyDefinition
 from combexact.search.theorem_proofs import shipped
 from combexact.syntax.tree import Add, Number
+from combexact.theory.family import FamilyDefinition
 
 
 def check_only(id, steps, max_size=5):

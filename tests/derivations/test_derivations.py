@@ -9,8 +9,8 @@ from combexact.derivations.argument import argument_table, derivable, read_argum
 from combexact.derivations.general import checked
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
-from combexact.kernel.theorems.certificate import claim_table
 from combexact.kernel.theorems.outline import outline
+from combexact.search.theorem_proofs import claim_table
 from combexact.syntax.text import to_text
 from combexact.wording.numbering import objects_from_one
 

@@ -8,7 +8,7 @@ from identities import TEXTBOOK, grid
 import combexact as cx
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
-from combexact.search.sums import api
+from combexact.search.sums import simpler as api
 
 N = ["n >= 0"]
 

@@ -17,7 +17,7 @@ from combexact.formulas.parse import parse
 def assert_printed_theorem_holds(name, quantity, method, hypothesis, sizes=range(2, 7)):
     family = family_definition(name)
     claim = family_claim(family, quantity, method, [parse(hypothesis)] if hypothesis else [])
-    used = set().union(*(part.names for part in claim.parts))
+    used = set().union(*(part.statement.names for part in claim.parts))
     names = [*family.parameters, *(x for x in family.defaults if x in used)]
     cases = 0
     for L in sizes:

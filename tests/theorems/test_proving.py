@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import combexact as cx
-from combexact.kernel.theorems.certificate import claim_table
 from combexact.search import theorem_proofs
+from combexact.search.theorem_proofs import claim_table
 
 ROOT = Path(__file__).parents[2]
 CHAIN = ROOT / "examples" / "families" / "two-step-chain.toml"

@@ -1,10 +1,10 @@
 import pytest
 from gmpy2 import mpq
 
-from combexact.catalog.claims import Thresholds
 from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
+from combexact.theory.statement import Thresholds
 from combexact.verification.collecting import separate
 from combexact.verification.thresholds import sweep
 

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import combexact as cx
-from combexact.catalog.claims import Thresholds
 from combexact.errors import Undecided
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
+from combexact.theory.statement import Thresholds
 from combexact.verification.thresholds import sweep
 
 

@@ -1,16 +1,15 @@
 """What a collection of cases declares."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import ClassVar
 
 from combexact.documents.blocks import Math, Phrase
-from combexact.syntax.tree import Node
+from combexact.theory.statement import Domain
 
 
 @dataclass(frozen=True)
-class Universe:
+class Universe(Domain):
     """`title` is what a statement takes, with backticks around formulas.
 
     `cases` gives the subjects for L and the parameters, and `describe` says which those are up to
@@ -18,7 +17,6 @@ class Universe:
     None. `details` has words for one subject, and `kinds` says which quantities it has.
     """
 
-    name: str
     title: str
     max_size: int
     kinds: tuple[str, ...]
@@ -26,14 +24,7 @@ class Universe:
     draw: Callable[..., object] = field(compare=False, repr=False)
     describe: Callable[[int], str] = field(compare=False, repr=False)
     details: Callable[..., str] = field(default="".format, compare=False, repr=False)
-    parameters: tuple[str, ...] = ()
     noun: str = "cases"
-    least_size: int = 2
-    # Whether a claim's method does the choosing.
-    has_methods: bool = True
-    # Unlike a family, a collection has no optional parameter and no hypothesis.
-    defaults: ClassVar[Mapping[str, Node]] = {}
-    given: ClassVar[tuple[Node, ...]] = ()
 
 
 OF_A_MATRIX = ("law", "named method", "part of a law", "matrix", "sets")

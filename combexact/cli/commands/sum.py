@@ -23,11 +23,11 @@ def command(
     as_json: sources.Json = False,
 ) -> None:
     """Find the closed form of a sum, or else its recurrence, and prove it."""
-    from combexact.search.sums.api import summation
+    from combexact.proving.summation import summation
 
     found = summation(formula, given or (), real or (), timeout, preamble)
     if certificate and found.certificate:
         found.save(certificate)
     elif certificate:
-        print(f"{certificate} was not written: {found.why_no_certificate}", file=sys.stderr)
+        print(f"{certificate} was not written: nothing is proved", file=sys.stderr)
     report(found, steps, found.latex(steps=steps) if latex else "", as_json)

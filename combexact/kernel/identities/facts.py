@@ -105,7 +105,7 @@ def facts_of(
 
 
 def _evaluated(node: Node) -> Iterator[Node]:
-    """Parts that have a value wherever a comparison of two sides has one. `or` may skip its own."""
+    """Conjunction that have a value wherever a comparison of two sides has one. `or` may skip its own."""
     for child in children(node):
         yield child
         if isinstance(child, Add | Neg | Mul | Div | Pow):

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from combexact.algebra.linear import Linear, Region, Substitution, outside, region
 from combexact.algebra.projection import essential, feasible, implies
 from combexact.kernel.identities.facts import moved_fact
+from combexact.kernel.identities.formulas import condition, term_as_formula
 from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term, add, tidy
-from combexact.syntax.tree import Node
+from combexact.syntax.building import ZERO
+from combexact.syntax.tree import Compare, Node, sum_of
 
 # A sum across a strip this narrow is written out.
 NARROW = 8
@@ -34,6 +36,15 @@ class Goal:
     # What a certificate calls the goal, and the parameters that its simplification solved for.
     name: str = "rest"
     solved: tuple[int, ...] = ()
+
+    @property
+    def formula(self) -> Node:
+        terms = [term_as_formula(term, self.space, self.context) for term in self.terms]
+        return Compare((sum_of(terms), ZERO), (self.relation,))
+
+    @property
+    def given(self) -> tuple[Node, ...]:
+        return (*([condition(self.context, self.space)] if self.context else []), *self.facts)
 
     @property
     def depth(self) -> int:

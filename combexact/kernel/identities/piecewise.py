@@ -10,7 +10,6 @@ from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import conjuncts
 from combexact.kernel.identities.space import MaybeUndefined, Space
 from combexact.syntax.building import alternatives
-from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -57,19 +56,10 @@ class Scope:
         return replace(self, values=values, level=self.level + 1)
 
     def fraction(self, node: Node) -> tuple[Linear, int]:
-        """The node as an integer-linear form over a positive denominator."""
-        cleared = self.space.cleared(self.space.polynomial(node, self.values))
-        if cleared is None:
-            for name in sorted(free_names(node).intersection(self.space.generic)):
-                raise Rejected(f"{name} is real, so it cannot be in a limit, argument or exponent")
-            raise Rejected(f"{to_text(node)} is not linear")
-        return cleared
+        return self.space.fraction(node, self.values)
 
     def linear(self, node: Node) -> Linear:
-        form, denominator = self.fraction(node)
-        if denominator != 1:
-            raise Rejected(f"{to_text(node)} does not have whole coefficients")
-        return form
+        return self.space.linear(node, self.values)
 
     def split(self, node: Node) -> tuple[list[Region], list[Region]]:
         """Disjoint regions that cover the scope: where a condition holds, and where it fails."""

@@ -6,7 +6,7 @@ from combexact.algebra.linear import INDICES, Linear, zero
 from combexact.algebra.rings import Poly, compose, factors, positions, prime_factors
 from combexact.errors import Rejected
 from combexact.kernel.identities.piecewise import Scope
-from combexact.kernel.identities.terms import Term
+from combexact.kernel.identities.terms import Product, Term
 from combexact.kernel.identities.zeros import may_vanish
 
 
@@ -47,7 +47,7 @@ def product_over(factor: Poly, low: Linear, high: Linear, scope: Scope) -> list[
         terms = [rising, negative.within(~last)]
     else:
         monic = centered.monic()
-        terms = [replace(one, products=((monic, last + 1, 1), (monic, first, -1)))]
+        terms = [replace(one, products=(Product(monic, last + 1, 1), Product(monic, first, -1)))]
     return [terms, power(ring(centered.LC), count, scope)]
 
 
@@ -59,7 +59,7 @@ def reciprocal(term: Term) -> Term:
         tuple((form, -exponent) for form, exponent in term.factorials),
         tuple((base, -form) for base, form in term.powers),
         term.support,
-        products=tuple((factor, form, -exponent) for factor, form, exponent in term.products),
+        products=tuple(replace(x, exponent=-x.exponent) for x in term.products),
     )
 
 

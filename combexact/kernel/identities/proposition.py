@@ -1,13 +1,14 @@
 """A claim with its conditions, and the variables that they use."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, count, islice
 
 from combexact.algebra.linear import INDICES
 from combexact.errors import InputError, Rejected, Undefined, unknown
 from combexact.exact.rational import Exact
+from combexact.kernel.certificate import Condition
 from combexact.kernel.identities.space import Space
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
@@ -35,8 +36,8 @@ Point = Mapping[str, Exact]
 class Proposition:
     """The statement is defined and true wherever the conditions hold. Other names are integers."""
 
-    statement: Node
-    given: tuple[Node, ...]
+    statement: Condition = field(metadata={"key": "claim"})
+    given: tuple[Condition, ...]
     real: frozenset[str]
 
     def __post_init__(self) -> None:
@@ -55,6 +56,10 @@ class Proposition:
             raise InputError(
                 f"{name!r} is declared real but is not a free name; those are: {known}"
             )
+
+    @property
+    def formula(self) -> Node:
+        return self.statement
 
     @cached_property
     def names(self) -> tuple[str, ...]:

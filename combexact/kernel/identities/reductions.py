@@ -4,16 +4,17 @@ Each turns one comparison into named claims that together imply it, or is reject
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TypeAlias
 
 from combexact.errors import Rejected
-from combexact.formulas.parse import parse
+from combexact.kernel.certificate import INLINE
 from combexact.kernel.identities.piecewise import PIECEWISE
 from combexact.kernel.identities.proposition import Proposition, oriented
-from combexact.kernel.identities.rules import Step, require
-from combexact.syntax.building import alternatives, is_whole, replaced
+from combexact.kernel.identities.rules import require
+from combexact.syntax.building import ONE, ZERO, alternatives, equal, is_whole, replaced
+from combexact.syntax.plain import read_plain
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -22,32 +23,30 @@ from combexact.syntax.tree import (
     Compare,
     Div,
     Fold,
-    Logic,
     Mul,
     Name,
     Neg,
     Node,
-    Not,
     Number,
     Pow,
     avoiding,
     children,
     free_names,
+    is_condition,
     map_children,
     negation,
     spelled_names,
     substitute,
     walk,
+    with_children,
 )
-
-_ZERO, _ONE = Number(0), Number(1)
 
 
 @dataclass(frozen=True)
 class Lemma:
     """The comparison is the lemma with these values for some of its names."""
 
-    claim: Proposition
+    claim: Proposition = field(metadata=INLINE)
     values: Mapping[str, Node]
 
 
@@ -80,7 +79,7 @@ class Termwise:
 class Extreme:
     """Bound every term of a Max or Min, or else use its term `at` one index."""
 
-    at: Node | None
+    at: Node | None = None
 
 
 @dataclass(frozen=True)
@@ -96,19 +95,15 @@ class Rounding:
     to: str
 
 
-Reduction: TypeAlias = Lemma | Naming | Either | BothWays | Termwise | Extreme | Squares | Rounding
-Claims: TypeAlias = Iterator[tuple[str, Proposition]]
-
-
 @dataclass(frozen=True)
-class Reduced:
-    """A rule on a formula, and the claims that it leaves: each with its name and its proofs."""
-
-    rule: Reduction
-    then: tuple[tuple[str, Proposition, tuple["Proof", ...]], ...]
+class Congruence:
+    """Both sides of an equation apply one operation to equal operands."""
 
 
-Proof: TypeAlias = Step | Reduced
+Reduction: TypeAlias = (
+    Lemma | Naming | Either | BothWays | Termwise | Extreme | Squares | Rounding | Congruence
+)
+Claims: TypeAlias = Iterator[tuple[str, Proposition]]
 
 
 def claims_left(claim: Proposition, part: Node, rule: Reduction) -> list[tuple[str, Proposition]]:
@@ -121,6 +116,9 @@ def claims_left(claim: Proposition, part: Node, rule: Reduction) -> list[tuple[s
         case Either():
             return list(_either(claim, rule))
     large, relation, small = oriented(part)
+    if isinstance(rule, Congruence):
+        require(relation == "==", "the rule is for equations")
+        return list(_congruence(claim, large, small))
     if isinstance(rule, BothWays):
         require(relation == "==", "only an equation is two inequalities")
         ways = {"at most": "<=", "at least": ">="}
@@ -155,17 +153,17 @@ def _lemma(claim: Proposition, rule: Lemma) -> Claims:
 def _naming(claim: Proposition, rule: Naming) -> Claims:
     formulas, new = with_whole_thresholds(claim), Name(rule.name)
     require(all(rule.name not in spelled_names(x) for x in formulas), "the name is not new")
-    require(parse(rule.name) == new, "the new name would be read as something else")
+    require(read_plain(rule.name) == new, "the new name would be read as something else")
     real = claim.real
     match piece := _part(claim, rule.formula):
         case Call("floor", (u,)):
-            meaning = [Compare((new, u, Add((new, _ONE))), ("<=", "<"))]
+            meaning = [Compare((new, u, Add((new, ONE))), ("<=", "<"))]
         case Call("ceil", (u,)):
-            meaning = [Compare((Add((new, Neg(_ONE))), u, new), ("<", "<="))]
+            meaning = [Compare((Add((new, Neg(ONE))), u, new), ("<", "<="))]
         case Call("sqrt", (u,)):
-            meaning = [_is(Mul((new, new)), "==", u), _is(new, ">=", _ZERO)]
+            meaning = [_is(Mul((new, new)), "==", u), _is(new, ">=", ZERO)]
             real |= {rule.name}
-            yield "root", claim.stating(_is(u, ">=", _ZERO))
+            yield "root", claim.stating(_is(u, ">=", ZERO))
         case _:
             raise Rejected(f"{rule.formula} is no floor, ceil or sqrt")
     yield from _defined(claim, u)
@@ -206,9 +204,47 @@ def with_whole_thresholds(claim: Proposition) -> list[Node]:
     return [visit(formula) for formula in (claim.statement, *claim.given)]
 
 
+def _congruence(claim: Proposition, left: Node, right: Node) -> Claims:
+    shapes = {with_children(x, (ZERO,) * len(children(x))) for x in (left, right)}
+    require(len(shapes) == 1, "the sides are different operations")
+    match right:
+        case Fold("Sum" | "Product") if isinstance(left, Fold):
+            require((left.low, left.high) == (right.low, right.high), "the limits differ")
+            (one, inside), (other, _) = (_opened(claim, x) for x in (left, right))
+            require(one.index == other.index, "the indices differ")
+            yield from _defined(claim, one.low, one.high)
+            yield "rest", claim.stating(equal(one.term, other.term), inside)
+            return
+        case Div(_, bottom):
+            yield "value", claim.stating(equal(Div(ONE, bottom), Div(ONE, bottom)))
+        case Call("sqrt" | "log" as name, (argument,)):
+            yield "value", claim.stating(_is(argument, ">=" if name == "sqrt" else ">", ZERO))
+        case Call("H", (*sizes, _)):
+            require(all(is_whole(x, claim.real) for x in sizes), "a size may not be whole")
+        case Pow(base, exponent) if not _is_natural(exponent):
+            yield "value", claim.stating(_is(base, ">", ZERO))
+        case _:
+            has_value = isinstance(right, Pow) or _is_total(right)
+            require(has_value and not isinstance(right, Bracket), "the operation may have no value")
+    for number, pair in enumerate(zip(children(left), children(right), strict=True), 1):
+        yield f"operand {number}", claim.stating(equal(*pair))
+
+
+def _is_natural(node: Node) -> bool:
+    return isinstance(node, Number) and node.value.denominator == 1 and node.value >= 0
+
+
+def _is_total(node: Node) -> bool:
+    """Whether it has a value wherever its operands have."""
+    is_call = isinstance(node, Call) and node.name in (*PIECEWISE, "exp")
+    return (
+        is_call or is_condition(node) or isinstance(node, Number | Name | Add | Neg | Mul | Bracket)
+    )
+
+
 def _termwise(claim: Proposition, large: Node, relation: str, small: Node) -> Claims:
     sums = [side for side in (large, small) if isinstance(side, Fold) and side.kind == "Sum"]
-    require(sums and all(side in (*sums, _ZERO) for side in (large, small)), "a side is not a sum")
+    require(sums and all(side in (*sums, ZERO) for side in (large, small)), "a side is not a sum")
     require(relation == ">=", "an empty sum is not strictly smaller")
     require(len({(x.low, x.high) for x in sums}) == 1, "the sums have different limits")
     first, inside = _opened(claim, sums[0])
@@ -265,9 +301,9 @@ def _squares(claim: Proposition, large: Node, relation: str, small: Node) -> Cla
         return map_children(node, same_sign) if isinstance(node, Mul | Div) else node
 
     yield "rest", claim.stating(_is(squared(large), relation, squared(small)))
-    yield "sign", claim.stating(_is(same_sign(large), ">=", _ZERO))
+    yield "sign", claim.stating(_is(same_sign(large), ">=", ZERO))
     for number, root in enumerate(roots, 1):
-        yield f"root {number}", claim.stating(_is(root, ">=", _ZERO))
+        yield f"root {number}", claim.stating(_is(root, ">=", ZERO))
 
 
 def _rounding(
@@ -279,9 +315,9 @@ def _rounding(
         raise Rejected("only the exponent of a power can be rounded, to its floor or its ceil")
     sides[rule.side] = replace(power, exponent=Call(rule.to, (power.exponent,)))
     if (rule.side == "large") == (rule.to == "ceil"):
-        yield "base", claim.stating(Compare((_ZERO, power.base, _ONE), ("<", "<=")))
+        yield "base", claim.stating(Compare((ZERO, power.base, ONE), ("<", "<=")))
     else:
-        yield "base", claim.stating(_is(power.base, ">=", _ONE))
+        yield "base", claim.stating(_is(power.base, ">=", ONE))
     yield "rest", claim.stating(_is(sides["large"], relation, sides["small"]))
 
 
@@ -289,17 +325,14 @@ def _defined(claim: Proposition, *nodes: Node) -> Claims:
     """That the nodes have values. A claim u == u says just that."""
 
     def doubtful(node: Node) -> Iterator[Node]:
-        total = isinstance(node, Call) and node.name in PIECEWISE
-        if total or isinstance(
-            node, Number | Name | Add | Neg | Mul | Compare | Bracket | Logic | Not
-        ):
+        if _is_total(node):
             yield from (part for child in children(node) for part in doubtful(child))
         else:
             yield node
 
     parts = dict.fromkeys(part for node in nodes for part in doubtful(node))
     for number, part in enumerate(parts, 1):
-        yield f"defined {number}", claim.stating(_is(part, "==", part))
+        yield f"defined {number}", claim.stating(equal(part, part))
 
 
 def _require_known(claim: Proposition, node: Node) -> None:

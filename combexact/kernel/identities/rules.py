@@ -1,14 +1,15 @@
 """The rules. Each turns a goal into goals that together imply it, or is rejected."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import TypeAlias
 
 from combexact.algebra.linear import INDICES, Linear, moving, region, zero
 from combexact.algebra.projection import feasible, implies
-from combexact.algebra.rings import Poly, determinant, distinct, factors, positions
+from combexact.algebra.rings import LARGEST_DEGREE, Poly, determinant, distinct, factors, positions
 from combexact.errors import Rejected
+from combexact.kernel.certificate import INLINE, Direction
 from combexact.kernel.identities.facts import comparison, moved_fact
 from combexact.kernel.identities.goals import NARROW, Goal, simplify_goal
 from combexact.kernel.identities.signs import has_its_sign, points_of
@@ -35,7 +36,7 @@ class Cases:
 class Residues:
     """Replace a parameter n by modulus·n + r, for each remainder r."""
 
-    position: int
+    name: str
     modulus: int
 
 
@@ -50,7 +51,7 @@ class Unroll:
 class Difference:
     """A finite sum minus the same sum with other indices, which is 0. It telescopes if j → j+1."""
 
-    term: Term
+    term: Term = field(metadata=INLINE)
     images: tuple[Linear, ...]
 
 
@@ -69,7 +70,7 @@ class Induction:
     loses the facts that change along the direction.
     """
 
-    direction: Linear
+    direction: Direction
     coefficients: tuple[Poly, ...]
     differences: tuple[Difference, ...]
     strict: bool = False
@@ -98,19 +99,11 @@ class Bound:
     """The sum of the goal's terms is at least this term, which has the goal's sign."""
 
     term: Term
+    indices: int
 
 
 ForInequalities: TypeAlias = Signs | Equality | Split | Bound
 Rule: TypeAlias = Cancel | Cases | Residues | Unroll | Rewrite | Induction | ForInequalities
-
-
-@dataclass(frozen=True)
-class Step:
-    """A goal, the rule applied to it, and the proofs of the goals that the rule leaves."""
-
-    goal: Goal
-    rule: Rule
-    then: tuple["Step", ...]
 
 
 def subgoals(goal: Goal, rule: Rule) -> Iterator[Goal]:
@@ -139,8 +132,8 @@ def _apply(goal: Goal, rule: Rule) -> list[Goal]:
             below = goal.assuming(~form).named(f"{goal.space.text(form)} < 0")
             above = goal.assuming(form - count).named(f"{goal.space.text(form)} >= {count}")
             return [below, *values, above]
-        case Residues(position, modulus):
-            require(position in goal.space.parameters, "only an integer parameter has residues")
+        case Residues(name, modulus):
+            position = goal.space.position(name)
             require(1 <= modulus <= MOST_CASES, "the modulus is out of range")
             multiple = goal.space.origin.variable(position) * modulus
             cases = (goal.substitute({position: multiple + r}) for r in range(modulus))
@@ -168,8 +161,8 @@ def _apply(goal: Goal, rule: Rule) -> list[Goal]:
                 )
                 for name, sign in (("negative", "<"), ("nonnegative", ">="))
             ]
-        case Bound(term):
-            _require_finite_and_defined(goal, term, ())
+        case Bound(term, indices):
+            term = _finite_and_defined(goal, term, indices, ())
             rest = replace(goal, terms=(*goal.terms, term.scaled(-1)), relation=">=")
             return [rest, replace(goal, terms=(term,)).named("bound")]
 
@@ -233,16 +226,21 @@ def _case(goal: Goal, form: Linear, others: list[Linear]) -> Goal:
 def _adding(goal: Goal, differences: tuple[Difference, ...]) -> Goal:
     terms = list(goal.terms)
     for difference in differences:
-        term, images = difference.term, difference.images
-        require(len(images) == term.depth > 0, "each index needs one image")
-        _require_finite_and_defined(goal, term, images)
+        images = difference.images
+        require(images, "each index needs one image")
+        term = _finite_and_defined(goal, difference.term, len(images), images)
         rows = [image.slope[: term.depth] for image in images]
         require(abs(determinant(rows)) == 1, "a change of indices is not one-to-one and onto")
         terms += [term, term.substitute(dict(enumerate(images))).scaled(-1)]
     return replace(goal, terms=tuple(terms))
 
 
-def _require_finite_and_defined(goal: Goal, term: Term, images: tuple[Linear, ...]) -> None:
+def _finite_and_defined(goal: Goal, term: Term, depth: int, images: tuple[Linear, ...]) -> Term:
+    """A certificate's term, summed over so many indices, if it satisfies both invariants."""
+    exponents = [*(e for _, e in term.factorials), *(x.exponent for x in term.products)]
+    is_small = 0 <= depth <= INDICES and max(map(abs, exponents), default=0) <= LARGEST_DEGREE
+    require(is_small, "a term has too many indices or too high a power")
+    term = replace(term, region=region(*term.region), depth=depth)
     space, where = goal.space, region(*goal.context, *term.region)
     used = term.variables.union(*(image.variables for image in images))
     require(used.isdisjoint(range(term.depth, INDICES)), "a term uses an index that it lacks")
@@ -263,6 +261,7 @@ def _require_finite_and_defined(goal: Goal, term: Term, images: tuple[Linear, ..
             positions(p).isdisjoint(range(1, space.parameters.stop)), "a factor has a parameter"
         )
         require(not may_vanish(space, p, ()), "a factor of a product may be 0")
+    return term
 
 
 def require(condition: object, complaint: str) -> None:

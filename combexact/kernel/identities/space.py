@@ -93,6 +93,26 @@ class Space:
                 return raised(self.polynomial(base, values), exponent)
         raise Rejected(f"{to_text(node)} is not a polynomial")
 
+    def position(self, name: str) -> int:
+        if name not in self.integers:
+            raise Rejected(f"{name!r} is not an integer parameter")
+        return self.names.index(name)
+
+    def fraction(self, node: Node, values: Mapping[str, Poly]) -> tuple[Linear, int]:
+        """The node as an integer-linear form over a positive denominator."""
+        cleared = self.cleared(self.polynomial(node, values))
+        if cleared is None:
+            for name in sorted(free_names(node).intersection(self.generic)):
+                raise Rejected(f"{name} is real, so it cannot be in a limit, argument or exponent")
+            raise Rejected(f"{to_text(node)} is not linear")
+        return cleared
+
+    def linear(self, node: Node, values: Mapping[str, Poly] | None = None) -> Linear:
+        form, denominator = self.fraction(node, self.variables if values is None else values)
+        if denominator != 1:
+            raise Rejected(f"{to_text(node)} does not have whole coefficients")
+        return form
+
     def formula(self, value: Poly | Linear) -> Node:
         polynomial = as_polynomial(value, self.ring) if isinstance(value, Linear) else value
         return as_formula(polynomial, [*map(Name, self.names)])

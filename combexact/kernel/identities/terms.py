@@ -7,9 +7,10 @@ factorials in its numerator have nonnegative arguments and its divisors are not 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from math import factorial, inf, prod
+from typing import Any
 
 from gmpy2 import mpq
 
@@ -31,10 +32,23 @@ from combexact.algebra.rings import (
 )
 from combexact.budget import tick
 from combexact.errors import Rejected
+from combexact.kernel.certificate import REQUIRED, UNSTORED
 
 _LARGEST_FACTORIAL = 100_000
 # Factorials further apart than this, as in C(n, 100), are multiplied out only if they must be.
 _NEAR = 8
+
+
+@dataclass(frozen=True)
+class Product:
+    """(factor(0)···factor(count - 1))^exponent."""
+
+    factor: Poly
+    count: Linear
+    exponent: int
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.factor, self.count, self.exponent))
 
 
 @dataclass(frozen=True)
@@ -49,12 +63,12 @@ class Term:
     """
 
     top: Poly
-    divisors: tuple[Poly, ...] = ()
-    factorials: tuple[tuple[Linear, int], ...] = ()
-    powers: tuple[tuple[Poly, Linear], ...] = ()
-    region: Region = ()
-    depth: int = 0
-    products: tuple[tuple[Poly, Linear, int], ...] = ()
+    divisors: tuple[Poly, ...] = field(default=(), metadata=REQUIRED)
+    factorials: tuple[tuple[Linear, int], ...] = field(default=(), metadata=REQUIRED)
+    powers: tuple[tuple[Poly, Linear], ...] = field(default=(), metadata=REQUIRED)
+    region: Region = field(default=(), metadata=REQUIRED)
+    depth: int = field(default=0, metadata=UNSTORED)
+    products: tuple[Product, ...] = ()
 
     @property
     def support(self) -> Region:
@@ -102,7 +116,7 @@ class Term:
             tuple(powers),
             region(*(form.substitute(images) for form in self.region)),
             self.depth,
-            tuple((p, form.substitute(images), exponent) for p, form, exponent in self.products),
+            tuple(replace(x, count=x.count.substitute(images)) for x in self.products),
         )
 
     def times(self, other: Term) -> Term:
@@ -223,7 +237,9 @@ def _joined_products(term: Term) -> Term:
         else:
             divisors += extra
         exponents[key(p), start] += 0 if start.is_constant else exponent
-    joined = [(top.ring.from_dict(dict(p)), f, e) for (p, f), e in sorted(exponents.items()) if e]
+    joined = [
+        Product(top.ring.from_dict(dict(p)), f, e) for (p, f), e in sorted(exponents.items()) if e
+    ]
     return replace(term, top=top, divisors=divisors, products=tuple(joined))
 
 

@@ -1,4 +1,4 @@
-"""Cells: the splits on which some looks give the same numbers, and what algorithms score there."""
+"""Cells: the splits on which some statistics give the same numbers, and what algorithms score there."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,14 @@ from combexact.algebra.hypotheses import Hypotheses
 from combexact.algebra.polynomials import collect, collected
 from combexact.errors import Rejected
 from combexact.kernel.theorems.family import Marks, marked
-from combexact.kernel.theorems.reasons import COUNT, LOOKS, TEST_RUN, Look, Part, Stages
+from combexact.kernel.theorems.reasons import (
+    COUNT,
+    STATISTICS,
+    TEST_RUN,
+    ObjectRange,
+    Stages,
+    Statistic,
+)
 from combexact.syntax.building import ZERO, Span, all_of, equal, filled, total, within
 from combexact.syntax.tree import Name, Neg, Node, free_names, substitute
 
@@ -18,8 +25,8 @@ from combexact.syntax.tree import Name, Neg, Node, free_names, substitute
 class Block:
     """`size` places of a part, from `first` on, of which `train` are in the train set."""
 
-    look: Look
-    part: Part
+    statistic: Statistic
+    part: ObjectRange
     first: Node
     size: Node
     train: Node
@@ -39,7 +46,7 @@ class Block:
     @cached_property
     def at_best(self) -> Node:
         """How many of the marked ones are in train, on a split that suits the algorithm best."""
-        if self.look.kind != COUNT:
+        if self.statistic.kind != COUNT:
             return ZERO if self.train == ZERO else self.marked
         best = "min(e, s)" if self.part.wrong else "max(0, e - (n - s))"
         return filled(best, e=self.marked, n=self.size, s=self.train)
@@ -58,20 +65,20 @@ class Block:
 
 @dataclass(frozen=True)
 class Cells:
-    """Each split is in the one cell that its looks give, so the cells need no proof of cover."""
+    """Each split is in the one cell that its statistics give, so the cells need no proof of cover."""
 
     marks: Marks
-    looks: tuple[Look, ...]
+    statistics: tuple[Statistic, ...]
 
     @cached_property
     def spans(self) -> tuple[Span, ...]:
-        return tuple(span for look in self.looks for span in _spans(look))
+        return tuple(span for statistic in self.statistics for span in _spans(statistic))
 
     @cached_property
     def is_cell(self) -> Node:
-        """If the looks see every object, only cells with l train objects hold a split."""
+        """If the statistics see every object, only cells with l train objects hold a split."""
         spans, seen = within(self.spans), total(block.size for block in self.blocks)
-        sees_all = self.looks and self.marks.setting.known.given(spans).shows(
+        sees_all = self.statistics and self.marks.setting.known.given(spans).shows(
             equal(seen, Name("L"))
         )
         return all_of([spans, equal(self.train, Name("l"))]) if sees_all else spans
@@ -82,47 +89,59 @@ class Cells:
 
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
-        return tuple(block for look in self.looks for block in self._blocks(look))
+        return tuple(block for statistic in self.statistics for block in self._blocks(statistic))
 
     def count_named(self, name: str) -> Block:
         for block in self.blocks:
-            if (block.look.name, block.look.kind) == (name, COUNT):
+            if (block.statistic.name, block.statistic.kind) == (name, COUNT):
                 return block
         raise Rejected(f"{name} is not a count")
 
-    def _blocks(self, look: Look) -> Iterator[Block]:
-        part, x = self.marks.parts[look.part], Name(look.name)
-        if look.kind == COUNT:
-            yield Block(look, part, look.first, look.size, x)
+    def _blocks(self, statistic: Statistic) -> Iterator[Block]:
+        part, x = self.marks.parts[statistic.part], Name(statistic.name)
+        if statistic.kind == COUNT:
+            yield Block(statistic, part, statistic.first, statistic.size, x)
             return
         # The object that ends the run, if there is one, is in the other set.
-        ends, of_test = filled("[x < n]", x=x, n=look.size), look.kind == TEST_RUN
-        yield Block(look, part, look.first, x, ZERO if of_test else x)
+        ends, of_test = filled("[x < n]", x=x, n=statistic.size), statistic.kind == TEST_RUN
+        yield Block(statistic, part, statistic.first, x, ZERO if of_test else x)
         yield Block(
-            look, part, collect("a + x", a=look.first, x=x), ends, ends if of_test else ZERO
+            statistic,
+            part,
+            collect("a + x", a=statistic.first, x=x),
+            ends,
+            ends if of_test else ZERO,
         )
 
     def check(self) -> None:
-        """The looks stay inside their parts, and no object is seen twice."""
+        """The statistics stay inside their parts, and no object is seen twice."""
         known, names = self.marks.setting.known, {*self.marks.setting.parameters}
-        for look in self.looks:
-            if not 0 <= look.part < len(self.marks.parts) or look.kind not in LOOKS:
-                raise Rejected(f"the look {look.name} has no such part or kind")
-            if (free_names(look.first) | free_names(look.size)) - names:
-                raise Rejected(f"the look {look.name} depends on more than the earlier looks")
-            part = self.marks.parts[look.part]
-            known.require_whole([look.first, look.size])
-            inside = filled("0 <= a <= a + x <= n", a=look.first, x=look.size, n=part.size)
-            known.require(inside, f"the look {look.name} may leave its part")
-            if part.segment and (look.kind, look.first, look.size) != (COUNT, ZERO, part.size):
+        for statistic in self.statistics:
+            if not 0 <= statistic.part < len(self.marks.parts) or statistic.kind not in STATISTICS:
+                raise Rejected(f"the statistic {statistic.name} has no such part or kind")
+            if (free_names(statistic.first) | free_names(statistic.size)) - names:
+                raise Rejected(
+                    f"the statistic {statistic.name} depends on more than the earlier statistics"
+                )
+            part = self.marks.parts[statistic.part]
+            known.require_whole([statistic.first, statistic.size])
+            inside = filled(
+                "0 <= a <= a + x <= n", a=statistic.first, x=statistic.size, n=part.size
+            )
+            known.require(inside, f"the statistic {statistic.name} may leave its part")
+            if part.segment and (statistic.kind, statistic.first, statistic.size) != (
+                COUNT,
+                ZERO,
+                part.size,
+            ):
                 raise Rejected("the objects of a segment can only be counted, all together")
-            if look.stages:
-                self._check_stages(known, look.stages, look.size)
-            known, names = known.given(within(_spans(look))), names | {look.name}
+            if statistic.stages:
+                self._check_stages(known, statistic.stages, statistic.size)
+            known, names = known.given(within(_spans(statistic))), names | {statistic.name}
         for x, y in combinations(self.blocks, 2):
-            if x.look.part == y.look.part and x.look != y.look:
+            if x.statistic.part == y.statistic.part and x.statistic != y.statistic:
                 apart = filled("min(b, d) <= max(a, c)", a=x.first, b=x.stop, c=y.first, d=y.stop)
-                known.require(apart, "two looks may see the same object")
+                known.require(apart, "two statistics may see the same object")
 
     def _check_stages(self, known: Hypotheses, stages: Stages, size: Node) -> None:
         """They begin at 0 and never go back, so each length is in exactly one."""
@@ -137,10 +156,10 @@ class Cells:
         rising = filled("a <= b", a=stages.reach, b=following)
         known.given(filled("0 <= j < n", j=j, n=last)).require(rising, "a stage may go back")
 
-    def _unseen(self) -> Iterator[tuple[Part, Node, Node]]:
-        """Each part, with how many of its objects no look saw, and how many of those are marked."""
+    def _unseen(self) -> Iterator[tuple[ObjectRange, Node, Node]]:
+        """Each part, with how many of its objects no statistic saw, and how many of those are marked."""
         for number, part in enumerate(self.marks.parts):
-            seen = [block for block in self.blocks if block.look.part == number]
+            seen = [block for block in self.blocks if block.statistic.part == number]
             size = collect("n - x", n=part.size, x=total(block.size for block in seen))
             yield part, size, collect("e - x", e=marked(part), x=total(b.marked for b in seen))
 
@@ -160,7 +179,7 @@ class Cells:
 
     def is_exact(self, but: str = "") -> Node:
         """Whether on each split of the cell it, or a reordering of its bits, makes just so many."""
-        counted = (b for b in self.blocks if b.look.kind == COUNT and b.look.name != but)
+        counted = (b for b in self.blocks if b.statistic.kind == COUNT and b.statistic.name != but)
         unseen = (equal(marks, ZERO) for _, _, marks in self._unseen())
         return all_of([*unseen, *(block.is_exact for block in counted if not block.part.segment)])
 
@@ -173,10 +192,10 @@ def _reach(stages: Stages, stage: Node) -> Node:
     return collected(substitute(stages.reach, {stages.name: stage})).node
 
 
-def _spans(look: Look) -> Iterator[Span]:
-    if not (stages := look.stages):
-        yield Span(look.name, ZERO, look.size)
+def _spans(statistic: Statistic) -> Iterator[Span]:
+    if not (stages := statistic.stages):
+        yield Span(statistic.name, ZERO, statistic.size)
         return
     j, following = Name(stages.name), _reach(stages, collect("j + 1", j=Name(stages.name)))
-    high = filled("[j < n]*(x - 1) + [j >= n]*y", j=j, n=stages.last, x=following, y=look.size)
-    yield from (Span(stages.name, ZERO, stages.last), Span(look.name, stages.reach, high))
+    high = filled("[j < n]*(x - 1) + [j >= n]*y", j=j, n=stages.last, x=following, y=statistic.size)
+    yield from (Span(stages.name, ZERO, stages.last), Span(statistic.name, stages.reach, high))

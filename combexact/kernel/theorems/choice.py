@@ -9,7 +9,7 @@ from combexact.algebra.polynomials import collect
 from combexact.errors import Rejected
 from combexact.kernel.theorems.cells import Cells
 from combexact.kernel.theorems.family import Marks, Setting
-from combexact.kernel.theorems.reasons import Argument, Pick
+from combexact.kernel.theorems.reasons import Argument, Event
 from combexact.syntax.building import (
     ONE,
     ZERO,
@@ -37,8 +37,8 @@ def ranking(cells: Cells, method: str) -> tuple[Node, ...]:
     return cells.score, collect(rule.tie, n=marks.errors), *(() if rule.shared else marks.order)
 
 
-def region(pick: Pick) -> Node:
-    return all_of([within(pick.cells), pick.when])
+def region(event: Event) -> Node:
+    return all_of([within(event.cells), event.when])
 
 
 @dataclass(frozen=True)
@@ -55,10 +55,10 @@ class Choice:
 
     @cached_property
     def cells(self) -> Cells:
-        return Cells(self.marks, self.argument.looks)
+        return Cells(self.marks, self.argument.statistics)
 
     def check(self) -> None:
-        """The picks say what the method chooses on each split."""
+        """The events say what the method chooses on each split."""
         self._check_names()
         self.marks.check()
         self.cells.check()
@@ -66,8 +66,8 @@ class Choice:
         known.require_whole(argument.best)
         best = known.given(self._being(argument.best))
         best.require(self.marks.is_algorithm, "the best may be no algorithm")
-        for pick in argument.picks:
-            self._check_region(pick)
+        for event in argument.events:
+            self._check_region(event)
         if argument.shared:
             self._check_shared()
         else:
@@ -75,33 +75,38 @@ class Choice:
 
     def _check_names(self) -> None:
         argument, variables = self.argument, self.marks.variables
-        parameters, looks = {*self.setting.parameters}, [span.name for span in self.cells.spans]
+        parameters, statistics = (
+            {*self.setting.parameters},
+            [span.name for span in self.cells.spans],
+        )
         for part in argument.parts:
             _uses(parameters, part.start, part.size, part.segment.start if part.segment else ZERO)
             _uses({*parameters, *variables}, part.first, part.stop)
-        _uses({*parameters, "l", *looks}, *argument.best, argument.ties or ZERO)
-        for own in ((), *(pick.each for pick in argument.picks)):
-            names = [*looks, *(x.name for x in own), *variables, *self.setting.declared]
+        _uses({*parameters, "l", *statistics}, *argument.best, argument.ties or ZERO)
+        for own in ((), *(event.each for event in argument.events)):
+            names = [*statistics, *(x.name for x in own), *variables, *self.setting.declared]
             if len({*names, "l", "k", "eps"}) < len(names) + 3:
-                raise Rejected("each look and index needs a name of its own")
-        for pick in argument.picks:
-            if sorted(span.name for span in pick.cells) != sorted(looks):
-                raise Rejected("a pick needs limits for each look and stage, once")
-            _uses({*parameters, "l", *looks, *variables}, *pick.indices)
-            _uses({*parameters, "l", *looks}, pick.when)
+                raise Rejected("each statistic and index needs a name of its own")
+        for event in argument.events:
+            if sorted(span.name for span in event.cells) != sorted(statistics):
+                raise Rejected("an event needs limits for each statistic and stage, once")
+            _uses({*parameters, "l", *statistics, *variables}, *event.indices)
+            _uses({*parameters, "l", *statistics}, event.when)
             outer = {*parameters, "l"}
-            for span in (*pick.cells, *pick.each):
+            for span in (*event.cells, *event.each):
                 _uses(outer, span.low, span.high)
                 outer.add(span.name)
-            _uses(outer, pick.errors, pick.train_errors, *pick.algorithm)
+            _uses(outer, event.errors, event.train_errors, *event.algorithm)
 
-    def _check_region(self, pick: Pick) -> None:
+    def _check_region(self, event: Event) -> None:
         """A term is evaluated even where its `when` fails, and a shared one then divides."""
         known = self.setting.known
-        known.require_whole(x for span in (*pick.cells, *pick.each) for x in span[1:])
-        known.require_whole([pick.errors, pick.train_errors, Bracket(pick.when), *pick.algorithm])
-        inside = within(pick.cells) if self.argument.shared else region(pick)
-        known.given(inside).require(self.cells.is_cell, "a pick may leave the cells")
+        known.require_whole(x for span in (*event.cells, *event.each) for x in span[1:])
+        known.require_whole(
+            [event.errors, event.train_errors, Bracket(event.when), *event.algorithm]
+        )
+        inside = within(event.cells) if self.argument.shared else region(event)
+        known.given(inside).require(self.cells.is_cell, "an event may leave the cells")
 
     def _being(self, algorithm: Sequence[Node]) -> Node:
         """That the variables give this algorithm."""
@@ -117,69 +122,73 @@ class Choice:
         best = self._of_best(map(Name, self.marks.variables))
         return self.cells.known.given(all_equal(best, self.argument.best))
 
-    def _require_errors(self, known: Hypotheses, pick: Pick) -> None:
-        stated = all_equal((pick.errors, pick.train_errors), (self.marks.errors, self.cells.score))
+    def _require_errors(self, known: Hypotheses, event: Event) -> None:
+        stated = all_equal(
+            (event.errors, event.train_errors), (self.marks.errors, self.cells.score)
+        )
         known.require(stated, "a chosen algorithm may have other errors")
 
     def _check_alike(self) -> None:
-        """One pick applies, and any algorithm that may be chosen has its errors."""
-        cells, picks = self.cells, self.argument.picks
+        """One event applies, and any algorithm that may be chosen has its errors."""
+        cells, events = self.cells, self.argument.events
         best = cells.known.given(self._being(self.argument.best))
         best.require(cells.is_exact(), "the cell may not fix the train errors of the best")
-        one = equal(how_many(map(region, picks)), ONE)
-        cells.known.require(one, "a cell may have no pick, or two")
+        one = equal(how_many(map(region, events)), ONE)
+        cells.known.require(one, "a cell may have no event, or two")
         rank = ranking(cells, self.method)
         no_worse = Not(precedes(self._of_best(rank), rank))
-        for pick in picks:
-            if pick.each or pick.spread:
-                raise Rejected("only shared picks have indices")
-            chosen = self._with_best.given(self.marks.is_algorithm, no_worse, region(pick))
-            self._require_errors(chosen, pick)
-            if pick.algorithm:
-                chosen.require(self._being(pick.algorithm), "another algorithm may be chosen")
+        for event in events:
+            if event.each or event.spread:
+                raise Rejected("only shared events have indices")
+            chosen = self._with_best.given(self.marks.is_algorithm, no_worse, region(event))
+            self._require_errors(chosen, event)
+            if event.algorithm:
+                chosen.require(self._being(event.algorithm), "another algorithm may be chosen")
 
     def _check_shared(self) -> None:
-        """The picks list each algorithm with the fewest train errors, once."""
+        """The events list each algorithm with the fewest train errors, once."""
         if ranking(self.cells, self.method)[1:] != (ZERO,):
             raise Rejected(f"the {self.method} method does not share ties")
         score, rivals = self.cells.score, self._with_best.given(self.marks.is_algorithm)
         (least,), listed = self._of_best([score]), []
         rivals.require(filled("x >= y", x=score, y=least), "an algorithm may beat the best")
-        for pick in self.argument.picks:
-            if len(pick.indices) != len(pick.each):
+        for event in self.argument.events:
+            if len(event.indices) != len(event.each):
                 raise Rejected("each index needs its value for an algorithm")
-            member = all_of([region(pick), within(pick.each), self._being(pick.algorithm)])
-            members, names = self._with_best.given(member), [span.name for span in pick.each]
+            member = all_of([region(event), within(event.each), self._being(event.algorithm)])
+            members, names = self._with_best.given(member), [span.name for span in event.each]
             ties = all_of([self.marks.is_algorithm, equal(score, least)])
-            members.require(ties, "a pick may not tie with the best")
-            exact = self.cells.is_exact(but=pick.spread)
-            members.require(exact, "the cell may not fix the train errors of a pick")
-            self._require_errors(members, pick)
-            members.require(all_equal(map(Name, names), pick.indices), "a pick may repeat itself")
-            rivals.require_whole(pick.indices)
-            if pick.spread:
-                self._check_spread(pick, members)
-            listed.append(substitute(member, dict(zip(names, pick.indices, strict=True))))
+            members.require(ties, "an event may not tie with the best")
+            exact = self.cells.is_exact(but=event.spread)
+            members.require(exact, "the cell may not fix the train errors of an event")
+            self._require_errors(members, event)
+            members.require(
+                all_equal(map(Name, names), event.indices), "an event may repeat itself"
+            )
+            rivals.require_whole(event.indices)
+            if event.spread:
+                self._check_spread(event, members)
+            listed.append(substitute(member, dict(zip(names, event.indices, strict=True))))
         once = implication(equal(score, least), equal(how_many(listed), ONE))
         rivals.require(once, "an algorithm that ties may not be listed once")
 
-    def _check_spread(self, pick: Pick, members: Hypotheses) -> None:
+    def _check_spread(self, event: Event, members: Hypotheses) -> None:
         """Each object of the block is the one mark of one member, so its count gives the ties."""
-        block = self.cells.count_named(pick.spread)
-        if not pick.each or any(part.segment for part in self.marks.parts):
-            raise Rejected("a spread pick needs an index, and a family without bits")
-        name, low, high = pick.each[-1]
+        block = self.cells.count_named(event.spread)
+        if not event.each or any(part.segment for part in self.marks.parts):
+            raise Rejected("a spread event needs an index, and a family without bits")
+        name, low, high = event.each[-1]
         place = collect("a + j - low", a=block.first, j=Name(name), low=low)
         ends = {"a": block.part.first, "b": block.first}
         own = filled("e == 1 and max(a, b) == t", e=block.marked, t=place, **ends)
-        members.require(own, "a spread pick may not mark one object after another")
-        outer = self._outer(pick, pick.each[:-1])
+        members.require(own, "a spread event may not mark one object after another")
+        outer = self._outer(event, event.each[:-1])
         whole = equal(collect("b - a + 1", a=low, b=high), block.size)
-        outer.require(whole, "a spread pick may not cover its block")
-        members.require(filled("x >= 1", x=block.suitable), "no object may suit a spread pick")
+        outer.require(whole, "a spread event may not cover its block")
+        members.require(filled("x >= 1", x=block.suitable), "no object may suit a spread event")
 
-    def _outer(self, pick: Pick, spans: Sequence[Span]) -> Hypotheses:
-        return self.cells.known.given(region(pick), within(spans))
+    def _outer(self, event: Event, spans: Sequence[Span]) -> Hypotheses:
+        return self.cells.known.given(region(event), within(spans))
 
 
 def _uses(allowed: set[str], *nodes: Node) -> None:

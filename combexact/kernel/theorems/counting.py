@@ -1,20 +1,20 @@
-"""Counting the splits of each pick, which gives the law of the family."""
+"""Counting the splits of each event, which gives the law of the family."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import groupby, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from combexact.algebra.hypotheses import Hypotheses, cleaned
 from combexact.algebra.polynomials import collect, collected
 from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import Proposition, conjuncts
-from combexact.kernel.identities.replay import check_proof
+from combexact.kernel.identities.replay import check_steps
 from combexact.kernel.theorems.cells import Block
 from combexact.kernel.theorems.choice import Choice, region
 from combexact.kernel.theorems.folds import unshadowed
-from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Look, Pick
+from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Event, Statistic
 from combexact.syntax.building import (
     ONE,
     ZERO,
@@ -54,7 +54,7 @@ def checked_law(choice: Choice) -> "Count":
     choice.check()
     count = Count(choice)
     if count.lemma:
-        check_proof(count.lemma, choice.argument.lemma)
+        check_steps(count.lemma, choice.argument.lemma)
     return count
 
 
@@ -64,12 +64,12 @@ class Count:
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
-        return tuple(term for pick in self.choice.argument.picks for term in self.terms_of(pick))
+        return tuple(term for event in self.choice.argument.events for term in self.terms_of(event))
 
     def formula(self, quantity: str) -> Node:
         """In L, l, k, the parameters, and `eps` or the algorithm `a`."""
         if quantity == "P" and not all(term.first for term in self.terms):
-            raise Rejected("P needs algorithms that have an index, and picks that name them")
+            raise Rejected("P needs algorithms that have an index, and events that name them")
         return added(self.terms, lambda term: term_formula(term, MEASURED[quantity]))
 
     @cached_property
@@ -84,23 +84,23 @@ class Count:
             return None
         return Proposition(equal(self.counted_ties, argument.ties), given, frozenset())
 
-    def ties_in(self, pick: Pick) -> Node:
-        """Their number, as it can be written in the cells of the pick."""
-        known = self.choice.cells.known.given(within(pick.cells))
+    def ties_in(self, event: Event) -> Node:
+        """Their number, as it can be written in the cells of the event."""
+        known = self.choice.cells.known.given(within(event.cells))
         short = self.choice.argument.ties
         ties = known.settled(short) if short else self._ties(known)
-        return unshadowed(ties, [span.name for span in (*pick.cells, *pick.each)])
+        return unshadowed(ties, [span.name for span in (*event.cells, *event.each)])
 
     def _ties(self, known: Hypotheses) -> Node:
-        picks = (x for x in self.choice.argument.picks if not known.shows(Not(region(x))))
-        return cleaned(total(self._members(pick, known) for pick in picks))
+        events = (x for x in self.choice.argument.events if not known.shows(Not(region(x))))
+        return cleaned(total(self._members(event, known) for event in events))
 
-    def _members(self, pick: Pick, cells: Hypotheses) -> Node:
-        needed = needed_bounds(cells, pick)
+    def _members(self, event: Event, cells: Hypotheses) -> Node:
+        needed = needed_bounds(cells, event)
         known = cells.given(*needed)
-        many, each = times(*self._orderings(pick)), pick.each
-        if pick.spread:
-            many, each = self.choice.cells.count_named(pick.spread).suitable, each[:-1]
+        many, each = times(*self._orderings(event)), event.each
+        if event.spread:
+            many, each = self.choice.cells.count_named(event.spread).suitable, each[:-1]
         for n, (name, low, high) in reversed([*enumerate(each)]):
             if name in free_names(many):
                 many = Fold("Sum", many, name, low, high)
@@ -109,10 +109,10 @@ class Count:
         inside = times(Bracket(all_of(needed)), many)
         return many if cells.shows(equal(inside, many)) else inside
 
-    def _orderings(self, pick: Pick) -> Iterator[Node]:
-        """For each segment, how many orders of the pick's bits suit a split best."""
-        known = self.choice.cells.known.given(region(pick), within(pick.each))
-        values = dict(zip(self.choice.marks.variables, pick.algorithm, strict=True))
+    def _orderings(self, event: Event) -> Iterator[Node]:
+        """For each segment, how many orders of the event's bits suit a split best."""
+        known = self.choice.cells.known.given(region(event), within(event.each))
+        values = dict(zip(self.choice.marks.variables, event.algorithm, strict=True))
         for block in self.choice.cells.blocks:
             if block.part.segment:
                 e, x = (substitute(node, values) for node in (block.marked, block.at_best))
@@ -121,26 +121,32 @@ class Count:
                 yield _binomial(known, collect("n - s", n=n, s=s), collect("e - x", e=e, x=x))
 
     @lru_cache(maxsize=1024)  # noqa: B019
-    def terms_of(self, pick: Pick) -> tuple[Term, ...]:
+    def terms_of(self, event: Event) -> tuple[Term, ...]:
         """A run that nothing else depends on is summed at once, which may give a negative term."""
         cells, setting = self.choice.cells, self.choice.setting
-        known = cells.known.given(region(pick), within(pick.each))
-        by_index = pick.algorithm and setting.is_indexed
-        first = pick.algorithm[0] if by_index else None
-        whole = Term((), None, first, ONE, self._weight(pick, known), *self._errors(pick, known))
-        spans = {span.name: span for span in (*pick.cells, *pick.each)}
+        known = cells.known.given(region(event), within(event.each))
+        by_index = event.algorithm and setting.is_indexed
+        first = event.algorithm[0] if by_index else None
+        whole = Term(
+            first=first,
+            weight=self._weight(event, known),
+            errors=event.errors,
+            train_errors=event.train_errors,
+            neutral_errors=known.settled(cells.neutral_errors),
+        )
+        spans = {span.name: span for span in (*event.cells, *event.each)}
         limits = [x for span in spans.values() for x in span[1:]]
-        limits += [x for look in cells.looks for x in (look.first, look.size)]
-        used = free_names(total([*_formulas(whole), *limits]))
-        runs = {x.name: spans[x.name] for x in cells.looks if x.kind != COUNT}
+        limits += [x for statistic in cells.statistics for x in (statistic.first, statistic.size)]
+        used = free_names(total([*_formulas(whole).values(), *limits]))
+        runs = {x.name: spans[x.name] for x in cells.statistics if x.kind != COUNT}
         free = {x.name for x in runs.values() if x.name not in used and x.low != x.high}
         each, ways = tuple(x for x in spans.values() if x.name not in free), []
-        for look in cells.looks:
-            if look.name in free:
-                outer = setting.known.given(within(each), pick.when)
-                ways.append([*_between(outer, look, *runs[look.name][1:])])
+        for statistic in cells.statistics:
+            if statistic.name in free:
+                outer = setting.known.given(within(each), event.when)
+                ways.append([*_between(outer, statistic, *runs[statistic.name][1:])])
             else:
-                blocks = [block for block in cells.blocks if block.look == look]
+                blocks = [block for block in cells.blocks if block.statistic == statistic]
                 train, size = total(x.train for x in blocks), total(x.size for x in blocks)
                 train, test = known.settled(train), known.settled(collect("n - s", n=size, s=train))
                 ways.append([_Forced(train, test)])
@@ -153,16 +159,12 @@ class Count:
             terms.append(_shortened(term, setting.known))
         return tuple(terms)
 
-    def _errors(self, pick: Pick, known: Hypotheses) -> tuple[Node, Node, Node, Node, Node]:
-        neutral = known.settled(self.choice.cells.neutral_errors)
-        return ZERO, ZERO, pick.errors, pick.train_errors, neutral
-
-    def _weight(self, pick: Pick, known: Hypotheses) -> Node:
-        counts = (block for block in self.choice.cells.blocks if block.look.kind == COUNT)
-        weight = times(Bracket(pick.when), *(_placements(known, x, pick.spread) for x in counts))
+    def _weight(self, event: Event, known: Hypotheses) -> Node:
+        counts = (block for block in self.choice.cells.blocks if block.statistic.kind == COUNT)
+        weight = times(Bracket(event.when), *(_placements(known, x, event.spread) for x in counts))
         if not self.choice.argument.shared:
             return weight
-        orders, ties = times(*self._orderings(pick)), self.ties_in(pick)
+        orders, ties = times(*self._orderings(event)), self.ties_in(event)
         return weight if orders == ties else Div(times(weight, orders), ties)
 
 
@@ -180,7 +182,7 @@ def added(terms: Iterable[Term], summand: Callable[[Term], Node]) -> Node:
 
 
 class _Forced(NamedTuple):
-    """How many objects a look puts into each set."""
+    """How many objects a statistic puts into each set."""
 
     train: Node
     test: Node
@@ -188,13 +190,13 @@ class _Forced(NamedTuple):
     is_negative: bool = False
 
 
-def _between(known: Hypotheses, look: Look, low: Node, high: Node) -> Iterator[_Forced]:
+def _between(known: Hypotheses, statistic: Statistic, low: Node, high: Node) -> Iterator[_Forced]:
     """The run is at least `low`, less the splits where it is more than `high`."""
 
     def at_least(length: Node) -> tuple[Node, Node]:
-        return (ZERO, length) if look.kind == TEST_RUN else (length, ZERO)
+        return (ZERO, length) if statistic.kind == TEST_RUN else (length, ZERO)
 
-    some, size = known.settled(filled("[a <= b]", a=low, b=high)), look.size
+    some, size = known.settled(filled("[a <= b]", a=low, b=high)), statistic.size
     yield _Forced(*at_least(known.settled(low)), some)
     short, longer = beyond(known, high, size)
     if short != ZERO:
@@ -212,9 +214,9 @@ def beyond(known: Hypotheses, high: Node, size: Node) -> tuple[Node, Node]:
     return known.settled(short if known.shows(equal(short, plain)) else plain), longer
 
 
-def needed_bounds(cells: Hypotheses, pick: Pick) -> list[Node]:
-    """Conditions that tell the pick's cells from these others."""
-    needed = [*conjuncts(pick.when), *(x for span in pick.cells for x in _bounds(span))]
+def needed_bounds(cells: Hypotheses, event: Event) -> list[Node]:
+    """Conditions that tell the event's cells from these others."""
+    needed = [*conjuncts(event.when), *(x for span in event.cells for x in _bounds(span))]
     for bound in needed[::-1]:
         others = [x for x in needed if x is not bound]
         needed = others if cells.given(*others).shows(bound) else needed
@@ -227,9 +229,10 @@ def _bounds(span: Span) -> Iterator[Node]:
         yield from (Compare((Name(span.name), end), (sign,)) for end in ends)
 
 
-def _formulas(term: Term) -> list[Node]:
-    counts = term.train, term.test, term.errors, term.train_errors, term.neutral_errors
-    return [term.first or ZERO, term.weight, *counts]
+def _formulas(term: Term) -> dict[str, Any]:
+    """Those that may depend on its indices, by the name of their field."""
+    names = "first", "weight", "train", "test", "errors", "train_errors", "neutral_errors"
+    return {name: node for name in names if (node := getattr(term, name))}
 
 
 def _shortened(term: Term, known: Hypotheses) -> Term:
@@ -242,17 +245,22 @@ def _shortened(term: Term, known: Hypotheses) -> Term:
             values[name] = low
         else:
             each.append(Span(name, low, high))
-    first, *rest = (cleaned(substitute(x, values)) for x in _formulas(term))
+    formulas: dict[str, Any] = {
+        key: cleaned(substitute(x, values)) for key, x in _formulas(term).items()
+    }
     if isinstance(term.weight, Neg):
-        rest[0] = Neg(cleaned(substitute(term.weight.operand, values)))
-    many: Node = ONE
-    if each and each[-1].name not in free_names(total(rest)):
-        name, low, high = each[-1]
-        slope, start = collected(first).apart(Name(name))
-        if not term.first or (slope.value == 1 and name not in free_names(start.node)):
-            first, each = collect("a + b", a=start.node, b=low), each[:-1]
-            many = _length(known.given(within(each)), low, high)
-    return Term(tuple(each), None, term.first and first, many, *rest)
+        formulas["weight"] = Neg(cleaned(substitute(term.weight.operand, values)))
+    term = replace(term, each=tuple(each), **formulas)
+    if not each or each[-1].name in free_names(
+        total(_formulas(replace(term, first=None)).values())
+    ):
+        return term
+    *outer, (name, low, high) = each
+    if term.first and collected(term.first).slope(name) != 1:
+        return term
+    first = term.first and collected(substitute(term.first, {name: low})).node
+    many = _length(known.given(within(outer)), low, high)
+    return replace(term, each=tuple(outer), first=first, algorithms=many)
 
 
 def _length(known: Hypotheses, low: Node, high: Node) -> Node:
@@ -267,8 +275,8 @@ def _binomial(known: Hypotheses, n: Node, j: Node) -> Node:
 
 
 def _placements(known: Hypotheses, block: Block, spread: str) -> Node:
-    """The ways to choose a block's train objects; for a spread pick, those that suit one member."""
+    """The ways to choose a block's train objects; for a spread event, those that suit one member."""
     n, s = block.size, block.train
-    if block.look.name == spread:
+    if block.statistic.name == spread:
         n, s = collect("n - 1", n=n), collect("s - x", s=s, x=int(block.part.wrong))
     return _binomial(known, n, s)

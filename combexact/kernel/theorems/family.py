@@ -9,8 +9,7 @@ from combexact.algebra.polynomials import collect, collected, whole_value
 from combexact.algebra.smtlib import BITS, ENTRY, is_arithmetic
 from combexact.errors import Rejected
 from combexact.kernel.theorems.folds import LONGEST, unshadowed, written_out
-from combexact.kernel.theorems.reasons import Part, Segment
-from combexact.model.family import FamilyDefinition
+from combexact.kernel.theorems.reasons import ObjectRange, Segment
 from combexact.syntax.building import (
     FALSE,
     ONE,
@@ -41,7 +40,7 @@ from combexact.syntax.tree import (
     substitute,
     walk,
 )
-from combexact.theory.family import VectorAlgorithms, VectorShape
+from combexact.theory.family import FamilyDefinition, VectorAlgorithms, VectorShape
 
 OBJECT, PLACE = Name("#object"), Name("#place")
 
@@ -131,7 +130,7 @@ class Marks:
     """The family by its parts. The `variables` give an algorithm, up to the order of its bits."""
 
     setting: Setting
-    parts: tuple[Part, ...]
+    parts: tuple[ObjectRange, ...]
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -180,7 +179,7 @@ class Marks:
         for part in self.parts:
             self.check_marks(part)
 
-    def check_marks(self, part: Part) -> None:
+    def check_marks(self, part: ObjectRange) -> None:
         algorithms = self.setting.known.given(self.is_algorithm)
         algorithms.require_whole([part.first, part.stop])
         ordered = filled("0 <= a <= b <= n", a=part.first, b=part.stop, n=part.size)
@@ -214,7 +213,7 @@ class Marks:
                 equal(how_many(owners), ONE), f"a bit of {vector} may not be one object's"
             )
 
-    def _segments(self, vector: str = "") -> Iterator[tuple[Part, Segment]]:
+    def _segments(self, vector: str = "") -> Iterator[tuple[ObjectRange, Segment]]:
         for part in self.parts:
             if part.segment and vector in ("", part.segment.vector):
                 yield part, part.segment
@@ -295,7 +294,7 @@ class Marks:
         return collected(total(terms)).node
 
 
-def marked(part: Part) -> Node:
+def marked(part: ObjectRange) -> Node:
     """How many objects of the part an algorithm marks."""
     return Name(part.segment.ones) if part.segment else collect("b - a", a=part.first, b=part.stop)
 
@@ -319,7 +318,7 @@ def _entry(segment: Segment) -> Node:
     return collect("start + step*t", start=segment.start, step=segment.step, t=PLACE)
 
 
-def _places(known: Hypotheses, part: Part) -> Hypotheses:
+def _places(known: Hypotheses, part: ObjectRange) -> Hypotheses:
     return known.given(filled("0 <= t < n", t=PLACE, n=part.size))
 
 

@@ -4,24 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from combexact.algebra.polynomials import collect
+from combexact.kernel.certificate import Condition, Identifier
 from combexact.syntax.building import TRUE, ZERO, Span
 from combexact.syntax.tree import Node
 
-TEST_RUN, TRAIN_RUN, COUNT = LOOKS = "test-run", "train-run", "count"
+TEST_RUN, TRAIN_RUN, COUNT = STATISTICS = "test-run", "train-run", "count"
 
 
 @dataclass(frozen=True)
 class Segment:
     """Entries `start`, `start + step`, ... of a vector of bits, of which `ones` are 1."""
 
-    vector: str
+    vector: Identifier
     start: Node
     step: int
-    ones: str
+    ones: Identifier
 
 
 @dataclass(frozen=True)
-class Part:
+class ObjectRange:
     """The objects `start + step*t` for 0 <= t < size, of which each algorithm marks some.
 
     It errs on the marked ones or, if the part is `wrong`, on the others. It marks those with
@@ -44,19 +45,19 @@ class Part:
 class Stages:
     """Stages 0 to `last` of a run. The stage `name` begins at the length `reach`."""
 
-    name: str
+    name: Identifier
     last: Node
     reach: Node
 
 
 @dataclass(frozen=True)
-class Look:
+class Statistic:
     """A number that each split gives, from `size` places of a part, beginning at `first`.
 
     It is how many of them in a row are in test, or in train, or how many in all are in train.
     """
 
-    name: str
+    name: Identifier
     kind: str
     part: int
     size: Node
@@ -65,18 +66,18 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Pick:
+class Event:
     """Cells, and an algorithm that the method chooses in them, with its errors.
 
-    `cells` has limits for every look and stage. With shared ties there is an algorithm for each
+    `cells` has limits for every statistic and stage. With shared ties there is an algorithm for each
     value of the indices in `each`, and `indices` gives those back from the algorithm. If `spread`
-    names a look, the last index runs over that look's places.
+    names a statistic, the last index runs over that statistic's places.
     """
 
     cells: tuple[Span, ...]
     errors: Node
     train_errors: Node
-    when: Node = TRUE
+    when: Condition = TRUE
     algorithm: tuple[Node, ...] = ()
     each: tuple[Span, ...] = ()
     indices: tuple[Node, ...] = ()
@@ -87,15 +88,15 @@ class Pick:
 class Argument:
     """Why a family has some law under a method, wherever `given` holds.
 
-    `best` is an algorithm that the method may choose, and `shared` picks list all that tie with it.
+    `best` is an algorithm that the method may choose, and `shared` events list all that tie with it.
     `ties` is a short formula for their number, and `lemma` proves it.
     """
 
-    parts: tuple[Part, ...]
-    looks: tuple[Look, ...]
+    parts: tuple[ObjectRange, ...]
+    statistics: tuple[Statistic, ...] = field(metadata={"key": "looks"})
     best: tuple[Node, ...]
-    picks: tuple[Pick, ...]
-    given: tuple[Node, ...] = ()
+    events: tuple[Event, ...] = field(metadata={"key": "picks"})
+    given: tuple[Condition, ...] = ()
     shared: bool = False
     ties: Node | None = None
     lemma: Mapping[str, object] = field(default_factory=dict, hash=False)
@@ -121,8 +122,13 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Reasons:
-    """`proofs` has the cases of each part of the claim under each of its methods."""
+class TheoremCertificate:
+    """`theorem` has the keys of a claim file. The rest is by the name of a part and a method.
 
+    `proofs` has its cases, and `witnesses` a point that meets its hypotheses.
+    """
+
+    theorem: Mapping[str, object]
     laws: tuple[Argument, ...]
     proofs: Mapping[str, tuple[Case, ...]]
+    witnesses: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

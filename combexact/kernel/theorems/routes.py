@@ -44,7 +44,7 @@ def goals_left(
     if link.route == SAME:
         _require_same(instance, stated, valued)
     elif link.route == DIRECT and "eps" in free_names(valued):
-        given = (*instance.hypotheses, instance.eps_range)
+        given = (*instance.hypotheses, instance.statement.eps.condition)
         yield "formula", Proposition(valued, given, frozenset(["eps"]))
     elif link.route == DIRECT:
         yield "formula", Proposition(valued, given, frozenset())
@@ -57,7 +57,7 @@ def goals_left(
 
 def _require_same(instance: Instance, stated: Node, valued: Node) -> None:
     """One side is a quantity, which has a value, and the other is its law."""
-    laws = {*instance.part.quantities} & {*OF_A_LAW}
+    laws = {*instance.statement.quantities} & {*OF_A_LAW}
     sides = (x for x in children(stated) if isinstance(x, Name | Call) and x.name in laws)
     left, relation, right = oriented(valued)
     is_plain = any(all(isinstance(x, Name) for x in children(side)) for side in sides)
@@ -102,7 +102,7 @@ def _weight(summand: Summand, pair: Overfits, least: Overfits, link: Link) -> No
 
 def _ends(instance: Instance, pair: Overfits) -> tuple[Node, Node]:
     """That the pair overfits at no eps of the claim's range, and that it does at every one."""
-    eps, s = instance.part.eps, pair.train_errors
+    eps, s = instance.statement.eps, pair.train_errors
     t = filled("n - s", n=pair.errors, s=s)
     at_zero = eps.low == 0 and eps.with_low and not pair.strict
     at_one = eps.high == 1 and eps.with_high and pair.strict

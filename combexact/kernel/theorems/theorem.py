@@ -1,71 +1,105 @@
-"""Checking the proof of a whole claim: each part, under each method, in each case."""
+"""The proof of a whole claim: each part, under each method, in each case."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
-from combexact.catalog.claims import Claim
 from combexact.errors import Rejected
+from combexact.kernel.certificate import Data, decode
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.reductions import Proof
-from combexact.kernel.identities.replay import check_proof
+from combexact.kernel.identities.replay import check_steps, read_witness
+from combexact.kernel.proof import Conjunction, Judgment, Proof, Step
 from combexact.kernel.theorems.counting import Count
-from combexact.kernel.theorems.instance import Instance
-from combexact.kernel.theorems.reasons import Case, Link, Reasons
+from combexact.kernel.theorems.instance import OF_A_LAW, Instance
+from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
 from combexact.kernel.theorems.routes import goals_left
-from combexact.syntax.building import FALSE, all_equal, any_of
-from combexact.syntax.tree import Name, Node
+from combexact.kernel.theorems.statements import read_statements
+from combexact.kernel.theorems.witness import Witness, find_witness, is_witness, witness_names
+from combexact.syntax.building import all_equal, all_of, any_of, equal, implication
+from combexact.syntax.tree import Call, Name, Node, free_names
+from combexact.theory.quantities import DEFINED
+from combexact.theory.statement import Statement
 
 
 @dataclass(frozen=True)
-class Proved:
-    """One comparison, with the laws and the goals that prove it."""
+class ByCases:
+    """The statement holds under the method, since its cases cover the parameters."""
+
+    method: str
+
+
+@dataclass(frozen=True)
+class ByLaws:
+    """A comparison holds in a case. The steps after it are the laws, and then the link's goals."""
 
     instance: Instance
-    comparison: Node
     laws: Mapping[str, Count]
     link: Link
-    goals: Mapping[str, tuple[Proposition, tuple[Proof, ...]]]
 
 
-def instances(claim: Claim) -> Iterator[tuple[str, Instance]]:
-    for number, part in enumerate(claim.parts, 1):
-        for method in part.methods:
-            yield f"part {number}, {method}", Instance(part, method)
+def instances(statements: Sequence[Statement]) -> Iterator[tuple[str, Instance]]:
+    for number, statement in enumerate(statements, 1):
+        for method in statement.methods:
+            yield f"part {number}, {method}", Instance(statement, method)
 
 
-def check_theorem(claim: Claim, reasons: Reasons) -> tuple[Proved, ...]:
+def check_theorem(data: Data) -> Proof:
     """If this returns, the claim is defined and true for all sizes, parameters and thresholds."""
-    proved: list[Proved] = []
-    for name, whole in instances(claim):
-        cases = reasons.proofs.get(name, ())
-        if whole.known.shows(FALSE):
-            raise Rejected(f"no values meet the hypotheses of {name}, so it says nothing")
+    certificate = decode(TheoremCertificate, data)
+    statements, steps, witnesses = read_statements(certificate.theorem), [], []
+    for name, whole in instances(statements):
+        witnesses.append(_witness(whole, certificate.witnesses.get(name)))
+        cases = certificate.proofs.get(name, ())
         covered = any_of(all_equal(map(Name, x.fixed), x.fixed.values()) for x in cases)
         whole.known.require(covered, f"{name} may have a case without a proof")
-        for case in cases:
-            instance = Instance(whole.part, whole.method, (*case.fixed.items(),))
-            proved += _check_case(instance, case, reasons)
-    return tuple(proved)
+        then = [step for case in cases for step in _check_case(whole, case, certificate.laws)]
+        steps.append(Step(whole.statement, ByCases(whole.method), tuple(then), name))
+    claim = Judgment(all_of(implication(all_of(x.given), x.formula) for x in statements))
+    return Proof(claim, Conjunction(), tuple(steps), witnesses=tuple(witnesses))
 
 
-def _check_case(instance: Instance, case: Case, reasons: Reasons) -> Iterator[Proved]:
-    laws = {}
+def _witness(whole: Instance, stored: Mapping[str, str] | None) -> Witness:
+    """Version 2 stored none."""
+    if stored is None:
+        return find_witness(whole.statement, whole.method)
+    point = read_witness(stored, witness_names(whole.statement))
+    if not is_witness(whole.statement, whole.method, point):
+        raise Rejected("the witness does not meet the hypotheses")
+    return point
+
+
+def _check_case(whole: Instance, case: Case, arguments: Sequence[Argument]) -> Iterator[Step[Any]]:
+    instance, laws = replace(whole, fixed=(*case.fixed.items(),)), {}
     for method in instance.methods:
-        if not 0 <= case.laws.get(method, -1) < len(reasons.laws):
+        if not 0 <= case.laws.get(method, -1) < len(arguments):
             raise Rejected(f"no law is cited for the {method} method")
-        laws[method] = instance.law(method, reasons.laws[case.laws[method]])
+        laws[method] = instance.law(method, arguments[case.laws[method]])
     comparisons = [*instance.comparisons(laws)]
     if len(comparisons) != len(case.links):
         raise Rejected(f"{len(comparisons)} comparisons have {len(case.links)} proofs")
     for (stated, valued), link in zip(comparisons, case.links, strict=True):
-        left = goals_left(instance, stated, valued, link)
-        goals = {name: (x, _checked(x, json.dumps(link.proofs.get(name, {})))) for name, x in left}
-        yield Proved(instance, stated, laws, link, goals)
+        goals = (
+            replace(_checked(goal, json.dumps(link.proofs.get(name, {}))), name=name)
+            for name, goal in goals_left(instance, stated, valued, link)
+        )
+        then = (*_laws_in(stated, instance, laws), *goals)
+        yield Step(Judgment(stated, instance.hypotheses), ByLaws(instance, laws, link), then)
+
+
+def _laws_in(stated: Node, instance: Instance, laws: Mapping[str, Count]) -> Iterator[Step[Any]]:
+    """The formula of each quantity in the comparison. Its rule is the count that gives it."""
+    for name in sorted(free_names(stated) & {*instance.statement.quantities} & {*OF_A_LAW}):
+        method, measured = OF_A_LAW[name]
+        law, arguments = laws[method or instance.method], DEFINED[name].arguments
+        left = Call(name, tuple(map(Name, arguments))) if arguments else Name(name)
+        given = [*law.choice.setting.known.premises]
+        given += [law.choice.marks.is_algorithm] if measured == "P" else []
+        yield Step(Judgment(equal(left, law.formula(measured)), tuple(given)), law, name=name)
 
 
 @lru_cache(maxsize=64)
-def _checked(goal: Proposition, proof: str) -> tuple[Proof, ...]:
+def _checked(goal: Proposition, proof: str) -> Step[Proposition]:
     """Several methods often leave the same goal."""
-    return check_proof(goal, json.loads(proof))
+    return check_steps(goal, json.loads(proof))

@@ -12,7 +12,7 @@ from combexact.engines.budget import Budget
 from combexact.errors import InputError
 from combexact.exact.rational import NumberLike
 from combexact.formulas.evaluate import evaluate
-from combexact.model.family import Family, algorithms_in, as_matrix
+from combexact.model.family import Family, algorithms_in, as_matrix, family_at
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.reports.plots import canvas
@@ -88,7 +88,7 @@ def _members(family: Family, name: str, lowest: int) -> list[Family]:
 
     def member(value: int) -> Family | None:
         try:
-            return family.definition.at({**fixed, name: value})
+            return family_at(family.definition, {**fixed, name: value})
         except InputError:
             return None
 

@@ -1,18 +1,21 @@
 """The whole search: small counterexamples, then a proof, then wherever the proof failed."""
 
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from combexact.budget import Deadline, too_late
 from combexact.errors import Rejected
+from combexact.exact.rational import exact
+from combexact.kernel.certificate import Data, with_header
 from combexact.kernel.identities.proposition import Proposition
+from combexact.kernel.identities.reductions import Lemma
+from combexact.kernel.identities.replay import FormulaCertificate, written
 from combexact.kernel.identities.space import MaybeUndefined
 from combexact.kernel.identities.translate import hypotheses
-from combexact.proving.outcome import at
+from combexact.search.identities.counterexamples import at
 from combexact.search.identities.proofs import find_steps
 from combexact.search.identities.refutation import Refuter, find_witness
 from combexact.search.identities.strategy import Nonzero
-from combexact.search.identities.writing import certificate
 from combexact.search.solving import Stuck
 from combexact.syntax.text import to_text
 
@@ -22,8 +25,8 @@ _SHARE_OF_TIME_FOR_POINTS = 0.1
 _SHARE_FOR_AN_INEQUALITY = 0.7
 
 
-def find_certificate(claim: Proposition, seconds: float) -> dict[str, Any]:
-    """A certificate for the checker, unless this raises `Refuted` or `Stuck`."""
+def find_certificate(claim: Proposition, seconds: float, hints: Sequence[Lemma] = ()) -> Data:
+    """A certificate for the kernel, unless this raises `Refuted` or `Stuck`."""
     witness = find_witness(claim)
     refuter, share = Refuter(claim, witness), seconds * _SHARE_OF_TIME_FOR_POINTS
     with Deadline(share):
@@ -39,7 +42,8 @@ def find_certificate(claim: Proposition, seconds: float) -> dict[str, Any]:
     failure: Exception = Stuck(too_late(seconds))
     try:
         with Deadline(seconds if claim.is_equation else seconds * _SHARE_FOR_AN_INEQUALITY):
-            return certificate(claim, witness, find_steps(claim))
+            stored = {name: str(exact(witness[name])) for name in claim.names}
+            return with_header(FormulaCertificate(claim, stored, written(find_steps(claim, hints))))
         is_late = True
     except (Rejected, Stuck) as error:
         failure, is_late = error, False

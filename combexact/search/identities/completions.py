@@ -19,7 +19,7 @@ def completions(samples: Samples, sums: list[Term]) -> Iterator[Rule]:
             tail = replace(term.scaled(-1), region=region(*others, ~form))
             reached = _ends(tail) and feasible(*samples.goal.context, *tail.region)
             if reached and _is_bound(samples, tail):
-                yield Bound(tail)
+                yield Bound(tail, tail.depth)
 
 
 def spreads(samples: Samples, directions: list[Linear]) -> Iterator[Rule]:
@@ -33,7 +33,7 @@ def spreads(samples: Samples, directions: list[Linear]) -> Iterator[Rule]:
             spread = replace(small.substitute(along).scaled(-1), depth=1)
             spread = replace(spread, region=spread.support).within(j - 1)
             if _ends(spread) and _is_bound(samples, spread):
-                yield Bound(spread)
+                yield Bound(spread, spread.depth)
                 return
 
 

@@ -19,11 +19,11 @@ from combexact.kernel.identities.rules import (
     Residues,
     Rule,
     Signs,
-    Step,
     subgoals,
 )
 from combexact.kernel.identities.signs import points_of
 from combexact.kernel.identities.terms import Term
+from combexact.kernel.proof import Step
 from combexact.search.identities import moves, strategy
 from combexact.search.identities.completions import completions, spreads
 from combexact.search.identities.samples import NO_VALUE, Sample, Samples, polynomial_at, summands
@@ -42,7 +42,7 @@ from combexact.search.solving import Stuck
 _DEPTHS, _GOALS = (2, 4, 7), 400
 
 
-def find_proof(goal: Goal, brief: bool = False) -> Step:
+def find_proof(goal: Goal, brief: bool = False) -> Step[Goal]:
     """A `brief` search takes only the steps that involve no choice."""
     search = _Search()
     for depth in (0,) if brief else _DEPTHS:
@@ -57,7 +57,7 @@ class _Node:
 
     choices: Iterator[tuple[Rule, int]]
     tried: list[tuple[Rule, int, list[Goal]]]
-    proof: Step | None = None
+    proof: Step[Goal] | None = None
     failed_at: int = -1
 
 
@@ -65,9 +65,9 @@ class _Search:
     def __init__(self) -> None:
         self.nodes: dict[str, _Node] = {}
 
-    def proof(self, goal: Goal, depth: int) -> Step | None:
+    def proof(self, goal: Goal, depth: int) -> Step[Goal] | None:
         if goal.cancels:
-            return Step(goal, Cancel(), ())
+            return Step(goal, Cancel(), name=goal.name)
         name = repr((goal.context, goal.relation, goal.facts, goal.terms))
         if name not in self.nodes:
             if len(self.nodes) == _GOALS:
@@ -82,9 +82,9 @@ class _Search:
         if not node.proof and depth > node.failed_at:
             node.failed_at = depth  # It also stops a proof from going in a circle.
             node.proof = self._by_some_rule(goal, node, depth)
-        return node.proof and replace(node.proof, goal=goal)
+        return node.proof and replace(node.proof, claim=goal, name=goal.name)
 
-    def _by_some_rule(self, goal: Goal, node: _Node, depth: int) -> Step | None:
+    def _by_some_rule(self, goal: Goal, node: _Node, depth: int) -> Step[Goal] | None:
         def fresh() -> Iterator[tuple[Rule, int, list[Goal]]]:
             for rule, cost in node.choices:
                 if cost < 0:
@@ -104,7 +104,7 @@ class _Search:
                     break
                 then.append(step)
             else:
-                return Step(goal, rule, tuple(then))
+                return Step(goal, rule, tuple(then), goal.name)
         return None
 
 
@@ -173,10 +173,12 @@ def _alternations(samples: Samples) -> Iterator[Rule]:
         for term, point in product(goal.terms, samples.points):
             odd = (base for base, form in term.powers if form.slope[position] % 2)
             if sum(polynomial_at(base, point) < 0 for base in odd) % 2:
-                yield Residues(position, 2)
+                yield Residues(goal.space.names[position], 2)
                 break
     for term in goal.terms:
         for form in (
             term.region if any(f.has_index for base, f in term.powers if base == -1) else ()
         ):
-            yield from (Residues(i, 2) for i in samples.parameters if form.slope[i] % 2)
+            yield from (
+                Residues(goal.space.names[i], 2) for i in samples.parameters if form.slope[i] % 2
+            )

@@ -109,7 +109,9 @@ def _straightenings(goal: Goal, term: Term, form: Linear) -> Iterator[Rule]:
 def _residues(goal: Goal, form: Linear, modulus: int) -> Iterator[Rule]:
     for position in goal.space.parameters:
         if form.slope[position] % modulus:
-            yield Residues(position, modulus // gcd(modulus, form.slope[position]))
+            yield Residues(
+                goal.space.names[position], modulus // gcd(modulus, form.slope[position])
+            )
 
 
 def extent(where: Region, form: Linear, limit: int) -> int | None:

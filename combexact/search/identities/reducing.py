@@ -11,6 +11,7 @@ from combexact.kernel.identities.piecewise import PIECEWISE, Scope, cases
 from combexact.kernel.identities.proposition import Proposition, oriented
 from combexact.kernel.identities.reductions import (
     BothWays,
+    Congruence,
     Either,
     Extreme,
     Lemma,
@@ -21,7 +22,7 @@ from combexact.kernel.identities.reductions import (
     Termwise,
     with_whole_thresholds,
 )
-from combexact.kernel.identities.translate import hypotheses
+from combexact.kernel.identities.translate import goal_of, hypotheses
 from combexact.syntax.building import alternatives, is_whole, replaced
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
@@ -72,6 +73,8 @@ def reductions(claim: Proposition) -> Iterator[Reduction]:
             places.sort(key=lambda x: not (isinstance(x, Name) and x.name.startswith(fold.index)))
             yield from map(Extreme, places)
         return
+    if relation == "==" and not is_in_scope(claim.statement, claim):
+        yield Congruence()
     if relation != "==":
         for name, side in (("large", large), ("small", small)):
             if isinstance(side, Pow) and not is_whole(side.exponent, claim.real):
@@ -89,6 +92,15 @@ def reductions(claim: Proposition) -> Iterator[Reduction]:
         )
     else:
         yield from _with_a_bounded_power(claim)
+
+
+def is_in_scope(comparison: Node, claim: Proposition) -> bool:
+    """Whether the kernel can turn it into terms under the conditions, and so knows its value."""
+    try:
+        goal_of(claim.stating(comparison), comparison)
+    except Rejected:
+        return False
+    return True
 
 
 def awkward_piece(claim: Proposition) -> Node | None:

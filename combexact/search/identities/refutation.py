@@ -16,11 +16,16 @@ from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.kernel.identities.facts import comparison, facts_of, solver_for
 from combexact.kernel.identities.proposition import Point, Proposition
 from combexact.kernel.identities.space import MaybeUndefined
-from combexact.proving.outcome import Counterexample, Values, at
+from combexact.search.identities.counterexamples import (
+    Counterexample,
+    Values,
+    at,
+    counterexample,
+    values,
+)
 from combexact.search.identities.points import around, scattered
 from combexact.search.identities.strategy import Nonzero
 from combexact.search.solving import Stuck, smallest
-from combexact.search.spot_check import counterexample, values
 from combexact.syntax.tree import Node, Not, Number, walk
 
 # How many points are looked at, for each one that is to meet the conditions.

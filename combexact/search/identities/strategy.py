@@ -3,7 +3,8 @@
 from combexact.errors import Rejected
 from combexact.kernel.identities.goals import Goal
 from combexact.kernel.identities.replay import DEEPEST_STEP
-from combexact.kernel.identities.rules import Cancel, Induction, Step, subgoals
+from combexact.kernel.identities.rules import Cancel, Induction, subgoals
+from combexact.kernel.proof import Step
 from combexact.search.identities.moves import moves, preparation
 from combexact.search.solving import Stuck
 
@@ -28,9 +29,9 @@ class Nonzero(Stuck):
         }
 
 
-def find_proof(goal: Goal, depth: int = 1) -> Step:
+def find_proof(goal: Goal, depth: int = 1) -> Step[Goal]:
     if not goal.terms:
-        return Step(goal, Cancel(), ())
+        return Step(goal, Cancel(), name=goal.name)
     if depth == DEEPEST_STEP:
         raise Stuck("the proof needs too many steps")
     forced = preparation(goal)
@@ -45,5 +46,5 @@ def find_proof(goal: Goal, depth: int = 1) -> Step:
         except (Rejected, Stuck) as error:
             failure = Stuck(str(error))
         else:
-            return Step(goal, rule, then)
+            return Step(goal, rule, then, goal.name)
     raise failure if forced or goal.depth else Nonzero(goal)

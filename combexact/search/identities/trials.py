@@ -66,7 +66,7 @@ def _fixed_part(term: Term) -> Term:
         term.top.ring.one,
         factorials=tuple(x for x in term.factorials if not x[0].has_index),
         powers=tuple(x for x in term.powers if not x[1].has_index),
-        products=tuple(x for x in term.products if not x[1].has_index),
+        products=tuple(x for x in term.products if not x.count.has_index),
     )
 
 
@@ -193,4 +193,8 @@ def tails(samples: Samples, trials: list[Trial]) -> Iterator[Rule]:
                     and polynomial_at(lead, point) * here < -polynomial_at(trail, point) * there
                 ):
                     failures.append(point)
-            yield from _threshold(samples, direction, failures) if failures else [Bound(bound)]
+            yield from (
+                _threshold(samples, direction, failures)
+                if failures
+                else [Bound(bound, bound.depth)]
+            )

@@ -12,6 +12,7 @@ from gmpy2 import mpq
 from combexact.algebra.linear import Linear, Region, zero
 from combexact.algebra.projection import feasible, implies
 from combexact.algebra.rings import Poly, as_polynomial, factors, without
+from combexact.kernel.identities.formulas import condition
 from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term
 from combexact.search import as_formulas
@@ -182,7 +183,7 @@ class Writing:
         node: Node = Call("C", tuple(self.space.formula(form) for form in arguments))
         if sign < 0 and not all(implies(self.evaluated, form) for form in forms):
             gaps = [~form for form in forms if not implies(self.evaluated, form)]
-            node = Add((node, *(Bracket(as_formulas.condition((f,), self.space)) for f in gaps)))
+            node = Add((node, *(Bracket(condition((f,), self.space)) for f in gaps)))
         return node
 
     def _at_least(self, form: Linear, least: int) -> Node:
@@ -192,7 +193,7 @@ class Writing:
     def _nonzero(self, form: Linear) -> Node:
         if implies(self.valid, form - 1):
             return self._at_least(form, 1)
-        at_zero = Bracket(as_formulas.condition(zero(form), self.space))
+        at_zero = Bracket(condition(zero(form), self.space))
         return Add((self.space.formula(form), at_zero))
 
     def _runs(self, linear: Counter[Linear], constant: mpq) -> Iterator[tuple[Linear, int]]:

@@ -9,6 +9,7 @@ from combexact.algebra.linear import Linear, moving, region
 from combexact.algebra.projection import essential, implies
 from combexact.algebra.rings import Poly, compose, distinct
 from combexact.errors import Rejected
+from combexact.kernel.identities.formulas import term_as_formula
 from combexact.kernel.identities.goals import Goal, simplify_goal
 from combexact.kernel.identities.terms import Term
 from combexact.kernel.identities.zeros import may_vanish
@@ -106,7 +107,7 @@ def _summed(term: Term, goal: Goal) -> Node:
     valid = region(*goal.context, *term.region)
     evaluated = region(*goal.context, *(form for form in term.region if form.has_index))
     summand = Writing(term, goal.space, valid, evaluated).formulas()[0]
-    return as_formulas.summed(term, goal.space, goal.context, summand)
+    return term_as_formula(term, goal.space, goal.context, summand)
 
 
 def _sides(polynomial: Poly, goal: Goal) -> tuple[Node, Node]:

@@ -222,9 +222,9 @@ def _dividend(goal: Goal, rule: Residues) -> tuple[Linear, int]:
     for form in support:
         modulus, rest = gcd(*form.slope[:INDICES]), Linear((0,) * INDICES + form.slope[INDICES:])
         narrow = modulus > 1 and extent((*goal.context, *support), form, modulus + 1)
-        if narrow and abs(rest.slope[rule.position]) == 1:
+        if narrow and abs(rest.slope[goal.space.position(rule.name)]) == 1:
             return max(rest, -rest), modulus
-    return goal.space.origin.variable(rule.position), rule.modulus
+    return goal.space.origin.variable(goal.space.position(rule.name)), rule.modulus
 
 
 def _periods(a: Sequence[Poly], n: int) -> list[int]:

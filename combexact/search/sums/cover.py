@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from combexact.algebra.linear import Linear, Region, region, zero
 from combexact.algebra.projection import essential, feasible, implies
 from combexact.algebra.rings import Poly, as_polynomial, factors
+from combexact.kernel.identities.formulas import condition
 from combexact.kernel.identities.goals import NARROW, Goal, simplify_goal
 from combexact.kernel.identities.rules import Cases, subgoals
 from combexact.kernel.identities.space import MaybeUndefined
 from combexact.kernel.identities.terms import Term, tidy
-from combexact.search import as_formulas
 from combexact.search.identities.moves import extent
 from combexact.search.sums.binomials import Writing
 from combexact.search.sums.hypergeometric import NoClosedForm
@@ -73,7 +73,7 @@ def cover(setting: Setting, goal: Goal) -> tuple[Node, list[Term]]:
         node, taken = best.node, [term.within(*best.guard) for term in best.terms]
         goal = replace(goal, terms=(*goal.terms, *(term.scaled(-1) for term in taken)))
         if best.guard:
-            node = guarded(node, as_formulas.condition(_plainest(best.guard, goal), goal.space))
+            node = guarded(node, condition(_plainest(best.guard, goal), goal.space))
         nodes += node.terms if isinstance(node, Add) else [node]
         terms, cells = terms + taken, best.wrong
     raise NoClosedForm

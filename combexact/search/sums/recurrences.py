@@ -127,7 +127,7 @@ def _carried(step: Term, h: Term, n: int) -> Term:
         (h.top,),
         tuple((form, -exponent) for form, exponent in h.factorials),
         tuple((base, -form) for base, form in h.powers),
-        products=tuple((p, form, -exponent) for p, form, exponent in h.products),
+        products=tuple(replace(x, exponent=-x.exponent) for x in h.products),
     )
     t, axis = step.region[0].variable(step.depth), step.region[0].variable(n)
     summand = tidy(step.times(inverse)).substitute({n: t}).times(h)

@@ -5,11 +5,11 @@ from itertools import count, islice
 
 from combexact.algebra.linear import INDICES, Linear, Region
 from combexact.algebra.rings import Poly
+from combexact.kernel.identities.formulas import condition
 from combexact.kernel.identities.goals import Goal, simplify_goal
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.translate import goal_of
-from combexact.search import as_formulas
 from combexact.syntax.tree import Compare, Node, Number
 
 
@@ -46,7 +46,7 @@ class Setting:
 
     def goal(self, node: Node, context: Region = ()) -> Goal:
         """The formula as terms. It is `Rejected` unless it is defined throughout."""
-        conditions = (as_formulas.condition(context, self.space),) if context else ()
+        conditions = (condition(context, self.space),) if context else ()
         claim = _InSpace(is_zero(node), self.given + conditions, frozenset(), self.space)
         return simplify_goal(goal_of(claim, claim.statement))
 

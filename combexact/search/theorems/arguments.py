@@ -1,4 +1,4 @@
-"""Finding a family's law under a method: its parts, the looks that decide the choice, the picks."""
+"""Finding a family's law under a method: its parts, the statistics that decide the choice, the events."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -17,10 +17,10 @@ from combexact.kernel.theorems.reasons import (
     TEST_RUN,
     TRAIN_RUN,
     Argument,
-    Look,
-    Part,
+    ObjectRange,
     Segment,
     Stages,
+    Statistic,
 )
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Stuck
@@ -98,9 +98,9 @@ def _law_or_reason(setting: Setting, method: str) -> Count | str:
     reason = _NO_CELLS
     try:
         for groups, marks in _marked(setting):
-            for looks in dict.fromkeys(_plans(marks, groups, RULES[method].shared)):
+            for statistics in dict.fromkeys(_plans(marks, groups, RULES[method].shared)):
                 try:
-                    return _law(Cells(marks, looks), groups, method)
+                    return _law(Cells(marks, statistics), groups, method)
                 except (Stuck, Rejected) as error:
                     reason = reason if isinstance(error, Undecisive) else str(error)
     except (Stuck, Rejected) as error:
@@ -129,14 +129,14 @@ def _marks(setting: Setting, groups: Sequence[Group]) -> Marks:
         shape, ones = group.shape, fresh([f"e{n}"], taken)
         segment = Segment(shape.vector, group.entry.node, shape.entry_step, ones)
         wrong = shape.wrong or shape.kind == COMMON
-        part = Part(group.start.node, shape.step, group.size.node, wrong)
+        part = ObjectRange(group.start.node, shape.step, group.size.node, wrong)
         parts.append(replace(part, segment=segment) if shape.kind == BITS else part)
     bare = Marks(setting, tuple(parts))
     pairs = zip(bare.parts, groups, strict=True)
     return Marks(setting, tuple(_with_marks(bare, part, group) for part, group in pairs))
 
 
-def _with_marks(marks: Marks, part: Part, group: Group) -> Part:
+def _with_marks(marks: Marks, part: ObjectRange, group: Group) -> ObjectRange:
     """The first place that an algorithm marks, and the first after it that it does not."""
     known, t = marks.setting.known.given(marks.is_algorithm), Name(_PLACE)
 
@@ -165,7 +165,7 @@ def _stages(group: Group, name: str) -> Stages | None:
     return Stages(name, group.stages.node, reach)
 
 
-def _plans(marks: Marks, groups: Sequence[Group], shared: bool) -> Iterator[tuple[Look, ...]]:
+def _plans(marks: Marks, groups: Sequence[Group], shared: bool) -> Iterator[tuple[Statistic, ...]]:
     """Looks that may decide the choice, those with the shortest formulas first."""
     taken = {"l", "k", *marks.setting.declared, *marks.variables}
     seen = [n for n, group in enumerate(groups) if group.shape.kind != COMMON]
@@ -174,16 +174,16 @@ def _plans(marks: Marks, groups: Sequence[Group], shared: bool) -> Iterator[tupl
         suffix = str(seen.index(part) + 1) * (len(seen) > 1)
         return fresh([letter + suffix for letter in letters], taken)
 
-    def count(n: int) -> Look:
-        return Look(name("sr", n), COUNT, n, groups[n].size.node)
+    def count(n: int) -> Statistic:
+        return Statistic(name("sr", n), COUNT, n, groups[n].size.node)
 
-    def run(n: int) -> Look:
+    def run(n: int) -> Statistic:
         shape = groups[n].shape
         if shape.kind == BITS or (shape.kind == SINGLES and shared):
             return count(n)
         kind = TRAIN_RUN if shape.kind == SINGLES and not shape.wrong else TEST_RUN
         stages = _stages(groups[n], name("j" if shared or seen[1:] else "dj", n))
-        return Look(
+        return Statistic(
             name("tu" if shared or seen[1:] or stages else "dt", n),
             kind,
             n,
@@ -191,19 +191,21 @@ def _plans(marks: Marks, groups: Sequence[Group], shared: bool) -> Iterator[tupl
             stages=stages,
         )
 
-    def rest(look: Look) -> Look:
-        first = filled("x + [x < n]", x=Name(look.name), n=look.size)
-        return replace(count(look.part), first=first, size=collect("n - a", n=look.size, a=first))
+    def rest(statistic: Statistic) -> Statistic:
+        first = filled("x + [x < n]", x=Name(statistic.name), n=statistic.size)
+        return replace(
+            count(statistic.part), first=first, size=collect("n - a", n=statistic.size, a=first)
+        )
 
     runs = [*map(run, seen)]
     mixed = [count(n) if groups[n].shape.kind == CLASS else run(n) for n in seen]
-    counts = [look for look in mixed if look.kind == COUNT]
+    counts = [statistic for statistic in mixed if statistic.kind == COUNT]
     yield from [(), *([] if shared else [_capped(runs)]), (*runs,), (*counts,), (*mixed,)]
-    plain = [replace(look, stages=None) for look in mixed]
-    yield (*plain, *(rest(look) for look in plain if look.kind != COUNT))
+    plain = [replace(statistic, stages=None) for statistic in mixed]
+    yield (*plain, *(rest(statistic) for statistic in plain if statistic.kind != COUNT))
 
 
-def _capped(runs: Sequence[Look]) -> tuple[Look, ...]:
+def _capped(runs: Sequence[Statistic]) -> tuple[Statistic, ...]:
     """Arms that share one length: each run may only use what the earlier ones left."""
     if any(x.kind != TEST_RUN or x.stages or x.size != runs[0].size for x in runs):
         return tuple(runs)
@@ -215,7 +217,7 @@ def _capped(runs: Sequence[Look]) -> tuple[Look, ...]:
 
 def _law(cells: Cells, groups: Sequence[Group], method: str) -> Count:
     marks, shared = cells.marks, RULES[method].shared
-    counts = (look for look in cells.looks if look.kind == COUNT)
+    counts = (statistic for statistic in cells.statistics if statistic.kind == COUNT)
     spread = tuple(x.name for x in counts if shared and groups[x.part].shape.kind == SINGLES)
     problem = Problem(
         known=cells.known,
@@ -223,25 +225,29 @@ def _law(cells: Cells, groups: Sequence[Group], method: str) -> Count:
         feasible=marks.is_algorithm,
         rank=(cells.score, marks.errors) if shared else ranking(cells, method),
         typical=_typical(cells),
-        looks=tuple(span.name for span in cells.spans),
+        statistics=tuple(span.name for span in cells.spans),
         wanted=None if spread else cells.is_exact(),
         joins_ties=not shared,
     )
     finder = EventFinder(cells, problem, spread)
     best = tuple(finder.best.values())
-    argument = Argument(marks.parts, cells.looks, best, (), marks.setting.hypotheses)
+    argument = Argument(marks.parts, cells.statistics, best, (), marks.setting.hypotheses)
     if not shared or _ties_are_alike(finder):
-        return checked_law(Choice(marks.setting, method, replace(argument, picks=finder.alike())))
-    argument = replace(argument, picks=finder.shared(), shared=True)
+        return checked_law(Choice(marks.setting, method, replace(argument, events=finder.alike())))
+    argument = replace(argument, events=finder.shared(), shared=True)
     return checked_law(_with_short_ties(Choice(marks.setting, method, argument)))
 
 
 def _typical(cells: Cells) -> dict[str, Polynomial]:
     """A run counts only by its stage. If all objects are seen, the others fix the widest count."""
-    values = {look.name: collected(look.stages.reach) for look in cells.looks if look.stages}
-    counts = [look for look in cells.looks if look.kind == COUNT]
-    if "l" in free_names(cells.is_cell) and len(counts) == len(cells.looks):
-        widest = max(counts, key=lambda look: "L" in free_names(look.size)).name
+    values = {
+        statistic.name: collected(statistic.stages.reach)
+        for statistic in cells.statistics
+        if statistic.stages
+    }
+    counts = [statistic for statistic in cells.statistics if statistic.kind == COUNT]
+    if "l" in free_names(cells.is_cell) and len(counts) == len(cells.statistics):
+        widest = max(counts, key=lambda statistic: "L" in free_names(statistic.size)).name
         values[widest] = collected(filled("l - x + y", x=cells.train, y=Name(widest)))
     return values
 
@@ -259,7 +265,7 @@ def _with_short_ties(choice: Choice) -> Choice:
     ties = Count(choice).counted_ties
     if not isinstance(ties, Fold) or sum(isinstance(node, Fold) for node in walk(ties)) > 1:
         return choice
-    from combexact.search.sums.api import simpler
+    from combexact.search.sums.simpler import simpler
 
     short = simpler(ties, choice.cells.known.premises, seconds=_LEMMA_SECONDS)
     if any(isinstance(node, Fold) for node in walk(short)):

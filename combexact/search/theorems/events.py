@@ -13,7 +13,7 @@ from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
 from combexact.kernel.theorems.cells import Cells
 from combexact.kernel.theorems.choice import region
-from combexact.kernel.theorems.reasons import COUNT, Pick
+from combexact.kernel.theorems.reasons import COUNT, Event
 from combexact.search.solving import Finder, Finding, Point, Stuck, typical
 from combexact.search.theorems.model_projection import (
     Bound,
@@ -68,7 +68,7 @@ class EventFinder:
 
     def _cell_bounds(self, point: Point) -> list[Bound]:
         """The one run of a family is kept apart from its end, as the papers do."""
-        local, runs = Projection(point), [x for x in self.cells.looks if x.kind != COUNT]
+        local, runs = Projection(point), [x for x in self.cells.statistics if x.kind != COUNT]
         local.holds(self.cells.is_cell)
         if len(runs) == 1:
             local.holds(filled("x < n", x=Name(runs[0].name), n=runs[0].size))
@@ -82,8 +82,8 @@ class EventFinder:
         )
         return Polynomial(dict(terms)).node
 
-    def alike(self) -> tuple[Pick, ...]:
-        cells, setting, looks = self.cells, self.cells.marks.setting, self.problem.looks
+    def alike(self) -> tuple[Event, ...]:
+        cells, setting, statistics = self.cells, self.cells.marks.setting, self.problem.statistics
         facts = [cells.marks.errors, cells.score]
         if setting.is_indexed:
             facts.append(Name("a"))
@@ -103,29 +103,32 @@ class EventFinder:
             target = all_of([is_right(forms), *(Not(condition(x.bounds)) for x in regions)])
             inside = self._cell_bounds({**local.point})
             tiers = [outside(local, x.bounds) for x in regions], local.bounds, chamber.bounds
-            bounds = widest(known.given(condition(inside)), tiers, target, looks)
+            bounds = widest(known.given(condition(inside)), tiers, target, statistics)
             regions.append(_Region([*bounds, *inside], inside, forms))
             uncovered.add(Not(condition(regions[-1].bounds)))
             if len(regions) > MOST_CHAMBERS:
                 raise too_many()
-        return self._in_order(map(self._pick, _joined(known, regions, is_right)))
+        return self._in_order(map(self._event_of, _joined(known, regions, is_right)))
 
-    def _pick(self, cells: "_Region") -> Pick:
+    def _event_of(self, cells: "_Region") -> Event:
         used = frozenset[str]().union(*(form.names for form in cells.forms))
-        order = sorted(self.problem.looks, key=partial(self._place, used))
+        order = sorted(self.problem.statistics, key=partial(self._place, used))
         when, spans = _nested(self.cells.marks.setting.known, cells.bounds, order)
         errors, train_errors, *algorithm = map(self._written, cells.forms)
-        return Pick(spans, errors, train_errors, when=when, algorithm=tuple(algorithm))
+        return Event(spans, errors, train_errors, when=when, algorithm=tuple(algorithm))
 
     def _place(self, used: frozenset[str], name: str) -> bool:
         """What the others fix goes last, and so do the runs that can be summed at once."""
-        is_run = any(look.name == name and look.kind != COUNT for look in self.cells.looks)
+        is_run = any(
+            statistic.name == name and statistic.kind != COUNT
+            for statistic in self.cells.statistics
+        )
         return name in self.problem.typical or (is_run and name not in used)
 
-    def shared(self) -> tuple[Pick, ...]:
+    def shared(self) -> tuple[Event, ...]:
         cells, names = self.cells, [*self.problem.names, *self.problem.variables]
         ties = all_of([cells.marks.is_algorithm, equal(cells.score, self._least)])
-        unlisted, picks = Finder([*cells.known.premises, ties]), list[Pick]()
+        unlisted, events = Finder([*cells.known.premises, ties]), list[Event]()
 
         def examine(point: Point) -> Finding[Point]:
             local, chamber = self._local_best(point)
@@ -134,45 +137,45 @@ class EventFinder:
             return point, local.close([*local.bounds, *chamber.bounds])
 
         for point in unlisted.examined(names, typical(names), examine):
-            picks.append(self._members(point, all_of(Not(self._lists(x)) for x in picks)))
-            unlisted.add(Not(self._lists(picks[-1])))
-            if len(picks) > MOST_CHAMBERS:
+            events.append(self._members(point, all_of(Not(self._lists(x)) for x in events)))
+            unlisted.add(Not(self._lists(events[-1])))
+            if len(events) > MOST_CHAMBERS:
                 raise too_many()
-        return self._in_order(picks)
+        return self._in_order(events)
 
-    def _in_order(self, picks: Iterable[Pick]) -> tuple[Pick, ...]:
+    def _in_order(self, events: Iterable[Event]) -> tuple[Event, ...]:
         """By the first algorithm of each, at large and unequal parameters."""
         names = self.cells.marks.setting.parameters
 
-        def place(pick: Pick) -> list[Exact]:
+        def place(event: Event) -> list[Exact]:
             scope = {name: 20 + n for n, name in enumerate(names)} | {"L": 1000, "l": 500}
-            for name, low, _ in (*pick.cells, *pick.each):
+            for name, low, _ in (*event.cells, *event.each):
                 scope[name] = whole(evaluate(low, scope), "a limit")
-            facts = (*pick.algorithm[:1], pick.train_errors, pick.errors)
+            facts = (*event.algorithm[:1], event.train_errors, event.errors)
             return [exact(evaluate(x, scope)) for x in facts]
 
-        return tuple(sorted(picks, key=place))
+        return tuple(sorted(events, key=place))
 
     @cached_property
     def _least(self) -> Node:
         return substitute(self.cells.score, self.best)
 
-    def _lists(self, pick: Pick) -> Node:
-        named = all_equal(map(Name, self.problem.variables), pick.algorithm)
-        values = {span.name: x for span, x in zip(pick.each, pick.indices, strict=True)}
-        return substitute(all_of([region(pick), within(pick.each), named]), values)
+    def _lists(self, event: Event) -> Node:
+        named = all_equal(map(Name, self.problem.variables), event.algorithm)
+        values = {span.name: x for span, x in zip(event.each, event.indices, strict=True)}
+        return substitute(all_of([region(event), within(event.each), named]), values)
 
     @cached_property
     def _indices(self) -> dict[str, str]:
         """A name for the index that stands for each variable."""
         marks, names = self.cells.marks, dict[str, str]()
-        taken = {"l", "k", *self.problem.looks, *marks.variables, *marks.setting.declared}
+        taken = {"l", "k", *self.problem.statistics, *marks.variables, *marks.setting.declared}
         for n, variable in enumerate(marks.variables, 1):
             wanted = [f"d{n}", f"b{n}"] if len(marks.variables) > 1 else ["d", "b", "c"]
             names[variable] = fresh(wanted, taken | {*names.values()})
         return names
 
-    def _members(self, point: Point, new: Node) -> Pick:
+    def _members(self, point: Point, new: Node) -> Event:
         """The unlisted algorithms around that of the point which tie with the best."""
         cells, marks, indices = self.cells, self.cells.marks, self._indices
         local = Projection(point, self.problem.typical)
@@ -188,10 +191,10 @@ class EventFinder:
         errors, score = own.form(marks.errors), own.form(cells.score)
         own.holds(marks.is_algorithm)
         own.compare(score - least, "==")
-        counts = [x for x in cells.blocks if x.look.name in self.spread]
+        counts = [x for x in cells.blocks if x.statistic.name in self.spread]
         suits = {x: filled("e >= 1 and n >= 1", e=x.marked, n=x.suitable) for x in counts}
         spread = next((x for x in counts if own.holds(suits[x])), None)
-        name = spread.look.name if spread else ""
+        name = spread.statistic.name if spread else ""
         marked = [cells.is_exact(but=name), *([suits[spread]] if spread else [])]
         same = all_equal([marks.errors, cells.score, self._least], (errors.node, *[score.node] * 2))
         unlisted, limits = Projection(point, {**local.values, **values}), Projection(point, values)
@@ -199,15 +202,15 @@ class EventFinder:
         limits.holds(within(marks.limits))
         inside = [*self._cell_bounds(point), *limits.bounds]
         being = all_equal(map(Name, values), (x.node for x in values.values()))
-        known, looks = cells.known.given(being, condition(inside)), self.problem.looks
+        known, statistics = cells.known.given(being, condition(inside)), self.problem.statistics
         target = all_of([marks.is_algorithm, new, same, *marked])
         tiers = unlisted.bounds, local.bounds, chamber.bounds
-        bounds = [*widest(known, tiers, target, [*looks, *inverse]), *inside]
+        bounds = [*widest(known, tiers, target, [*statistics, *inverse]), *inside]
         for index in [*inverse]:
             if equation := _equation(marks.setting.known, bounds, index):
                 change, _ = {index: equation}, inverse.pop(index)
             else:
-                shift = _shift(errors, index, {*looks, *inverse})
+                shift = _shift(errors, index, {*statistics, *inverse})
                 shift = shift if local.value(shift) <= point[index] else constant(0)
                 change, inverse[index] = (
                     {index: collected(Name(index)) + shift},
@@ -218,15 +221,15 @@ class EventFinder:
             values = {x: value.substitute(change) for x, value in values.items()}
         last = local.at(values).form(spread.part.stop).names if spread else frozenset()
         order = sorted(inverse, key=lambda index: index in last)
-        outer = sorted(looks, key=lambda look: look in self.problem.typical)
+        outer = sorted(statistics, key=lambda statistic: statistic in self.problem.typical)
         when, spans = _nested(marks.setting.known, bounds, [*outer, *order])
-        return Pick(
-            cells=spans[: len(looks)],
+        return Event(
+            cells=spans[: len(statistics)],
             errors=self._written(errors),
             train_errors=self._written(score),
             when=when,
             algorithm=tuple(map(self._written, values.values())),
-            each=spans[len(looks) :],
+            each=spans[len(statistics) :],
             indices=tuple(inverse[index].node for index in order),
             spread=name,
         )

@@ -189,14 +189,14 @@ class Projection:
                 self.bounds.append(normal(factor * constant(1 if sign > 0 else -1), strict))
 
     def no_worse(
-        self, rank: Sequence[Polynomial], other: Sequence[Polynomial], looks: set[str]
+        self, rank: Sequence[Polynomial], other: Sequence[Polynomial], statistics: set[str]
     ) -> bool:
         """Whether the first rank is lexicographically at most the other."""
         gaps = [gap for x, y in zip(rank, other, strict=True) if (gap := y - x).terms]
         if next((x < 0 for x in map(self.value, gaps) if x), False):
             return False
         for n, gap in enumerate(gaps):
-            if gap.names & looks and not any(x.names & looks for x in gaps[n + 1 :]):
+            if gap.names & statistics and not any(x.names & statistics for x in gaps[n + 1 :]):
                 # A tie that the parameters break is one bound, with a bracket.
                 loses = _is_negative(gaps[n + 1 :])
                 certain: dict[Node, Polynomial] = {TRUE: constant(1), FALSE: constant(0)}

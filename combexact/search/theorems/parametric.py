@@ -28,7 +28,7 @@ Values = Mapping[str, Polynomial]
 
 
 class Undecisive(Stuck):
-    """The looks do not tell which algorithm is chosen."""
+    """The statistics do not tell which algorithm is chosen."""
 
 
 def too_many() -> Stuck:
@@ -53,7 +53,7 @@ class Problem:
     feasible: Node
     rank: tuple[Node, ...] = ()
     typical: Values = field(default_factory=dict)
-    looks: tuple[str, ...] = ()
+    statistics: tuple[str, ...] = ()
     wanted: Node | None = None
     joins_ties: bool = False
 
@@ -133,7 +133,7 @@ class Problem:
         for side, value in filter(None, (solved(bound, name) for bound in bounds)):
             if local.value(value) == local.point[name]:
                 names = value.names
-                cost = side * rise <= 0, len(names & {*left}), not names & {*self.looks}
+                cost = side * rise <= 0, len(names & {*left}), not names & {*self.statistics}
                 yield (*cost, len(value.terms)), name, value
 
     @cached_property
@@ -143,7 +143,7 @@ class Problem:
             new = all_of(Not(condition(chamber.bounds)) for chamber in found)
             tiers = [outside(local, chamber.bounds) for chamber in found], local.bounds
             target = all_of([new, implication(self.feasible, self._is_no_worse(values))])
-            found.append(Chamber(widest(self.known, tiers, target, self.looks), values))
+            found.append(Chamber(widest(self.known, tiers, target, self.statistics), values))
             uncovered.add(Not(condition(found[-1].bounds)))
             if len(found) > MOST_CHAMBERS:
                 raise too_many()
@@ -164,7 +164,7 @@ class Problem:
             return True
         del local.bounds[before:]
         return local.no_worse(
-            rank, [*map(local.at(other).form, self._rank)], {*self.looks * self.joins_ties}
+            rank, [*map(local.at(other).form, self._rank)], {*self.statistics * self.joins_ties}
         )
 
     def solution(self, name: str) -> Node:

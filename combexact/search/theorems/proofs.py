@@ -1,4 +1,4 @@
-"""The search for the proof of a whole claim, with no look for counterexamples."""
+"""The search for the proof of a whole claim, with no statistic for counterexamples."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,19 +8,20 @@ from itertools import product
 from random import Random
 
 from combexact.algebra.hypotheses import Hypotheses
-from combexact.catalog.claims import Claim
 from combexact.errors import CombexactError, Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.theorems.instance import Instance
-from combexact.kernel.theorems.reasons import Argument, Case, Link, Reasons
+from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
 from combexact.kernel.theorems.routes import DIRECT, LINES, PAIRS, SAME, goals_left
 from combexact.kernel.theorems.theorem import instances
+from combexact.kernel.theorems.witness import find_witness
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Finder, Point, Stuck
 from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
-from combexact.syntax.building import FALSE, all_equal, filled, number
+from combexact.syntax.building import all_equal, filled, number
 from combexact.syntax.tree import Compare, Name, Node, Not, free_names
+from combexact.theory.statement import Statement
 
 _MOST_CASES, _SAMPLES = 6, 10
 _find_proof = lru_cache(maxsize=64)(find_proof)
@@ -34,23 +35,24 @@ class Missing(Stuck):
         self.goal = goal
 
 
-def find_reasons(claim: Claim, seconds: float) -> Reasons:
-    """Data for `check_theorem`, unless this raises `Missing`. Each goal gets the `seconds`."""
+def find_reasons(statements: Sequence[Statement], seconds: float) -> TheoremCertificate:
+    """All but the theorem's own table, unless this raises `Missing`. Each goal gets the seconds."""
     laws: list[Argument] = []
-    proofs = {}
-    for name, whole in instances(claim):
+    proofs, witnesses = {}, {}
+    every = dict(instances(statements))
+    for name, whole in every.items():
         try:
+            witness = find_witness(whole.statement, whole.method)
+            witnesses[name] = {x: str(value) for x, value in witness.items()}
             proofs[name] = _cases(whole, laws, seconds)
         except (Stuck, Rejected) as error:
-            place = f"in {name}: " * (len(claim.parts) * len(whole.part.methods) > 1)
+            place = f"in {name}: " * (len(every) > 1)
             raise Missing(f"{place}{error}", getattr(error, "goal", None)) from None
-    return Reasons(tuple(laws), proofs)
+    return TheoremCertificate({}, tuple(laws), proofs, witnesses)
 
 
 def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case, ...]:
     """For all parameters at once, or else for each of the few values that some of them take."""
-    if whole.known.shows(FALSE):
-        raise Missing("no values meet the hypotheses, so the claim says nothing")
     try:
         return (_case(whole, laws, seconds),)
     except Stuck as stuck:
