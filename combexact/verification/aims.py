@@ -1,4 +1,4 @@
-"""Where a claim's own text says that something changes: at its constants and its conditions."""
+"""Boundary-value analysis: the constants and conditions at which a claim's own text changes."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress

@@ -1,6 +1,6 @@
 """Checking a batch of cases. This is the work that runs on every core."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -38,9 +38,9 @@ class Findings:
     abandoned: bool = False
     # The work spent on points at which some eps were only sampled.
     sampling: int = 0
-    # The number of probes, their largest L and parameters, and the tests that only they met.
+    # The number of probes, the L that each boundary design reached, and the tests only they met.
     probes: int = 0
-    reach: dict[str, int] = field(default_factory=dict)
+    reach: list[int] = field(default_factory=list)
     late: set[Test] = field(default_factory=set)
     # A condition from the claim that no probe could afford to meet.
     missed: str = ""
@@ -55,7 +55,7 @@ class Findings:
         if self.is_final:
             return
         self.cases, self.probes = self.cases + later.cases, self.probes + later.probes
-        self.extend(later.reach)
+        self.reach += later.reach
         self.cleared, self.missed = later.cleared, self.missed or later.missed
         self.sampling += later.sampling
         self.late |= later.tested - self.tested if later.probes else set()
@@ -65,9 +65,6 @@ class Findings:
         self.every_eps &= later.every_eps
         self.failure, self.abandoned = later.failure, later.abandoned
         self.problem = later.problem if later.abandoned else self.problem or later.problem
-
-    def extend(self, reach: Mapping[str, int]) -> None:
-        self.reach |= {name: max(x, self.reach.get(name, 0)) for name, x in reach.items()}
 
     def note(self, point: Point, outcome: Outcome) -> None:
         """Keep the failure, or the first problem."""

@@ -39,11 +39,12 @@ def verdict_of(
     counterexample = confirm(claim, found.failure, found.cleared) if found.failure else None
     reason = "" if counterexample else next(_doubts(claim, found, scopes, required), "")
     ranges = [*_indices(found.limits.unbounded), *_subsets(claim.parts)]
+    if found.probes and not found.cases:
+        scopes = [joined(["no case meets the hypotheses among", joined(scopes, " and ")], " ")]
     covered = joined([*scopes, *ranges, *_thresholds(claim.parts, found), *_probes(found)], "; ")
     verdict = "refuted" if counterexample else "undecided" if reason else "holds"
-    return Verdict(
-        claim, verdict, found.cases, covered, found.every_eps, counterexample, reason, found.probes
-    )
+    cases, probes = found.cases or found.probes, found.probes
+    return Verdict(claim, verdict, cases, covered, found.every_eps, counterexample, reason, probes)
 
 
 def scopes_of(plan: Plan, found: Findings) -> list[str]:
@@ -120,8 +121,8 @@ def _thresholds(parts: Sequence[Part], found: Findings) -> Iterator[str]:
 
 def _probes(found: Findings) -> Iterator[str]:
     if found.probes:
-        late = ", which alone test it" * bool(found.late)
-        limits = (Math(rf"{symbol(x)} \le {n}", f"{x} <= {n}") for x, n in found.reach.items())
-        yield Phrase(
-            f"{found.probes:,} probes with ", *listing([[x] for x in limits], ", ", ", "), late
-        )
+        words: list[str | Math] = [f"{found.probes:,} probes at scattered points"]
+        # Cheap points go much further, but say little about those that cost more.
+        if reach := min(found.reach, default=0):
+            words += [", with boundary values up to ", Math(f"L = {reach}", f"L = {reach}")]
+        yield Phrase(*words, ", which alone test it" * bool(found.late or not found.cases))

@@ -1,4 +1,4 @@
-"""Trying a claim at one spot or on one case, past the exhaustive sizes and within a set work."""
+"""One probe: an exact test of a claim at one parameter point or case, within a budget of work."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,8 +18,8 @@ from combexact.formulas.ranges import Limits
 from combexact.verification.cases import Case, member
 from combexact.verification.checking import Findings, observer, settings
 from combexact.verification.observation import Observation
+from combexact.verification.parameter_points import Drawing, ParameterPoint
 from combexact.verification.points import Point, Prepared, lookup, prepared
-from combexact.verification.spots import Drawing, Spot
 from combexact.verification.thresholds import Outcome, decide
 from combexact.verification.work import Meter, MeteredObservation, Spent, formula_work
 
@@ -36,21 +36,25 @@ class Prober:
         self.family = next(iter(parts.values())).family
         self.parts = [(number, part, prepared(part)) for number, part in parts.items()]
         self.drawings = [Drawing(part, free) for part in parts.values()]
+        # A point that is tried again counts once.
+        self._tried: set[object] = set()
+        self._is_drawn = isinstance(self.family, Universe)
 
-    def fails_at(self, spot: Spot, meter: Meter, sizes: Sequence[int] = ()) -> bool:
-        """Try some points of the spot's case, with its train size and with these others."""
-        before, values = self.found.failure, {x: spot.values[x] for x in ("L", *self.free)}
+    def fails_at(self, drawn: ParameterPoint, meter: Meter, sizes: Sequence[int] = ()) -> bool:
+        """Test the case at this parameter point, with its train size and with these others."""
+        before, values = self.found.failure, {x: drawn.values[x] for x in ("L", *self.free)}
         try:
             if isinstance(self.family, Universe):
-                meter.spend(15 * values["L"] + 5 * spot.width)
-                subject = self.family.draw(Random(spot.seed), spot.width, **values)
+                meter.spend(15 * values["L"] + 5 * drawn.width)
+                draw = drawn.extreme or partial(self.family.draw, Random(drawn.seed), drawn.width)
+                subject = draw(**values)
                 if self.family.kinds and not subject:
                     return False
                 case = Case(values, subject)
             else:
                 case = member(self.family, values)
-            own = [spot.values["l"]] if "l" in spot.values else []
-            self._check(case, meter, [*dict.fromkeys([*own, *sizes])], spot)
+            own = [drawn.values["l"]] if "l" in drawn.values else []
+            self._check(case, meter, [*dict.fromkeys([*own, *sizes])], drawn)
         except OUT_OF_REACH:
             meter.fell_short = True
         return self.found.failure is not before
@@ -61,26 +65,29 @@ class Prober:
         self._check(case, meter, range(1, case.parameters["L"]), None)
         return self.found.failure is not before
 
-    def _check(self, case: Case, meter: Meter, sizes: Sequence[int], spot: Spot | None) -> None:
+    def _check(
+        self, case: Case, meter: Meter, sizes: Sequence[int], drawn: ParameterPoint | None
+    ) -> None:
         meter.pay_for_listing(case.subject)
         if case.is_empty:
             return
-        observe, random = observer(case, MeteredObservation, meter), Random(spot and spot.seed)
+        observe, random = observer(case, MeteredObservation, meter), Random(drawn and drawn.seed)
         for place, (number, part, ready) in enumerate(self.parts):
-            methods = random.sample(part.methods, len(part.methods)) if spot else part.methods
-            picking = partial(self.drawings[place].indices, spot) if spot else None
+            methods = random.sample(part.methods, len(part.methods)) if drawn else part.methods
+            picking = partial(self.drawings[place].indices, drawn) if drawn else None
             # The first parts must leave some work for the others.
-            floor = meter.left * (len(self.parts) - place - 1) // len(self.parts) if spot else 0
+            floor = meter.left * (len(self.parts) - place - 1) // len(self.parts) if drawn else 0
             for known, method in settings(part, case, sizes, methods):
                 seen = observe(known.get("l", 0), method or "pessimistic")
-                with suppress(*[Spent] * bool(spot)):
+                with suppress(*[Spent] * bool(drawn)):
                     for values in ready.values(known, seen, Limits(), picking):
                         point = Point(part, case, values, method)
-                        if self._is_false(number, ready, point, seen, meter, spot):
+                        if self._is_false(number, ready, point, seen, meter, drawn):
                             return
                         if meter.left < floor:
                             break
                 if meter.left < floor:
+                    meter.fell_short = True
                     break
 
     def _is_false(
@@ -90,20 +97,22 @@ class Prober:
         point: Point,
         seen: Observation,
         meter: Meter,
-        spot: Spot | None,
+        drawn: ParameterPoint | None,
     ) -> bool:
         meter.spend(10 + 10 * len(ready.relation.fixed))
         try:
-            outcome, is_whole = _outcome(ready, point, seen, meter, spot)
+            outcome, is_whole = _outcome(ready, point, seen, meter, drawn)
         except (Undefined, Undecided) as error:
             outcome, is_whole = Outcome(problem=str(error)), True
         if outcome.tried:
-            self.found.probes += 1
-            self.found.extend({name: point.values[name] for name in ("L", *self.free)})
+            self._tried.add(
+                (point.method, self._is_drawn and point.case.subject, *point.values.items())
+            )
+            self.found.probes = len(self._tried)
         # A stretch of eps that a probe could only sample takes nothing from the smaller sizes.
         if outcome.failure is not None or outcome.every_eps:
             self.found.note(point, outcome)
-        elif not spot:
+        elif not drawn:
             raise Spent
         if is_whole and outcome.tried and not outcome.problem and outcome.failure is None:
             self.found.credit(number, ready, lookup(point.values, seen))
@@ -111,9 +120,9 @@ class Prober:
 
 
 def _outcome(
-    ready: Prepared, point: Point, seen: Observation, meter: Meter, spot: Spot | None
+    ready: Prepared, point: Point, seen: Observation, meter: Meter, drawn: ParameterPoint | None
 ) -> tuple[Outcome, bool]:
-    """With whether it is for every eps. A spot that cannot afford that takes a few thresholds."""
+    """With whether it is for every eps. A probe that cannot afford that takes a few thresholds."""
     relation, value_of = ready.relation, lookup(point.values, seen)
     if not relation.admits(value_of):
         return Outcome(), True
@@ -123,13 +132,13 @@ def _outcome(
     meter.spend(min(work, 100))
     steps = _steps(scope, interval) if relation.uses_eps else []
     whole = work * (2 * max(len(steps), seen.L // 4) + 3 if relation.uses_eps else 1)
-    if not (spot and relation.uses_eps and 2 * whole > meter.left):
+    if not (drawn and relation.uses_eps and 2 * whole > meter.left):
         meter.spend(whole)
         outcome = relation.decide(value_of)
         meter.used += max(0, outcome.work * work // 3 - whole)
         return outcome, True
     outcome = Outcome()
-    for tries, eps in enumerate(_sampled(steps, interval, spot)):
+    for tries, eps in enumerate(_sampled(steps, interval, drawn)):
         if (tries and work > meter.left) or outcome.failure or outcome.problem:
             break
         meter.spend(work)
@@ -150,8 +159,10 @@ def _steps(scope: dict[str, Any], interval: Thresholds) -> list[Exact]:
     return list(dict.fromkeys(x for x in ends if interval.low < x))
 
 
-def _sampled(steps: Sequence[Exact], interval: Thresholds, spot: Spot) -> Iterator[Exact]:
-    random, width = Random(spot.seed), interval.high - interval.low
+def _sampled(
+    steps: Sequence[Exact], interval: Thresholds, drawn: ParameterPoint
+) -> Iterator[Exact]:
+    random, width = Random(drawn.seed), interval.high - interval.low
     seeded = (
         interval.low + width * mpq(random.randrange(1, 120), 120)
         for _ in range(_SAMPLED_THRESHOLDS)
@@ -159,6 +170,6 @@ def _sampled(steps: Sequence[Exact], interval: Thresholds, spot: Spot) -> Iterat
     ends = [*steps[:1], *steps[-1:], *random.sample(steps, min(len(steps), 3))]
     random.shuffle(ends)
     hint = [
-        x for x in [spot.values.get("eps")] if x is not None and interval.low < x < interval.high
+        x for x in [drawn.values.get("eps")] if x is not None and interval.low < x < interval.high
     ]
     return islice(dict.fromkeys([*hint, *ends, *seeded]), _SAMPLED_THRESHOLDS)

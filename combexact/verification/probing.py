@@ -1,12 +1,14 @@
-"""Looking for a counterexample past the exhaustive sizes, within a set amount of work.
+"""Boundary-value testing and random testing past the exhaustive sizes, within a budget of work.
 
-First come points that the claim's constants and conditions suggest, then extreme ones as far as
-they can be afforded, then seeded ones at every size, and then every case of the next sizes. A
-failure is made as small as work allows.
+First come boundary values at balanced splits, then points that the claim's constants and conditions
+suggest, far ones at lopsided splits, seeded ones at every size, and every case of the next sizes.
+A failure is shrunk as far as work allows.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from heapq import merge
 from itertools import chain, count, cycle, islice, product
 from random import Random
 from typing import NamedTuple
@@ -17,14 +19,24 @@ from combexact.formulas.text import to_text
 from combexact.verification import aims
 from combexact.verification.cases import cases
 from combexact.verification.checking import Findings
+from combexact.verification.parameter_points import (
+    Design,
+    Drawing,
+    Extreme,
+    ParameterPoint,
+    Style,
+    designs,
+)
 from combexact.verification.probe import OUT_OF_REACH, Prober
-from combexact.verification.spots import Drawing, Spot, Style, smaller
+from combexact.verification.shrinking import smaller
 from combexact.verification.work import Meter, Spent
 
 _EVERY_SIZE_TO = 64
 _FURTHER_SIZES = (80, 100, 128, 200, 256, 500, 1000)
 _RUNGS = (*range(1, 13), 15, 19, 23, 31, 47, 63, 99, 127, 199, 499, 999)
 _MOST_SEEDED = 700
+# Past this, an exact count is slow even for one algorithm.
+_BALANCED_TO = 256
 # Passing a claim's cutoffs and making a counterexample small have work of their own.
 _CUTOFFS, _SHRINKING, _CLEARING = 4_000_000, 2_000_000, 3_000_000
 
@@ -45,10 +57,10 @@ class Probing(NamedTuple):
 
 
 class _Found(Exception):
-    """A probe failed at this spot."""
+    """A probe failed at this point."""
 
-    def __init__(self, spot: Spot) -> None:
-        self.spot = spot
+    def __init__(self, point: ParameterPoint) -> None:
+        self.point = point
 
 
 class _Search:
@@ -60,21 +72,23 @@ class _Search:
         self.is_drawn = bool(getattr(self.prober.family, "kinds", ()))
         least = min(4, job.size + 1) if self.is_drawn else job.size + 1
         self.sizes = [*range(least, _EVERY_SIZE_TO + 1), *_FURTHER_SIZES]
+        self.climbed: set[object] = set()
 
     def run(self) -> Findings:
-        quarter = self.job.work // 4
+        share = self.job.work // 24
         try:
             self.left = _CUTOFFS
             self._pass_cutoffs()
             # What one stage leaves goes to the next.
             self.left = 0
-            for stage in (self._aim, self._reach, self._scatter):
-                self.left += quarter
+            stages = {self._balance: 7, self._aim: 4, self._reach: 3, self._scatter: 5}
+            for stage, shares in stages.items():
+                self.left += shares * share
                 stage()
-            self.left += quarter
+            self.left += 5 * share
         except _Found as failed:
             self.left = _SHRINKING
-            self._shrink(failed.spot)
+            self._shrink(failed.point)
             self.left = _CLEARING
         self._climb()
         return self.found
@@ -112,21 +126,62 @@ class _Search:
             for goal, L in first.items():
                 self._boldest(goals[goal], L * times, 2, goal)
 
+    def _balance(self) -> None:
+        """Take every design to larger sizes, always the one with the least L times work so far."""
+        extremes, past = getattr(self.prober.family, "extremes", ()) or [None], self.job.size
+        ladders: list[Iterator[int]] = []
+        for drawing in self.drawings:
+            if L := self._first_size(drawing, aims.above("L", past), self.left // 8, past)[0]:
+                kinds = product(designs(self.job.free), extremes)
+                ladders += [self._ladder(drawing, x, extreme, L + L % 2) for x, extreme in kinds]
+        deque(merge(*ladders), 0)
+
+    def _ladder(self, drawing: Drawing, design: Design, extreme: Extreme, L: int) -> Iterator[int]:
+        """Cheap probes take long steps. A step that costs too much is halved, or waits for work."""
+        # Designs that agree where there is room to differ count as one.
+        if point := self._designed(drawing, design, 4 * L):
+            if (kind := (extreme, frozenset(point.values.items()))) in self.climbed:
+                return
+            self.climbed.add(kind)
+        last, done, total, cheap = max(_BALANCED_TO, 4 * L), 0, 0, self.job.work // 2_000
+        work = 50 * cheap
+        while done < L <= last and (point := self._designed(drawing, design, L)):
+            self._test(point._replace(extreme=extreme), meter := Meter(min(work, self.left)))
+            self.left, total = self.left - meter.used, total + meter.used
+            if not meter.fell_short:
+                done, work = point.values["L"], max(work, 10 * meter.used)
+                L = min(done + 2 * max(1, L // 8, L * cheap // (cheap + 2 * meter.used)), last)
+            elif 0 < done < L - 3:
+                L = (done + L + 1) // 4 * 2
+            elif 0 < work < self.left:
+                total, work = total + meter.left, 4 * work
+            else:
+                break
+            yield L * total if done else total
+        self.found.reach.append(done)
+
+    def _designed(self, drawing: Drawing, design: Design, L: int) -> ParameterPoint | None:
+        """At this size, or at one just above if the hypotheses ask for that."""
+        meter, point = Meter(self.left), None
+        with suppress(Spent):
+            near = (drawing.point(x, self.random, design, meter) for x in range(L, L + 6))
+            point = next(filter(None, near), None)
+        self.left -= meter.used + 50
+        return point
+
     def _reach(self) -> None:
-        """Raise all the parameters together, then each alone, then L, until it costs too much."""
-        free, plain = self.job.free, (Style.SECOND, Style.MIDDLE, Style.LEAST)
+        """Raise the parameters together, then each alone, then L, at the cheapest splits."""
+        free = self.job.free
         ladders = [(free, Style.LEAST)] * bool(free[1:]) + [((x,), Style.LEAST) for x in free]
-        ladders += [(("L",), style) for style in (plain if free else plain[:1])]
-        for number, (names, style) in enumerate(ladders):
+        for number, (names, style) in enumerate(ladders := [*ladders, (("L",), Style.SECOND)]):
             floor = self.left - self.left // (len(ladders) - number)
             rungs = (x for x in _RUNGS if x >= self.job.size or names[1:])
             for rung, drawing in zip(rungs, cycle(self.drawings)):
                 goal = Logic("and", tuple(aims.above(name, rung) for name in names))
-                if L := self._first_size(drawing, goal, self.left - floor, rung)[0]:
-                    # One parameter alone goes furthest with the cheap train sizes alone.
-                    sizes = (1, L - 1, L // 2)[: 3 if names[1:] or "L" in names else 2]
-                    if not self._probe(drawing, L, style, (self.left - floor) // 2, goal, sizes):
-                        break
+                L = self._first_size(drawing, goal, self.left - floor, rung)[0]
+                work = (self.left - floor) // 2
+                if L and not self._probe(drawing, L, style, work, goal, (1, L - 1)):
+                    break
 
     def _scatter(self) -> None:
         """Each size once, the far ones early, and then more often the near ones."""
@@ -141,7 +196,7 @@ class _Search:
     def _first_size(
         self, drawing: Drawing, goal: Node, work: int, past: int = 0
     ) -> tuple[int, bool]:
-        """The least size with a spot that meets the goal, or 0; and whether there may be one."""
+        """The least size with a point that meets the goal, or 0; and whether there may be one."""
         near = ((c, c + 1, c + 2, 2 * c + 2, 4 * c + 4, c * c) for c in drawing.constants)
         least = max(past + 1, self.sizes[0])
         sizes = sorted(x for x in {*self.sizes, *chain.from_iterable(near)} if x >= least)
@@ -149,7 +204,7 @@ class _Search:
         with suppress(Spent):
             for L in sizes:
                 is_possible |= drawing.room(goal, L, meter) is not None
-                if drawing.spot(L, self.random, Style.LEAST, meter, goal):
+                if drawing.point(L, self.random, Style.LEAST, meter, goal):
                     found = L
                     break
         self.left -= meter.used
@@ -172,22 +227,24 @@ class _Search:
         sizes: Sequence[int] = (),
     ) -> bool:
         """Whether the work was enough. `sizes` are train sizes to try besides the drawn one."""
-        meter, before, spot = Meter(work), self.found.probes, None
+        meter, before = Meter(work), self.found.probes
         with suppress(Spent):
-            spot = drawing.spot(L, self.random, style, meter, goal)
-        fails = spot and self.prober.fails_at(spot, meter, sizes)
+            if point := drawing.point(L, self.random, style, meter, goal):
+                self._test(point, meter, sizes)
         self.left -= meter.used + 50
-        if spot and fails:
-            raise _Found(spot)
         return self.found.probes > before or not meter.fell_short
 
-    def _shrink(self, spot: Spot | None) -> None:
-        tried = set()
-        while spot and (failure := self.found.failure):
+    def _test(self, point: ParameterPoint, meter: Meter, sizes: Sequence[int] = ()) -> None:
+        if self.prober.fails_at(point, meter, sizes):
+            raise _Found(point)
+
+    def _shrink(self, point: ParameterPoint | None) -> None:
+        tried, cleared = set(), 1 if self.is_drawn else self.job.size
+        while point and (failure := self.found.failure):
             drawing = self.drawings[self.job.parts.index(failure.part)]
-            spot = spot._replace(values={**spot.values, **failure.values})
-            candidates, spot = self._smaller(spot, drawing.names), None
-            for candidate in candidates:
+            point = point._replace(values={**point.values, **failure.values})
+            candidates, point = smaller(point, drawing.names, self.is_drawn), None
+            for candidate in (x for x in candidates if x.values["L"] > cleared):
                 key = (candidate[1:], *(candidate.values[x] for x in ("L", *drawing.names)))
                 if self.left > 0 and key not in tried and drawing.admits(candidate.values):
                     tried.add(key)
@@ -195,16 +252,8 @@ class _Search:
                     fails = self.prober.fails_at(candidate, meter)
                     self.left -= meter.used + 250
                     if fails:
-                        spot = candidate
+                        point = candidate
                         break
-
-    def _smaller(self, spot: Spot, names: Sequence[str]) -> Iterator[Spot]:
-        found: Iterable[Spot] = list(smaller(spot, names))
-        if self.is_drawn:
-            reseeded = [x._replace(seed=x.seed + n) for n in (1, 2, 3) for x in found]
-            narrower = [spot._replace(width=x) for x in (spot.width // 2, spot.width - 1) if x]
-            found = [*found, *reseeded, *narrower]
-        return (x for x in found if x.values["L"] > (1 if self.is_drawn else self.job.size))
 
     def _climb(self) -> None:
         """Every case of one size after another, as long as the work lasts."""

@@ -35,9 +35,9 @@ FAMILY_MAX_SIZE = 8
 _SECONDS_ALONE = 1
 _BATCH_CASES = 32
 # The work of one claim's probes. The catalog's statements are settled, and get a share of it.
-PROBING_WORK = 3_000_000
-_CATALOG_SHARE = 10
-_GLANCED_SIZE, _GLANCE_SHARE = 4, 20
+PROBING_WORK = 3_600_000
+_CATALOG_SHARE = 12
+_GLANCED_SIZE, _GLANCE_SHARE = 4, 24
 
 Job = Batch | Probing
 Item = TypeVar("Item")

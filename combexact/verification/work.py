@@ -23,7 +23,7 @@ from combexact.model.law import CountedLaw, Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.methods import METHODS
 from combexact.model.ordered import OrderedSample
-from combexact.verification import merging
+from combexact.verification import bit_slicing, merging
 from combexact.verification.methods import CLAIM_METHODS
 from combexact.verification.observation import Observation, visiting
 
@@ -57,15 +57,16 @@ class Meter:
         """A law from the matrix alone, whatever closed form its family has."""
         self.pay_for_matrix(source)
         matrix, counts = as_matrix(source), None
-        visits = visiting(matrix, l)
         if method in METHODS:
             # Merging gives way to a visit to every split, where that is affordable and quicker.
+            visits = bit_slicing.work(matrix, l)
             trial = Meter(self.left if visits > self.left else min(visits // 2, self.left - visits))
             with suppress(Spent):
                 counts = merging.count(matrix, l, method, trial.spend)
             self.spend(trial.used)
-        if counts is None:
-            self.spend(visits)
+            counts = counts or bit_slicing.count(matrix, l, method, self.spend)
+        else:
+            self.spend(visiting(matrix, l))
             counts = reference.count(matrix, l, CLAIM_METHODS[method])
         self.spend(30 + 5 * len(counts))
         return CountedLaw(matrix, l, method, "merging", counts)

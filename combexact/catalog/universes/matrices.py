@@ -1,18 +1,42 @@
-"""What "any matrix" means: every small one up to the order of objects, and seeded larger ones."""
+"""What "any matrix" means: every small one, seeded larger ones, and the bundled families'."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from itertools import accumulate, combinations_with_replacement, groupby, pairwise, permutations
 from math import comb
 from random import Random
 
+from combexact.catalog.families import family_definition
 from combexact.catalog.universes.universe import OF_A_MATRIX, Universe, up_to
+from combexact.formulas.evaluate import evaluate
+from combexact.formulas.parse import parse
+from combexact.model.family import Family
 from combexact.model.matrix import ErrorMatrix
 
 _MOST_OF_ONE_SHAPE = 800
 _MOST_ALGORITHMS = 4
 _SEEDED = 12
 _MOST_SEEDED_ALGORITHMS = 10
+# The small cases have no budget, so by default only the probes take the wide bundled matrices.
+_MAX_SIZE, _MOST_BUNDLED_ALGORITHMS = 8, 256
+# The members of the bundled families that overfit the most for their kind. Values are rounded down.
+_BUNDLED: Sequence[tuple[str, Mapping[str, str]]] = (
+    ("single", {"m": "L/2"}),
+    ("pair", {"m0": "0", "m1": "L/2", "m2": "L/2"}),
+    ("monotone-chain", {"m": "L/2", "D": "L/2"}),
+    ("unimodal-chain", {"m": "0", "D": "L/2"}),
+    ("unit-neighborhood", {"m": "L/2", "D": "L/2"}),
+    ("pencil", {"m": "0", "p": "L/2", "D": "2"}),
+    ("lattice", {"m": "0", "p": "2", "D": "L/2"}),
+    ("box", {"m": "0", "p": "2", "D": "L/2"}),
+    ("ball-slice", {"m": "L/2", "r": "2"}),
+    ("interval", {"m": "L/4", "r": "L/2"}),
+    ("interval-layer", {"m": "0", "r": "L/2", "D": "L/4"}),
+    ("interval-lower-layers", {"m": "0", "r": "L", "D": "2"}),
+    ("cube-layer", {"m": "L/4"}),
+    ("cube-layer", {"m": "L/2"}),
+    ("cube", {}),
+)
 
 
 def _exhausted(L: int) -> int:
@@ -24,7 +48,8 @@ def _exhausted(L: int) -> int:
 def _describe(max_size: int) -> str:
     sizes = groupby(range(2, max_size + 1), _exhausted)
     shapes = ", ".join(f"{max(group)}×{algorithms}" for algorithms, group in sizes)
-    return f"every matrix up to {shapes}, and seeded wider ones"
+    others = "seeded and bundled" if max_size > _MAX_SIZE else "seeded"
+    return f"every matrix up to {shapes}, and {others} wider ones"
 
 
 @cache
@@ -42,6 +67,18 @@ def _listed(L: int) -> Iterator[ErrorMatrix]:
     for number in range(_SEEDED):
         D = random.randint(_exhausted(L) + 1, _MOST_SEEDED_ALGORITHMS)
         yield ErrorMatrix.from_masks(L, _seeded_columns(random, L, D, number))
+    for family in (_bundled(*member, L) for member in _BUNDLED if L > _MAX_SIZE):
+        if family.algorithms <= _MOST_BUNDLED_ALGORITHMS:
+            yield family.matrix()
+
+
+def _bundled(name: str, sizes: Mapping[str, str], L: int) -> Family:
+    values = {x: evaluate(parse(f"floor({size})"), {"L": L}) for x, size in sizes.items()}
+    return family_definition(name).at({"L": L, **values})
+
+
+def _details(subject: ErrorMatrix | Family) -> str:
+    return f"the matrix of {subject}" if isinstance(subject, Family) else ""
 
 
 def _seeded_columns(random: Random, L: int, D: int, number: int) -> list[int]:
@@ -101,12 +138,14 @@ def unimodal_chains(L: int, m: int, D: int) -> Iterator[ErrorMatrix]:
 ANY_MATRIX = Universe(
     "any-matrix",
     "any error matrix",
-    8,
+    _MAX_SIZE,
     OF_A_MATRIX,
     any_matrices,
     _drawn_matrix,
     _describe,
+    _details,
     noun="matrices",
+    extremes=tuple(partial(_bundled, *member) for member in _BUNDLED),
 )
 ANY_UNIMODAL_CHAIN = Universe(
     "any-unimodal-chain",

@@ -81,6 +81,15 @@ def _drawn_order(random: Random, width: int, L: int) -> OrderedSample:
     return OrderedSample(points, [int(x[0] >= cut) ^ (i in flips) for i, x in enumerate(points)])
 
 
+def _antichain(L: int) -> OrderedSample:
+    """Every labelling of it is monotone."""
+    return OrderedSample([(i, -i) for i in range(L)], [i % 2 for i in range(L)])
+
+
+def _noisy_line(L: int) -> OrderedSample:
+    return OrderedSample([(i,) for i in range(L)], [i % 2 for i in range(L)])
+
+
 def points_without_ties(L: int) -> Iterator[Points]:
     random, made = Random(f"points {L}"), 0
     while made < _SEEDED:
@@ -120,6 +129,7 @@ ANY_ORDER = Universe(
     _describe_orders,
     _order_details,
     noun="labelled orders",
+    extremes=(_antichain, _noisy_line),
 )
 ANY_POINTS = Universe(
     "any-points",

@@ -15,7 +15,8 @@ class Universe:
 
     `cases` gives the subjects for L and the parameters, and `describe` says which those are up to
     a size. `draw` takes a `Random` and a width before them, and gives one subject of any size, or
-    None. `details` has words for one subject, and `kinds` says which quantities it has.
+    None. `details` has words for one subject, and `kinds` says which quantities it has. Each of
+    the `extremes` gives for any L a subject that a draw would hardly find.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Universe:
     least_size: int = 2
     # Whether a claim's method does the choosing.
     has_methods: bool = True
+    extremes: tuple[Callable[..., object], ...] = field(default=(), compare=False, repr=False)
     # Unlike a family, a collection has no optional parameter and no hypothesis.
     defaults: ClassVar[Mapping[str, Node]] = {}
     given: ClassVar[tuple[Node, ...]] = ()

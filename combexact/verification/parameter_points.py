@@ -1,12 +1,11 @@
-"""Drawing admissible values for a probe, and making them smaller."""
+"""Constrained sampling: parameter points that meet the hypotheses, at boundaries or at random."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, product, zip_longest
+from math import isqrt
 from random import Random
 from typing import NamedTuple
-
-from gmpy2 import mpq
 
 from combexact.catalog.claims import Part
 from combexact.formulas.parse import parse
@@ -20,20 +19,34 @@ from combexact.verification.work import Meter
 _K = {"k": parse("L - l")}
 _SIZES = parse("1 <= l < L")
 _MOST_STEPS = 400
+_WIDTHS = (2, 3, 4, 6, 12, 24, 64)
 
-# Where a draw puts each parameter: anywhere in its range, near its least, or at a set place.
-Style = Enum("Style", "BOLD MODEST LEAST SECOND MIDDLE")
+# Where a draw puts each parameter: anywhere in its range, near its least, at a set place in
+# it, or as near as it can to half of L, an equal share of it or its square root.
+Style = Enum("Style", "BOLD MODEST LEAST SECOND MIDDLE MOST HALF SHARE ROOT")
+Design = Mapping[str, Style]
+Extreme = Callable[..., object] | None
 
 
-class Spot(NamedTuple):
+class ParameterPoint(NamedTuple):
     """`values` has L, l and the parameters, and hints for `each` and eps.
 
-    A collection draws its subject from `seed`, with about `width` algorithms.
+    A collection draws its subject from `seed`, with about `width` algorithms, unless the point
+    names an `extreme` one.
     """
 
     values: Values
     seed: int
     width: int
+    extreme: Extreme = None
+
+
+def designs(names: Sequence[str]) -> Iterator[Design]:
+    """A factorial design at balanced splits: every subset of the names rises, in several ways."""
+    for raised in ([Style.MIDDLE, Style.MOST], [Style.SHARE], [Style.ROOT]):
+        for styles in product([Style.LEAST, *raised], repeat=len(names)):
+            if raised[1:] or styles.count(raised[0]) > 1:
+                yield {"l": Style.HALF, **dict(zip(names, styles, strict=True))}
 
 
 class Drawing:
@@ -75,40 +88,33 @@ class Drawing:
             self._rooms[goal, L] = narrowed(given, {"L": L}, spans) if may else None
         return self._rooms[goal, L]
 
-    def spot(
-        self, L: int, random: Random, style: Style, meter: Meter, goal: Node | None = None
-    ) -> Spot | None:
+    def point(
+        self, L: int, random: Random, style: Style | Design, meter: Meter, goal: Node | None = None
+    ) -> ParameterPoint | None:
         if (room := self.room(goal, L, meter) if goal else {}) is None:
             return None
         names = [*room] or self.names
         given = [*self._given, *([substitute(goal, _K)] if goal else [])]
         steps = iter(range(_MOST_STEPS))
+        if isinstance(style, Style):
+            names = random.sample(names, len(names))
+        design = dict.fromkeys(names, style) if isinstance(style, Style) else style
 
         def picking(name: str, span: range, has_end: bool) -> Iterator[int]:
             meter.spend(25 * len(given) + 5 * L.bit_length() * len(names))
             if outer := room.get(name):
                 stop = min(span.stop, outer.stop) if has_end else outer.stop
                 span = range(max(span.start, outer.start), stop)
-            for value, _ in zip(self._near(name, span, random, style), steps, strict=False):
+            for value, _ in zip(self._near(name, span, random, design, L), steps, strict=False):
                 meter.spend(3 + 2 * len(given))
                 yield value
 
-        ranges = Ranges(random.sample(names, len(names)), given, {}, ())
-        found = next(ranges.some({"L": L}, picking), None)
-        widths = [
-            2,
-            3,
-            4,
-            6,
-            12,
-            24,
-            64,
-            L // 2,
-            L + 1,
-            *(x + 1 for x in self.constants if x < 999),
-        ]
-        width = random.choice(widths[: {Style.BOLD: None, Style.MODEST: 5}.get(style, 2)])
-        return None if found is None else Spot({"L": L, **found}, random.getrandbits(32), width)
+        if (found := next(Ranges(names, given, {}, ()).some({"L": L}, picking), None)) is None:
+            return None
+        widths = [*_WIDTHS, L // 2, L + 1, *(x + 1 for x in self.constants if x < 999)]
+        most = None if style is Style.BOLD else 5 if style is Style.MODEST else 2
+        width = random.choice(widths[:most])
+        return ParameterPoint({"L": L, **found}, random.getrandbits(32), width)
 
     def admits(self, values: Values) -> bool:
         """Whether the hypotheses allow these values. A name that they do not bound is at most L."""
@@ -117,55 +123,32 @@ class Drawing:
         )
         return next(found, None) is not None
 
-    def _near(self, name: str, span: range, random: Random, style: Style) -> Iterator[int]:
+    def _near(
+        self, name: str, span: range, random: Random, design: Design, L: int
+    ) -> Iterator[int]:
         """The whole range, starting from an extreme, a constant or a seeded value."""
         if not span:
             return iter(())
-        low, high = span.start, span.stop - 1
+        low, high, style = span.start, span.stop - 1, design[name]
         if style is Style.BOLD or (style is Style.MODEST and name == "l"):
             targets = [low, low + 1, high, high, high - 1, (low + high) // 2, (low + high + 1) // 2]
             targets += [random.randint(low, high) for _ in range(4)] + [low + random.randrange(7)]
             targets += [x + random.randrange(2) for x in self.constants if x in span][-3:]
         elif style is Style.MODEST:
             targets = [low + random.randrange(7)]
+        elif style in (Style.HALF, Style.SHARE):
+            targets = [L // (2 if style is Style.HALF else [*design.values()].count(style))]
         else:
-            targets = [
-                (low + high) // 2 if style is Style.MIDDLE else low + (style is Style.SECOND)
-            ]
+            places = {Style.MIDDLE: (low + high) // 2, Style.MOST: high, Style.ROOT: isqrt(L)}
+            targets = [places.get(style, low + (style is Style.SECOND))]
         target = min(max(random.choice(targets), low), high)
         around = zip_longest(range(target, high + 1), range(target - 1, low - 1, -1))
         return (x for x in chain.from_iterable(around) if x is not None)
 
-    def indices(self, spot: Spot, name: str, span: range, _: bool) -> list[int]:
+    def indices(self, point: ParameterPoint, name: str, span: range, _: bool) -> list[int]:
         """Values for an index: its hint, the ends of its range, the constants, and seeded ones."""
-        random, most = Random(f"{spot.seed} {name}"), 6 if self._each[1:] else 70
+        random, most = Random(f"{point.seed} {name}"), 6 if self._each[1:] else 70
         near = [x + step for x in self.constants for step in (0, 1)]
-        first = [spot.values.get(name, span.start), span.stop - 1, span.start]
+        first = [point.values.get(name, span.start), span.stop - 1, span.start]
         seeded = random.sample(span[: 10**6], min(len(span[:most]), most))
         return list(islice((x for x in dict.fromkeys(first + near + seeded) if x in span), most))
-
-
-def smaller(spot: Spot, names: Sequence[str]) -> Iterator[Spot]:
-    """Spots like this one with less of something, the boldest steps first."""
-    values, L = spot.values, spot.values["L"]
-
-    def changed(changes: Mapping[str, int]) -> Spot:
-        return spot._replace(values={**values, **changes})
-
-    for name in names:
-        for value in (0, 1):
-            if value < values[name]:
-                yield changed({"L": L - values[name] + value, name: value})
-                yield changed({name: value})
-    for cut in dict.fromkeys(x for x in (*(L >> n for n in range(1, 16)), 3, 2, 1) if 0 < x < L):
-        scaled = {x: int(values[x] * mpq(L - cut, L) + mpq(1, 2)) for x in names}
-        yield changed({"L": L - cut, **scaled})
-        yield changed({"L": L - cut})
-        for name in names:
-            for less in dict.fromkeys((cut, (cut + 1) // 2)):
-                yield changed({"L": L - cut, name: values[name] - less})
-        yield changed({"L": L - cut, **{x: max(values[x] - (cut + 1) // 2, 0) for x in names}})
-    for name in names:
-        for value in dict.fromkeys((values[name] // 2, values[name] - 1)):
-            if 1 < value < values[name]:
-                yield changed({name: value})
