@@ -4,7 +4,7 @@ A set of contestants is one integer, so a split costs a few operations however m
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from gmpy2 import mpq
 
@@ -13,7 +13,6 @@ from combexact.exact.counts import C
 from combexact.exact.rational import Exact
 from combexact.model.law import Counts
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.order import members
 
 
 def work(matrix: ErrorMatrix, l: int) -> int:
@@ -48,7 +47,14 @@ def count(matrix: ErrorMatrix, l: int, method: str, spend: Callable[[int], None]
     counts: dict[tuple[int, int], Exact] = defaultdict(int)
     for (score, leaders), ways in wins.items():
         spend(2 * leaders.bit_count())
-        tied = [(a, score - rules.handicaps[c]) for c in members(leaders) for a in rules.winners(c)]
+        tied = [(a, score - rules.handicaps[c]) for c in _places(leaders) for a in rules.winners(c)]
         for key in tied:
             counts[key] += mpq(ways, len(tied)) if tied[1:] else ways
     return counts
+
+
+def _places(contestants: int) -> Iterator[int]:
+    """In a step for each member, since the sets are long and sparse."""
+    while contestants:
+        yield (place := contestants.bit_length() - 1)
+        contestants ^= 1 << place

@@ -27,7 +27,7 @@ from combexact.verification.methods import CLAIM_METHODS
 # Gives the law of a family or a matrix, for a train size and a method.
 Counting = Callable[[Family | ErrorMatrix, int, str], Law]
 
-_QUICK_VISITS = 4_000_000
+_QUICK_VISITS, _MOST_VISITS = 4_000_000, 300_000_000
 
 
 def visiting(matrix: ErrorMatrix, l: int) -> int:
@@ -53,7 +53,13 @@ def by_engines(source: Family | ErrorMatrix, l: int, method: str) -> Law:
     for engine in ("chain", "blocks"):
         with suppress(NotApplicable, TooLarge):
             return select.law(matrix, l, method, engine)
-    return select.law(matrix, l, method, "enumerate")
+    try:
+        return select.law(matrix, l, method, "enumerate")
+    except TooLarge:
+        # Shared ties among thousands of algorithms take that engine too much memory.
+        if visiting(matrix, l) > _MOST_VISITS:
+            raise
+    return by_reference(matrix, l, method)
 
 
 # Large enough for the cases of one round, which several claims share.

@@ -75,6 +75,13 @@ def test_a_common_mistake_is_refuted(monkeypatch, family, relation, hypotheses, 
     assert verdict.counterexample.parameters["L"] <= L
 
 
+@pytest.mark.slow
+def test_a_counterexample_with_thousands_of_tied_algorithms_is_confirmed():
+    keys = {"family": "cube-layer", "method": "randomized", "given": ["l >= 8", "k >= 8"]}
+    # The middle layer has an algorithm that errs on just the test set.
+    assert cx.verify(cx.claim("mean_deviation*l <= 7", **keys)).counterexample.left == 8
+
+
 def test_a_claim_that_only_probes_reach_says_so(monkeypatch):
     monkeypatch.setattr("combexact.verification.verify.PROBING_WORK", 100_000)
     verdict = cx.verify(cx.claim("CCV == m/L", family="single", given=LARGE))
