@@ -153,8 +153,8 @@ def told(proof: TheoremProof) -> Iterator[Block]:
         yield Heading(f"The law under the {law.choice.method} method", is_minor=True)
         yield from (*derivation.setting, *_fixed(links[0].rule))
         yield Paragraph([_RETOLD])
-        for number, step in enumerate(derivation.steps, 1):
-            yield from step.layout(f"Step {number}", with_check=False)
+        for number, retold in enumerate(derivation.steps, 1):
+            yield from retold.layout(f"Step {number}", with_check=False)
     yield Heading("The link to the claim", is_minor=True)
     for part, step, rule in every:
         method = f" under the {rule.instance.method} method" * (len(part.methods) > 1)

@@ -217,7 +217,7 @@ class Telling:
         return all(self._sharing(*pair).shows(FALSE) for pair in combinations(events, 2))
 
     def _sharing(self, x: Event, y: Event) -> Hypotheses:
-        """A cell of each event, with the same algorithm. The second one's statistics begin with #."""
+        """A cell of each event, with one algorithm. The second one's statistics begin with #."""
         primed: dict[str, Node] = {name: Name(f"#{name}") for name in self._symbols}
         same = equal(x.algorithm[0], substitute(y.algorithm[0], primed))
         return self.law.choice.setting.known.given(region(x), substitute(region(y), primed), same)

@@ -103,7 +103,7 @@ def shipped(claim: Claim) -> TheoremProof | None:
     """The proof that comes with a statement of the catalog."""
     if claim.id in statement_files() and (path := SHIPPED / f"{claim.id}.json").exists():
         certificate = json.loads(path.read_text(encoding="utf-8"))
-        with suppress(Rejected):
+        with suppress(Rejected, Disagreement):
             if json.dumps(certificate["theorem"]) == json.dumps(claim_table(claim)):
                 return checked(certificate, claim)
     return None

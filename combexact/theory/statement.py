@@ -104,6 +104,12 @@ class Statement:
         return (*self.ranges, *self.stated)
 
     @property
+    def restrictions(self) -> tuple[Node, ...]:
+        """`given`, for whoever takes natural numbers as the parameters anyway."""
+        plain = [*map(at_least_zero, self.parameters)]
+        return tuple(node for node in self.given if node not in plain)
+
+    @property
     def integers(self) -> tuple[str, ...]:
         return ("L", *(["l"] if self.has_split else []), *self.parameters, *self.indices)
 

@@ -7,7 +7,7 @@ from typing import Any
 from combexact.catalog.universes.universe import Universe
 from combexact.formulas.evaluate import evaluate
 from combexact.model.family import Family, completed
-from combexact.syntax.tree import Node, substitute
+from combexact.syntax.tree import Node
 from combexact.theory.family import FamilyDefinition
 from combexact.verification.ranges import Limits, Ranges
 
@@ -37,7 +37,7 @@ def cases(
 ) -> Iterator[Case]:
     """Those with L objects, for the values of the `free` parameters that `given` allows."""
     sizes = {"l": (1, L - 1), "k": (1, L - 1)}
-    ranges = Ranges(free, with_defaults(family, free, given), sizes, signed=())
+    ranges = Ranges(free, given, sizes, signed=())
     for found in ranges.every({"L": L}, limits or Limits()):
         values = {"L": L, **found}
         if isinstance(family, Universe):
@@ -53,9 +53,3 @@ def member(family: FamilyDefinition, values: Mapping[str, int]) -> Case:
 def kept_defaults(family: FamilyDefinition | Universe, free: Sequence[str]) -> dict[str, Node]:
     """The optional parameters that do not range, with their values."""
     return {name: default for name, default in family.defaults.items() if name not in free}
-
-
-def with_defaults(
-    family: FamilyDefinition | Universe, free: Sequence[str], given: Sequence[Node]
-) -> list[Node]:
-    return [substitute(node, kept_defaults(family, free)) for node in given]

@@ -38,15 +38,27 @@ def verdict_of(
     """`scopes` say which cases were tried, and some must have reached each `required` part."""
     counterexample = confirm(claim, found.failure, found.cleared) if found.failure else None
     reason = "" if counterexample else next(_doubts(claim, found, scopes, required), "")
-    ranges = [*_indices(found.limits.unbounded), *_subsets(claim.parts)]
+    ranges = [*_indices(claim.parts, found.limits.unbounded), *_subsets(claim.parts)]
+    if found.probes and not found.cases:
+        scopes = [joined(["no case meets the hypotheses among", joined(scopes, " and ")], " ")]
     covered = joined([*scopes, *ranges, *_thresholds(claim.parts, found), *_probes(found)], "; ")
     verdict = "refuted" if counterexample else "undecided" if reason else "holds"
     return Verdict(
-        claim, verdict, found.cases, covered, found.every_eps, counterexample, reason, found.probes
+        claim=claim,
+        verdict=verdict,
+        cases=found.cases or found.probes,
+        covered=covered,
+        every_eps=found.every_eps,
+        counterexample=counterexample,
+        reason=reason,
+        probes=found.probes,
+        undefined=found.undefined,
     )
 
 
-def scopes_of(plan: Plan, found: Findings) -> list[str]:
+def scopes_of(claim: Claim, plan: Plan, found: Findings) -> list[str]:
+    is_cut = any(_indices(claim.parts, found.limits.unbounded))
+
     def scope(group: Group) -> str:
         kept = kept_defaults(group.family, group.free).items()
         defaults = [Compare((Name(name), value), ("==",)) for name, value in kept]
@@ -54,7 +66,7 @@ def scopes_of(plan: Plan, found: Findings) -> list[str]:
         limits = [Phrase("with ", x) for x in written]
         if isinstance(group.family, Universe):
             return group.family.describe(group.max_size)
-        is_whole = not (limits or found.limits.unbounded)
+        is_whole = not (limits or is_cut)
         opening = "every parameter with " if is_whole else "the cases of "
         return joined([Phrase(opening, at_most(group.max_size)), *limits], ", ")
 
@@ -88,9 +100,14 @@ def _doubts(
         yield f"the claim may change where {found.missed}, and no probe could get that far"
 
 
-def _indices(unbounded: Iterable[str]) -> Iterator[str]:
-    for name in sorted(unbounded):
-        yield Phrase(Math(rf"{symbol(name)} \in \{{0, \dots, L\}}", f"{name} in 0..L"))
+def _indices(parts: Sequence[Part], unbounded: Iterable[str]) -> Iterator[str]:
+    """Words for the names that were only tried up to L."""
+    uses = [(x, name) for part in parts for x in [part.statement] for name in x.names]
+    for name in sorted({*unbounded, *(name for x, name in uses if x.stops_at_size(name))}):
+        if all(x.is_natural(name) for x, other in uses if other == name and name in x.indices):
+            yield Phrase(Math(rf"{symbol(name)} \in \{{0, \dots, L\}}", f"{name} in 0..L"))
+        else:
+            yield Phrase(Math(rf"{symbol(name)} \le L", f"{name} up to L"))
 
 
 def _subsets(parts: Sequence[Part]) -> Iterator[str]:
@@ -120,8 +137,8 @@ def _thresholds(parts: Sequence[Part], found: Findings) -> Iterator[str]:
 
 def _probes(found: Findings) -> Iterator[str]:
     if found.probes:
-        late = ", which alone test it" * bool(found.late)
-        limits = (Math(rf"{symbol(x)} \le {n}", f"{x} <= {n}") for x, n in found.reach.items())
-        yield Phrase(
-            f"{found.probes:,} probes with ", *listing([[x] for x in limits], ", ", ", "), late
-        )
+        words: list[str | Math] = [f"{found.probes:,} probes at scattered points"]
+        # Cheap points go much further, but say little about those that cost more.
+        if reach := min(found.reach, default=0):
+            words += [", with boundary values up to ", Math(f"L = {reach}", f"L = {reach}")]
+        yield Phrase(*words, ", which alone test it" * bool(found.late or not found.cases))

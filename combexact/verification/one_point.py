@@ -37,7 +37,7 @@ def verify_at(claim: Claim, point: Mapping[str, object]) -> Verdict:
         sizes = [train_size(values["l"], values["L"])] if part.statement.uses_split else []
         scope = {**getattr(case.subject, "parameters", {}), **values}
         scope |= {"k": values["L"] - sizes[0]} if sizes else {}
-        plain = [f.expanded for f in part.given if free_names(f.expanded) <= scope.keys()]
+        plain = [node for node in part.statement.stated if free_names(node) <= scope.keys()]
         if complaint := broken(plain, scope):
             complaints.append(complaint)
         elif not found.is_final:

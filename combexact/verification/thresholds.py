@@ -23,11 +23,11 @@ _SAMPLES = 64
 _MOST_ASSUMED = 3
 _WORK_OF_A_SEARCH = 100
 _ZERO, _ONE = mpq(0), mpq(1)
-# Within a narrower step, the ends of the piece are samples enough.
+# Within a narrower step, the ends of the stretch are samples enough.
 _NEGLIGIBLE = mpq(1, 2**60)
 
 
-class Piece(NamedTuple):
+class Stretch(NamedTuple):
     """The point `low` if the ends are equal, or else the open interval between them."""
 
     low: Exact
@@ -74,13 +74,13 @@ def decide(
         return holds
 
     unusual = [pair for pair in sweep(thresholds, answer) if pair[1] is not True]
-    failing = [piece.simplest() for piece, found in unusual if found is False]
-    sampled = [piece for piece, found in unusual if found is None]
+    failing = [stretch.simplest() for stretch, found in unusual if found is False]
+    sampled = [stretch for stretch, found in unusual if found is None]
     if sampled and not failing:
         points = (x for x in _telling(relation) if any(low < x < high for low, high in sampled))
         failing = list(islice((x for x in points if answer(x) is False), 1))
     problems = [
-        f"{x} (eps = {piece.simplest()})" for piece, x in unusual if isinstance(x, Exception)
+        f"{x} (eps = {stretch.simplest()})" for stretch, x in unusual if isinstance(x, Exception)
     ]
     if sampled:
         low, high = (decimal(end, 6) for end in (sampled[0].low, sampled[-1].high))
@@ -117,14 +117,14 @@ def _throughout(gap: Gap, question: Callable[[Value], Answer]) -> Answer:
 
 def sweep(
     thresholds: Thresholds, question: Callable[[Value], Answer]
-) -> Iterator[tuple[Piece, Answer | None]]:
-    """Pieces that make up the interval, each with the answer for every eps in it.
+) -> Iterator[tuple[Stretch, Answer | None]]:
+    """Stretches that make up the interval, each with the answer for every eps in it.
 
-    A piece on which the answer is not certain comes with None, and then some of its points.
+    A stretch on which the answer is not certain comes with None, and then some of its points.
     """
 
-    def point(eps: Exact) -> tuple[Piece, Answer]:
-        return Piece(eps, eps), question(eps)
+    def point(eps: Exact) -> tuple[Stretch, Answer]:
+        return Stretch(eps, eps), question(eps)
 
     low, gaps = thresholds.low, 0
     if thresholds.with_low:
@@ -136,12 +136,12 @@ def sweep(
                 raise Uncertified
             answer = _throughout(gap, question)
         except Uncertified:
-            yield Piece(low, gap.high), None
+            yield Stretch(low, gap.high), None
             step = mpq(gap.high - low, _SAMPLES)
             for i in range(_SAMPLES if step > _NEGLIGIBLE else 0):
                 yield point(simplest_between(low + i * step, low + (i + 1) * step))
         else:
-            yield Piece(low, gap.high), answer
+            yield Stretch(low, gap.high), answer
         low, gaps = gap.high, gaps + _GAPS_PER_SEARCH * gap.searches
         if low < thresholds.high or thresholds.with_high:
             yield point(low)

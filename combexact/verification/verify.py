@@ -7,10 +7,12 @@ from concurrent.futures import Executor
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
+from math import inf
 from time import monotonic
 from typing import TypeVar
 
 from combexact import limits, progress
+from combexact.budget import seconds_left
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.statements import statement
 from combexact.catalog.universes.registry import NUMBERS
@@ -35,9 +37,9 @@ FAMILY_MAX_SIZE = 8
 _SECONDS_ALONE = 1
 _BATCH_CASES = 32
 # The work of one claim's probes. The catalog's statements are settled, and get a share of it.
-PROBING_WORK = 3_000_000
-_CATALOG_SHARE = 10
-_GLANCED_SIZE, _GLANCE_SHARE = 4, 20
+PROBING_WORK = 3_600_000
+_CATALOG_SHARE = 12
+_GLANCED_SIZE, _GLANCE_SHARE = 4, 24
 
 Job = Batch | Probing
 Item = TypeVar("Item")
@@ -125,7 +127,7 @@ def _verdicts(
         for found in chain.from_iterable(_mapped(_run, rounds(), executor)):
             findings[found.claim].add(found)
     return [
-        verdict_of(claim, found, scopes_of(plan, found), range(len(claim.parts)))
+        verdict_of(claim, found, scopes_of(claim, plan, found), range(len(claim.parts)))
         for claim, plan, found in zip(claims, plans, findings, strict=True)
     ]
 
@@ -134,11 +136,7 @@ def _plan(claim: Claim, max_size: int | None) -> Plan:
     plan: dict[Group, list[int]] = {}
     for number, part in enumerate(claim.parts):
         family = part.family
-        # An optional parameter keeps its default unless the part speaks of it.
-        free = (
-            *family.parameters,
-            *(name for name in family.defaults if name in part.statement.names),
-        )
+        free = part.statement.parameters
         default = family.max_size if isinstance(family, Universe) else FAMILY_MAX_SIZE
         size = max_size or (default if part.max_size is None else part.max_size)
         largest = limits.NUMBERS_MAX_SIZE if family == NUMBERS else limits.ENUMERATED_OBJECTS
@@ -177,9 +175,9 @@ def _probings(number: int, claim: Claim, plan: Plan, share: int) -> Iterator[Pro
 
 
 def _given(parts: tuple[Part, ...]) -> tuple[Node, ...]:
-    """The family's hypotheses, and those that all these parts have."""
-    shared = (f.expanded for f in parts[0].given if all(f in part.given for part in parts))
-    return (*parts[0].family.given, *shared)
+    """The hypotheses that all these parts have."""
+    first, *others = (part.statement.restrictions for part in parts)
+    return tuple(node for node in first if all(node in given for given in others))
 
 
 def _run(jobs: list[Job]) -> list[Findings]:
@@ -199,7 +197,8 @@ def _mapped(
     """Here at first, and then on the workers if that takes long."""
     deadline = monotonic() + _SECONDS_ALONE
     while ahead := [*islice(items, 1)]:
-        if executor or (cores() > 1 and monotonic() > deadline):
+        # Workers would not keep a deadline.
+        if executor or (cores() > 1 and monotonic() > deadline and seconds_left() == inf):
             break
         yield function(ahead[0])
     if not ahead:

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from combexact import budget
 from combexact.catalog.quantities import QUANTITIES
 from combexact.catalog.universes.samples import Points
 from combexact.engines import reference
@@ -25,7 +26,7 @@ from combexact.syntax.tree import Node
 from combexact.syntax.values import Scope, whole
 from combexact.theory.family import VectorAlgorithms
 from combexact.theory.methods import METHODS
-from combexact.verification import merging
+from combexact.verification import bit_slicing, merging
 from combexact.verification.methods import CLAIM_METHODS
 from combexact.verification.observation import Observation, visiting
 
@@ -37,37 +38,37 @@ class Spent(Exception):
     """The work would go past what is left."""
 
 
-class Meter:
-    def __init__(self, work: int) -> None:
-        self.work, self.used = work, 0
+class Meter(budget.Meter):
+    """One that also knows what it costs to count a law."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
         # Whether something was left undone for lack of work.
         self.fell_short = False
         self._built: object = None
 
+    def refusal(self) -> Spent:
+        self.fell_short = True
+        return Spent()
+
     @property
     def left(self) -> int:
-        return self.work - self.used
-
-    def spend(self, work: int) -> None:
-        """Pay for work before it is done."""
-        if work > self.left:
-            self.fell_short = True
-            raise Spent
-        self.used += work
+        return self.limit - self.spent
 
     def law(self, source: Family | ErrorMatrix, l: int, method: str) -> Law:
         """A law from the matrix alone, whatever closed form its family has."""
         self.pay_for_matrix(source)
         matrix, counts = as_matrix(source), None
-        visits = visiting(matrix, l)
         if method in METHODS:
             # Merging gives way to a visit to every split, where that is affordable and quicker.
+            visits = bit_slicing.work(matrix, l)
             trial = Meter(self.left if visits > self.left else min(visits // 2, self.left - visits))
             with suppress(Spent):
                 counts = merging.count(matrix, l, method, trial.spend)
-            self.spend(trial.used)
-        if counts is None:
-            self.spend(visits)
+            self.spend(trial.spent)
+            counts = counts or bit_slicing.count(matrix, l, method, self.spend)
+        else:
+            self.spend(visiting(matrix, l))
             counts = reference.count(matrix, l, CLAIM_METHODS[method])
         self.spend(30 + 5 * len(counts))
         return CountedLaw(matrix, l, method, "merging", counts)

@@ -12,7 +12,8 @@ from combexact.catalog.claim_format import load_family
 from combexact.catalog.families import family_names
 from combexact.model.family import family_at
 from combexact.model.layers import Box, Layers
-from combexact.theory.family_format import family_from_table, family_table
+from combexact.theory.family_format import FAMILY_KEYS, family_table, read_family
+from combexact.theory.fields import Fields
 
 BRANCHES = {
     "parameters": ["m", "D"],
@@ -95,7 +96,9 @@ def test_layers_list_and_index_every_vector_in_order(shapes):
 @pytest.mark.parametrize("source", [*family_names(), BRANCHES, SIGNED, LISTED])
 def test_a_table_reads_back_to_the_same_definition(source):
     definition = load_family(source)
-    read = family_from_table(json.loads(json.dumps(family_table(definition))))
+    read = read_family(
+        "family", Fields(json.loads(json.dumps(family_table(definition))), FAMILY_KEYS)
+    )
     assert read == definition
     assert not read.laws
     assert read.name not in family_names()

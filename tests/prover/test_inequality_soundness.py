@@ -11,8 +11,8 @@ import combexact as cx
 from combexact.errors import InputError, Rejected
 from combexact.formulas.parse import parse
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.replay import check_proof
-from combexact.search.identities import inequalities, proofs, samples, writing
+from combexact.kernel.identities.replay import check_steps, written
+from combexact.search.identities import inequalities, proofs, samples
 from combexact.search.solving import Stuck
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare
@@ -50,7 +50,7 @@ def false_variants(name):
 
 def is_accepted(claim, find):
     with suppress(Rejected, Stuck, InputError):
-        return bool(check_proof(claim, find(claim)))
+        return bool(check_steps(claim, find(claim)))
     return False
 
 
@@ -79,7 +79,7 @@ def blind(monkeypatch):
             patch.setattr(proofs, "seems_false", lambda _: False)
             patch.setattr(proofs, "_MOST_LEMMAS", 0)
             patch.setattr(inequalities, "_GOALS", 25)
-            return writing.proofs(proofs.find_steps(claim))
+            return written(proofs.find_steps(claim))
 
     return search
 

@@ -18,11 +18,10 @@ from combexact.errors import Rejected, Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.kernel.identities.proposition import Proposition, conjuncts
-from combexact.kernel.identities.replay import check
+from combexact.kernel.identities.replay import check_steps, written
 from combexact.kernel.identities.translate import goals
 from combexact.search import as_formulas
 from combexact.search.identities.proofs import find_steps
-from combexact.search.identities.writing import certificate
 from combexact.search.solving import Stuck
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Number, sum_of
@@ -38,10 +37,8 @@ SEEDS = [
 
 def accepted(claim):
     """Whether the checker accepts what the search finds, with no look at any point."""
-    points = grid(claim)
     with suppress(Rejected, Stuck):
-        proofs = find_steps(claim)
-        return bool(points and check(claim, certificate(claim, points[0], proofs)))
+        return bool(grid(claim) and check_steps(claim, written(find_steps(claim))))
     return False
 
 

@@ -11,7 +11,7 @@ from sympy.polys.rings import PolyElement
 import combexact as cx
 from combexact.formulas.parse import parse
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.identities.replay import check_proof
+from combexact.kernel.identities.replay import check_steps
 from combexact.proving import formulas as api
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Stuck
@@ -36,7 +36,7 @@ def test_powers_of_a_base_that_cancels_are_equal_only_if_their_exponents_are(bas
         left = f"C(n, 9)*({cancelled})**({a}*n)*({base})**({b}*n)"
         claim = Proposition(parse(f"{left} == C(n, 9)*({base})**({c}*n)"), given, frozenset("xy"))
         if a + b == c:
-            assert check_proof(claim, find_proof(claim, 60))
+            assert check_steps(claim, find_proof(claim, 60))
         else:
             with pytest.raises(Stuck, match="do not cancel"):
                 find_proof(claim, 60)
@@ -59,7 +59,7 @@ def test_the_checker_never_hashes_a_polynomial(name, monkeypatch):
         return original(polynomial)
 
     monkeypatch.setattr(PolyElement, "__hash__", recorded)
-    check_proof(result.claim, result.certificate["proofs"])
+    check_steps(result.claim, result.certificate["proofs"])
     assert "combexact" not in owners
 
 

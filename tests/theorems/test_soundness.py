@@ -3,6 +3,7 @@
 import copy
 import json
 import re
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from random import Random
@@ -14,20 +15,21 @@ from hypothesis import strategies as st
 from law_checks import KINDS, METHODS, assert_is_the_law
 
 import combexact as cx
+from combexact import kernel
 from combexact.algebra.hypotheses import _rising_products
 from combexact.catalog.claim_format import load_family
 from combexact.errors import Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.kernel.theorems.certificate import read_theorem, write_theorem
+from combexact.kernel.certificate import decode, encode, with_header
 from combexact.kernel.theorems.choice import Choice
 from combexact.kernel.theorems.counting import checked_law
 from combexact.kernel.theorems.family import Setting
 from combexact.kernel.theorems.outline import outline
-from combexact.kernel.theorems.reasons import Link, Reasons
+from combexact.kernel.theorems.reasons import Argument, Link
 from combexact.kernel.theorems.routes import LINES
-from combexact.kernel.theorems.theorem import check_theorem
+from combexact.kernel.theorems.statements import read_statements
 from combexact.kernel.theorems.thresholds import summands
 from combexact.search import theorem_proofs
 from combexact.search.closed_forms import discovered
@@ -43,10 +45,15 @@ def no_look_at_any_point(monkeypatch):
 
 
 def is_proved(claim, seconds=4):
-    try:
-        return bool(theorem_proofs.found(claim, seconds))
-    except Missing:
+    """By the kernel alone."""
+    if theorem_proofs.out_of_reach(claim):
         return False
+    with suppress(Missing):
+        reasons = proofs.find_reasons([part.statement for part in claim.parts], seconds)
+        theorem = theorem_proofs.claim_table(claim)
+        with suppress(Rejected):
+            return bool(kernel.check(with_header(replace(reasons, theorem=theorem))))
+    return False
 
 
 AS_PRINTED = [claim.id for claim in cx.statements() if claim.expect == "refuted"]
@@ -163,7 +170,8 @@ def forgeries(kind, method, many):
     """The laws that pass once the argument, the family or the method is altered."""
     table, random = KINDS[kind], Random(f"{kind} {method}")
     argument = discovered(load_family(table), method, (), {}).choice.argument
-    genuine = write_theorem(cx.claim("Q == 0", family=table), Reasons((argument,), {}))
+    theorem = theorem_proofs.claim_table(cx.claim("Q == 0", family=table))
+    genuine = {"theorem": theorem, "laws": [encode(argument)]}
     for _ in range(many):
         data, other = json.loads(json.dumps(genuine)), method
         if (share := random.random()) < 0.7:
@@ -173,8 +181,9 @@ def forgeries(kind, method, many):
         else:
             other = random.choice(METHODS)
         try:
-            claim, reasons = read_theorem(data)
-            yield checked_law(Choice(Setting(claim.parts[0].family), other, reasons.laws[0]))
+            (statement,) = read_statements(data["theorem"])
+            forged = decode(Argument, data["laws"][0])
+            yield checked_law(Choice(Setting(statement.family), other, forged))
         except (Rejected, cx.InputError):
             yield None
 
@@ -206,22 +215,25 @@ def test_whatever_altered_argument_passes_gives_the_true_law(kind, method, many)
 
 def test_a_proof_does_not_pass_for_another_claim_or_route():
     proof = theorem_proofs.shipped(cx.statement("monotone-chain-short"))
-    _, reasons = read_theorem(proof.certificate)
     text = proof.certificate["theorem"]["claim"][0]["claim"]
     wrong = cx.claim(text.replace("D - 1", "D - 2"), family="monotone-chain", given=["D < k"])
-    (case,) = reasons.proofs["part 1, pessimistic"]
+    forged = copy.deepcopy({**proof.certificate, "theorem": theorem_proofs.claim_table(wrong)})
+    del forged["witnesses"]
+    (case,) = forged["proofs"]["part 1, pessimistic"]
     for route in ("same", "direct", *LINES, "other"):
         for link in (Link(route), Link(route, trimmed=True, complement=True)):
-            forged = {"part 1, pessimistic": (replace(case, links=(link,)),)}
+            case["links"] = [encode(link)]
             with pytest.raises(Rejected):
-                check_theorem(wrong, replace(reasons, proofs=forged))
+                kernel.check(forged)
 
 
 def test_cases_must_cover_the_hypotheses():
     claim = cx.claim("Q_optimistic == Q_first", family="box", given=["p == 1"])
-    _, reasons = read_theorem(theorem_proofs.found(claim, 5).certificate)
+    wider = theorem_proofs.claim_table(
+        cx.claim("Q_optimistic == Q_first", family="box", given=["p <= 2"])
+    )
     with pytest.raises(Rejected, match="a case without a proof"):
-        check_theorem(cx.claim("Q_optimistic == Q_first", family="box", given=["p <= 2"]), reasons)
+        kernel.check({**theorem_proofs.found(claim, 5).certificate, "theorem": wider})
 
 
 WITH_EPS = [

@@ -14,7 +14,8 @@ class Universe(Domain):
 
     `cases` gives the subjects for L and the parameters, and `describe` says which those are up to
     a size. `draw` takes a `Random` and a width before them, and gives one subject of any size, or
-    None. `details` has words for one subject, and `kinds` says which quantities it has.
+    None. `details` has words for one subject, and `kinds` says which quantities it has. Each of
+    the `extremes` gives for any L a subject that a draw would hardly find.
     """
 
     title: str
@@ -25,6 +26,7 @@ class Universe(Domain):
     describe: Callable[[int], str] = field(compare=False, repr=False)
     details: Callable[..., str] = field(default="".format, compare=False, repr=False)
     noun: str = "cases"
+    extremes: tuple[Callable[..., object], ...] = field(default=(), compare=False, repr=False)
 
 
 OF_A_MATRIX = ("law", "named method", "part of a law", "matrix", "sets")

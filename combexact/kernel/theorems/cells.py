@@ -1,4 +1,4 @@
-"""Cells: the splits on which some statistics give the same numbers, and what algorithms score there."""
+"""Cells: the splits on which some statistics agree, and what the algorithms score there."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Cells:
-    """Each split is in the one cell that its statistics give, so the cells need no proof of cover."""
+    """Each split is in the one cell that its statistics give, so the cells cover them all."""
 
     marks: Marks
     statistics: tuple[Statistic, ...]
@@ -157,7 +157,7 @@ class Cells:
         known.given(filled("0 <= j < n", j=j, n=last)).require(rising, "a stage may go back")
 
     def _unseen(self) -> Iterator[tuple[ObjectRange, Node, Node]]:
-        """Each part, with how many of its objects no statistic saw, and how many of those are marked."""
+        """Each part, the number of its objects that no statistic saw, and of those marked."""
         for number, part in enumerate(self.marks.parts):
             seen = [block for block in self.blocks if block.statistic.part == number]
             size = collect("n - x", n=part.size, x=total(block.size for block in seen))

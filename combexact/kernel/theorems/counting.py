@@ -275,7 +275,7 @@ def _binomial(known: Hypotheses, n: Node, j: Node) -> Node:
 
 
 def _placements(known: Hypotheses, block: Block, spread: str) -> Node:
-    """The ways to choose a block's train objects; for a spread event, those that suit one member."""
+    """The ways to choose a block's train objects; if it is spread, those that suit one member."""
     n, s = block.size, block.train
     if block.statistic.name == spread:
         n, s = collect("n - 1", n=n), collect("s - x", s=s, x=int(block.part.wrong))

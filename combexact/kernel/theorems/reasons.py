@@ -69,7 +69,7 @@ class Statistic:
 class Event:
     """Cells, and an algorithm that the method chooses in them, with its errors.
 
-    `cells` has limits for every statistic and stage. With shared ties there is an algorithm for each
+    `cells` has limits for every statistic and stage. With shared ties, an algorithm stands for each
     value of the indices in `each`, and `indices` gives those back from the algorithm. If `spread`
     names a statistic, the last index runs over that statistic's places.
     """
@@ -88,7 +88,7 @@ class Event:
 class Argument:
     """Why a family has some law under a method, wherever `given` holds.
 
-    `best` is an algorithm that the method may choose, and `shared` events list all that tie with it.
+    `best` is an algorithm that the method may choose. `shared` events list all that tie with it.
     `ties` is a short formula for their number, and `lemma` proves it.
     """
 

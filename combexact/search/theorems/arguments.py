@@ -1,4 +1,4 @@
-"""Finding a family's law under a method: its parts, the statistics that decide the choice, the events."""
+"""Finding a family's law under a method: its parts, the deciding statistics, and the events."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The search for the proof of a whole claim, with no statistic for counterexamples."""
+"""The search for the proof of a whole claim, which looks for no counterexample."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
