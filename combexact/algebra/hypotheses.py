@@ -106,7 +106,7 @@ class Hypotheses:
         """Wherever both sides have a value.
 
         >>> d, D = Name("d"), Name("D")
-        >>> known = Hypotheses((Compare((d, D), ("<",)),))
+        >>> known = Hypotheses((Compare((d, D), ("<",)),), whole=frozenset("dD"))
         >>> known.holds(Add((d, ONE)), "<=", D), known.holds(d, ">=", ZERO)
         (True, False)
         """

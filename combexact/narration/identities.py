@@ -1,6 +1,7 @@
 """A checked proof in words."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from combexact.algebra.linear import Linear
@@ -206,7 +207,8 @@ def _rule(step: Step[Goal]) -> Iterator[tuple[Words, Node | None]]:
 
 def _differences(differences: Iterable[Difference], space: Space) -> Iterator[tuple[Words, Node]]:
     for difference in differences:
-        term, name = difference.term, unused("G", space.names)
+        term = replace(difference.term, depth=len(difference.images))
+        name = unused("G", space.names)
         before = Call(name, tuple(map(Name, space.indices[: term.depth])))
         after = Call(name, tuple(space.formula(image) for image in difference.images))
         parts = (

@@ -1,5 +1,6 @@
 """What blocks of objects say: one condition for an error, and hypotheses on their sizes."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from combexact.algebra.polynomials import collect, collected
@@ -73,7 +74,8 @@ _L, _I = Name("L"), Name("i")
 
 def _objects(blocks: Sequence[ObjectBlock]) -> Node:
     """How many they have, counting none for the rest. Like terms are added if that is shorter."""
-    written = total(times(block.arms or ONE, block.size) for block in blocks if block.size)
+    sizes = Counter(times(block.arms or ONE, block.size) for block in blocks if block.size)
+    written = total(times(Number(n), size) for size, n in sizes.items())
     return min(written, collected(written).node, key=lambda node: len(to_text(node)))
 
 

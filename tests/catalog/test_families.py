@@ -12,12 +12,7 @@ from combexact.catalog.families import family_definition, family_names
 from combexact.errors import NotApplicable
 from combexact.theory.methods import METHODS
 
-DECLARED = [
-    (name, method)
-    for name in family_names()
-    for law in family_definition(name).laws
-    for method in law.methods
-]
+DECLARED = [(name, law.method) for name in family_names() for law in family_definition(name).laws]
 
 
 @cache

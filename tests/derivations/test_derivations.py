@@ -5,13 +5,16 @@ import re
 import pytest
 
 import combexact as cx
+from combexact import kernel
+from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.argument import argument_table, derivable, read_argument
 from combexact.derivations.general import checked
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
 from combexact.kernel.theorems.outline import outline
-from combexact.search.theorem_proofs import claim_table
 from combexact.syntax.text import to_text
+from combexact.syntax.tree import substitute
+from combexact.theory.elaboration import with_thresholds
 from combexact.wording.numbering import objects_from_one
 
 IDS = (
@@ -42,7 +45,9 @@ def test_the_ids_come_in_the_order_of_the_papers():
 @pytest.mark.slow
 def test_a_derivation_reaches_every_formula_of_its_statement(id):
     parts = [x for x in cx.statement(id).parts if "conjecture2" not in x.relation.names]
-    stated = [outline(tidy(objects_from_one(x.relation.expanded, x.quantities))) for x in parts]
+    stated = [
+        outline(tidy(objects_from_one(x.relation.expanded, x.statement.quantities))) for x in parts
+    ]
     derived = [outline(tidy(step.formula.expanded)) for step in cx.derive(id).steps]
     assert derived[-1] == stated[0]
     assert set(stated) <= set(derived)
@@ -54,7 +59,9 @@ def test_each_mark_has_its_evidence(id):
     for step in cx.derive(id).steps:
         assert step.sentence.endswith(".")
         if step.status == "proved" and "theorem" in step.check.certificate:
-            assert step.check.certificate["theorem"] == claim_table(cx.statement(id))
+            accepted = [x.formula for x in kernel.check(step.check.certificate).walk()]
+            shown = with_thresholds(step.formula.expanded, QUANTITIES)
+            assert any(is_the_same(shown, x) for x in accepted)
         elif step.status == "proved":
             outcome = cx.recheck(step.check.certificate)
             assert outcome.verdict == "proved"
@@ -66,10 +73,17 @@ def test_each_mark_has_its_evidence(id):
             assert re.search(r"L ≤ \d", step.check.covered)
 
 
-@pytest.mark.parametrize("id", IDS[:1] + IDS[4:9])
-@pytest.mark.slow
-def test_every_step_of_a_theorem_on_a_family_is_proved(id):
-    assert {step.status for step in cx.derive(id).steps} == {"proved"}
+def is_the_same(shown, accepted):
+    """But for the order of terms and factors. A derivation has no name for L - l in a law."""
+    sizes = {"k": parse("L - l")}
+    return outline(tidy(substitute(shown, sizes))) == outline(tidy(substitute(accepted, sizes)))
+
+
+def test_a_step_that_the_kernel_never_saw_is_not_called_proved():
+    *retold, conclusion = cx.derive("monotone-chain-long").steps
+    about_splits = [step for step in retold if "X" in step.formula.names]
+    assert {step.status for step in about_splits} == {"checked by enumeration"}
+    assert conclusion.status == "proved"
 
 
 def test_the_number_of_cases_is_the_number_of_splits():

@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 import combexact as cx
+from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.abbreviations import define, read
 from combexact.formulas.parse import parse
 
@@ -63,7 +64,7 @@ def test_the_theorems_as_printed_have_the_catalogs_values(id):
 def test_the_catalog_reads_back_from_its_own_latex():
     for statement in cx.statements():
         for part in statement.parts:
-            functions = [name for name, arities in part.quantities.items() if max(arities)]
+            functions = [name for name in part.statement.quantities if QUANTITIES[name].arguments]
             printed = part.relation.latex()
             again = read(f"${printed}$", statement.abbreviations, functions)
             assert cx.Formula(again, statement.abbreviations).latex() == printed

@@ -170,7 +170,7 @@ def test_a_damaged_certificate_gets_a_verdict_or_a_clear_error(name, place, acti
         (b"[" * 100_000, "not a certificate"),
         (b"1" * 5000, "not a certificate"),
         (b"\xff\xfe{}", "not UTF-8"),
-        (b'{"format": "combexact-certificate", "version": 3}', "another version"),
+        (b'{"format": "combexact-certificate", "version": 4}', "another version"),
         (b'{"format": "combexact-certificate", "version": 1, "givn": []}', "unknown key 'givn'"),
         (
             b'{"format": "combexact-certificate", "version": 1, "given": []}',
@@ -197,7 +197,7 @@ def test_recheck_does_not_load_the_search(tmp_path):
     outcome("row-squares").save(tmp_path / "proof.json")
     script = (
         "import sys, combexact as cx; print(cx.recheck(sys.argv[1]).verdict, "
-        "[name for name in sys.modules if name.startswith('combexact.search.identities')])"
+        "[name for name in sys.modules if name.endswith('identities.proofs')])"
     )
     printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "proof.json"])
     assert printed.split() == [b"proved", b"[]"]

@@ -10,9 +10,10 @@ from sympy.polys.rings import PolyElement
 
 import combexact as cx
 from combexact.formulas.parse import parse
+from combexact.kernel.identities import replay
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.replay import check_steps
-from combexact.proving import formulas as api
+from combexact.kernel.proof import Step
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Stuck
 
@@ -72,7 +73,7 @@ def test_the_checker_never_hashes_a_polynomial(name, monkeypatch):
     ],
 )
 def test_evaluation_refutes_what_a_faulty_checker_accepts(claim, real, monkeypatch):
-    monkeypatch.setattr(api, "check", lambda *_: ())
+    monkeypatch.setattr(replay, "check_steps", lambda claim, _: Step(claim, None))
     result = cx.recheck({
         "format": "combexact-certificate", "version": 2, "claim": claim, "given": ["n >= 0"],
         "real": real, "witness": {"n": "0", "x": "1"}, "proofs": {},

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import combexact as cx
+from combexact.kernel.theorems import theorem as whole_proofs
 from combexact.search import theorem_proofs
 from combexact.search.theorem_proofs import claim_table
 
@@ -117,7 +118,7 @@ def test_the_command_saves_a_proof_that_is_rechecked_without_the_search(cli, tmp
     assert "[mu(X) = a_D] = [{x_1, …, x_D} ⊆ X̄]" in run.out
     code = (
         f"import sys, combexact as cx; assert cx.recheck({str(path)!r});"
-        "assert not [x for x in sys.modules if '.prover.search' in x or '.prover.theorems' in x]"
+        "assert not [x for x in sys.modules if '.search.' in x and x.endswith('.proofs')]"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -136,8 +137,10 @@ def test_a_certificate_proves_only_its_own_claim():
 
 
 def test_a_checker_at_fault_is_caught_by_enumeration(monkeypatch):
-    monkeypatch.setattr(theorem_proofs, "check_theorem", lambda claim, reasons: ())
+    monkeypatch.setattr(whole_proofs, "_check_case", lambda *_: ())
     certificate = stored()
+    for key in ("proofs", "witnesses"):
+        certificate[key] = {x.replace("pessi", "opti"): y for x, y in certificate[key].items()}
     certificate["theorem"]["method"] = ["optimistic"]
     assert cx.recheck(certificate).verdict == "refuted"
 
@@ -146,13 +149,13 @@ def test_a_checker_at_fault_is_caught_by_enumeration(monkeypatch):
     ("change", "message"),
     [
         (lambda x: x["theorem"].update(family="mine.toml"), "written out"),
-        (lambda x: x["theorem"].update(preamble="paper.tex"), "a claim has the keys"),
+        (lambda x: x["theorem"].update(preamble="paper.tex"), "unknown key 'preamble'"),
         (lambda x: x.update(theorem=[]), "must be an object"),
         (lambda x: x.update(version=1), "another version"),
         (lambda x: x.pop("laws"), "lacks the key 'laws'"),
         (lambda x: x["laws"][0].update(axiom=True), "unknown key 'axiom'"),
         (lambda x: x["laws"][0]["looks"][0].update(name="x + 1"), "not a name"),
-        (lambda x: x["laws"][0]["parts"][0].update(step="1"), "wrong kind"),
+        (lambda x: x["laws"][0]["parts"][0].update(step="1"), "must be a whole number"),
         (lambda x: x["laws"][0]["picks"][0].update(when="1"), "cannot stand under 'when'"),
     ],
 )
@@ -179,7 +182,7 @@ def test_a_family_is_derived_and_saved_with_its_certificate(cli, tmp_path):
     path = tmp_path / "theorem.toml"
     run = cli("derive", CHAIN, "--save", path)
     assert run.status == 0, run.err
-    assert "Theorem." in run.out and "Checked by enumeration" not in run.out
+    assert "Theorem." in run.out and run.out.endswith("Proved for all admissible parameters.\n")
     assert cx.verify(path, max_size=6).verdict == "holds"
     assert cx.recheck(path.with_suffix(".json")).verdict == "proved"
     assert cx.recheck(path.with_suffix(".json")).claim.parts == cx.statement(path).parts

@@ -119,7 +119,7 @@ def _link(instance: Instance, stated: Node, valued: Node, seconds: float) -> Lin
                 proofs[name] = _find_proof(goal, seconds)
             except Stuck as stuck:
                 failure = Missing(f"{_LAST}: {stuck}", goal)
-                if link.route == PAIRS and goal.is_equation:
+                if link.route == PAIRS and link.trimmed and goal.is_equation:
                     raise failure from None
                 break
         else:
