@@ -9,7 +9,6 @@ from combexact.algebra.linear import INDICES, Linear, Region, outside, zero
 from combexact.algebra.projection import feasible
 from combexact.algebra.rings import LARGEST_DEGREE, Poly, factors, positions
 from combexact.errors import Rejected
-from combexact.formulas.parse import parse
 from combexact.kernel.identities.facts import facts_of
 from combexact.kernel.identities.goals import Goal, simplify_goal
 from combexact.kernel.identities.piecewise import Scope, cases, first_piece
@@ -19,6 +18,7 @@ from combexact.kernel.identities.space import MaybeUndefined
 from combexact.kernel.identities.terms import Term, add, tidy
 from combexact.kernel.identities.zeros import may_vanish_at_values
 from combexact.syntax.building import replaced
+from combexact.syntax.plain import read_plain
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -43,10 +43,10 @@ from combexact.syntax.tree import (
 _ONLY_IF = "only if"
 # A sum or product of at most this many terms is written out, if nothing else translates it.
 _FEW = 40
-_SPLITS_EXIST = parse("[0 <= l <= L]")
+_SPLITS_EXIST = read_plain("[0 <= l <= L]")
 _HYPERGEOMETRIC = {
-    "h": parse("C(m, z)*C(L - m, l - z)/C(L, l)"),
-    "H": parse("Sum([s <= z]*C(m, s)*C(L - m, l - s)/C(L, l), (s, 0, m))"),
+    "h": read_plain("C(m, z)*C(L - m, l - z)/C(L, l)"),
+    "H": read_plain("Sum([s <= z]*C(m, s)*C(L - m, l - s)/C(L, l), (s, 0, m))"),
 }
 
 
