@@ -7,14 +7,14 @@ from random import Random
 from typing import Any
 
 from combexact.catalog.universes.universe import Universe
-from combexact.derivations.argument import Argument, Assertion
 from combexact.derivations.deciding import Question
 from combexact.derivations.situation import Situation
-from combexact.derivations.steps import ENUMERATED, PROVED, Check
 from combexact.documents.blocks import Math, Phrase
 from combexact.errors import CombexactError, Undecided, Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula, formula
+from combexact.narration.argument import Argument, Assertion
+from combexact.narration.steps import ENUMERATED, PROVED, Check
 from combexact.proving.formulas import prove_formula, read_proposition
 from combexact.syntax.tree import Node, free_names
 from combexact.syntax.values import Scope

@@ -12,7 +12,6 @@ from typing import Any
 from gmpy2 import mpq
 
 from combexact.catalog.quantities import QUANTITIES
-from combexact.derivations.notation import OVER_SPLITS
 from combexact.derivations.situation import Situation
 from combexact.errors import Undecided
 from combexact.exact.rational import exact
@@ -22,6 +21,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.model.generating import objects_phrase
 from combexact.model.order import members
+from combexact.narration.notation import OVER_SPLITS
 from combexact.syntax.tree import (
     Add,
     Call,

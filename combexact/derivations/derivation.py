@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from combexact.catalog.claims import Claim
-from combexact.derivations.steps import PROVED, Step, checks_in_words
-from combexact.documents.blocks import Block, Heading, Note, Paragraph, Phrase, Reference, Style
+from combexact.documents.blocks import Block, Heading, Note, Paragraph, Phrase, Style
 from combexact.documents.shown import Shown, write
 from combexact.errors import InputError, unknown
 from combexact.files import PathLike
+from combexact.narration.steps import PROVED, Step, checks_in_words, numbered
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.wording.claims import remarks, statement_of
 from combexact.wording.notation import Notation, curly_quotes
@@ -34,7 +34,7 @@ class Derivation(Shown):
     proof: TheoremProof | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "steps", _numbered(self.steps, self.title))
+        object.__setattr__(self, "steps", numbered(self.steps, self.title))
 
     @classmethod
     def of(cls, claim: Claim, steps: Iterable[Step], setting: Sequence[Block] = ()) -> Derivation:
@@ -115,28 +115,3 @@ class Derivation(Shown):
     def __repr__(self) -> str:
         proved = sum(step.status == PROVED for step in self.steps)
         return f"<Derivation: {self.title}; {len(self.steps)} steps, {proved} proved>"
-
-
-def _numbered(steps: Sequence[Step], title: str) -> tuple[Step, ...]:
-    """Only an equation that is referred to gets a number. Its label starts with the title."""
-
-    def name(reference: Reference) -> str:
-        return reference.label.rpartition(":")[2]
-
-    cited = {name(x) for step in steps for x in step.prose if isinstance(x, Reference)}
-    own = [None if step.reference is None else name(step.reference) for step in steps]
-    prefix = "-".join(re.findall("[a-z0-9]+", title.lower())[:8])
-    numbers = {
-        label: Reference(f"({n})", f"{prefix}:{label}")
-        for n, label in enumerate((x for x in own if x in cited), 1)
-    }
-    for label in sorted(cited - numbers.keys()):
-        raise unknown("label", label, filter(None, own))
-    return tuple(
-        replace(
-            step,
-            prose=tuple(numbers[name(x)] if isinstance(x, Reference) else x for x in step.prose),
-            reference=numbers.get(label or ""),
-        )
-        for step, label in zip(steps, own, strict=True)
-    )

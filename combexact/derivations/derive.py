@@ -13,17 +13,17 @@ from combexact.catalog.fields import read_toml
 from combexact.catalog.loading import family
 from combexact.catalog.statements import statement, statement_files
 from combexact.catalog.vocabulary import Vocabulary
-from combexact.derivations.argument import Argument, argument_table, derivable, read_argument
 from combexact.derivations.derivation import Derivation
 from combexact.derivations.example import read_example
 from combexact.derivations.family_claims import family_theorem
-from combexact.derivations.from_proof import proved_argument
 from combexact.derivations.general import checked
 from combexact.derivations.matrix import derive_matrix
 from combexact.derivations.worked import worked
 from combexact.errors import InputError, NotApplicable, Undecided, unknown
 from combexact.exact.rational import integer
 from combexact.model.family import as_matrix
+from combexact.narration.argument import Argument, argument_table, derivable, read_argument
+from combexact.narration.theorems import proved_argument
 from combexact.proving.api import prove_claim, supposing
 from combexact.search import theorem_proofs
 from combexact.syntax.spelling import canonical_keys

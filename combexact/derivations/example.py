@@ -6,7 +6,6 @@ from typing import Any
 
 from combexact import limits
 from combexact.catalog.loading import family
-from combexact.derivations.argument import Argument
 from combexact.derivations.checks import meets
 from combexact.derivations.situation import LargeSituation, Situation
 from combexact.errors import InputError, NotApplicable, unknown
@@ -17,6 +16,7 @@ from combexact.formulas.hypotheses import broken
 from combexact.model.family import as_matrix, family_at
 from combexact.model.law import train_size
 from combexact.model.ordered import OrderedSample
+from combexact.narration.argument import Argument
 from combexact.syntax.tree import free_names
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS, method_named

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from combexact.catalog.quantities import QUANTITIES
-from combexact.derivations.notation import ARITIES, LISTED, MEMBERSHIPS
 from combexact.derivations.situation import Situation
 from combexact.exact.rational import exact
 from combexact.formulas.collecting import literal
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.tidy import tidy
+from combexact.narration.notation import ARITIES, LISTED, MEMBERSHIPS
 from combexact.syntax.tree import (
     FUNCTIONS,
     Add,

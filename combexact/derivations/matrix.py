@@ -9,7 +9,6 @@ from gmpy2 import mpq
 from combexact import limits
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.vocabulary import Vocabulary
-from combexact.derivations.argument import Assertion, argument_table, prose
 from combexact.derivations.checks import StepFailed, coverage, enumerate_cases
 from combexact.derivations.deciding import Question
 from combexact.derivations.derivation import Derivation
@@ -20,9 +19,7 @@ from combexact.derivations.matrix_formulas import (
     signed_sum,
     step_function,
 )
-from combexact.derivations.notation import ARITIES, Notated, Prose
 from combexact.derivations.situation import Situation
-from combexact.derivations.steps import ENUMERATED, Check, Step
 from combexact.derivations.tables import algorithms_table, terms_table
 from combexact.derivations.worked import values_in_words, with_result
 from combexact.documents.blocks import Block, Paragraph
@@ -34,6 +31,9 @@ from combexact.formulas.parse import parse
 from combexact.model.generating import GeneratingSets
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
+from combexact.narration.argument import Assertion, argument_table, prose
+from combexact.narration.notation import ARITIES, Notated, Prose
+from combexact.narration.steps import ENUMERATED, Check, Step
 from combexact.syntax.tree import Call, Compare, Name, Node, Number
 from combexact.theory.methods import method_named
 from combexact.theory.statement import Thresholds

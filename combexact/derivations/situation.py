@@ -8,12 +8,12 @@ from gmpy2 import mpq
 
 from combexact.bounds.growth import local_family
 from combexact.catalog.quantities import QUANTITIES
-from combexact.derivations.notation import LISTED, OVER_SPLITS, RESULT
 from combexact.engines import reference
 from combexact.engines.select import law
 from combexact.exact.counts import C
 from combexact.model.generating import GeneratingSets, SetPair
 from combexact.model.matrix import ErrorMatrix
+from combexact.narration.notation import LISTED, OVER_SPLITS, RESULT
 from combexact.verification.methods import CLAIM_METHODS
 from combexact.verification.observation import Counting, Observation, by_reference
 from combexact.wording.numbering import OBJECT

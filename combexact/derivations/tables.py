@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-from combexact.derivations.notation import LISTED, Notated
 from combexact.documents.blocks import Cell, Inline, Math, Table
 from combexact.formulas.parse import parse
 from combexact.model.generating import GeneratingSets, objects_phrase
 from combexact.model.matrix import ErrorMatrix, object_name
 from combexact.model.ordered import OrderedSample
+from combexact.narration.notation import LISTED, Notated
 from combexact.syntax.tree import Call, Number
 from combexact.wording.numbering import name_trees
 

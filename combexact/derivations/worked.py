@@ -6,13 +6,11 @@ from itertools import islice
 
 from combexact import limits, progress
 from combexact.derivations import tables
-from combexact.derivations.argument import Argument, Assertion
 from combexact.derivations.checks import StepFailed, enumerate_cases, instances
 from combexact.derivations.deciding import Question
 from combexact.derivations.derivation import Derivation
 from combexact.derivations.example import Example
 from combexact.derivations.filling import Filling
-from combexact.derivations.notation import ARITIES, RESULT, Notated, Prose
 from combexact.derivations.situation import LargeSituation, Situation
 from combexact.documents.blocks import Block, Paragraph, Table, listed
 from combexact.errors import TooLarge
@@ -23,6 +21,8 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
+from combexact.narration.argument import Argument, Assertion
+from combexact.narration.notation import ARITIES, RESULT, Notated, Prose
 from combexact.syntax.tree import Call, Compare, Name, Node, Number, children, free_names
 from combexact.syntax.values import RELATIONS, Scope
 from combexact.theory.family import FamilyDefinition

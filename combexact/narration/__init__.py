@@ -1,1 +1,1 @@
-"""Proofs in words."""
+"""The narrator: what the kernel accepted, in sentences and displayed formulas."""

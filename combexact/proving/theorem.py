@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from combexact.catalog.claims import Claim
-from combexact.derivations.from_proof import told
 from combexact.documents.blocks import Block, Code, Display, Facts, Paragraph, Strong
 from combexact.documents.shown import Shown
 from combexact.documents.writers.text import as_text
@@ -13,6 +12,7 @@ from combexact.errors import InputError
 from combexact.files import PathLike
 from combexact.formulas.formula import Formula
 from combexact.kernel.identities.proposition import Proposition
+from combexact.narration.theorems import told
 from combexact.proving.outcome import scope
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.text import to_text

@@ -6,11 +6,11 @@ import pytest
 
 import combexact as cx
 from combexact.derivations import checks, matrix, worked
-from combexact.derivations.argument import argument_table, derivable, read_argument
 from combexact.derivations.checks import StepFailed
-from combexact.derivations.from_proof import proved_argument
 from combexact.derivations.general import checked
 from combexact.errors import Undecided
+from combexact.narration.argument import argument_table, derivable, read_argument
+from combexact.narration.theorems import proved_argument
 from combexact.search.theorem_proofs import shipped
 from combexact.syntax.tree import Add, Number
 from combexact.theory.family import FamilyDefinition

@@ -7,11 +7,11 @@ import pytest
 from tex import assert_compiles, joined
 
 import combexact as cx
-from combexact.derivations.argument import derivable
 from combexact.derivations.derivation import Derivation
-from combexact.derivations.steps import ENUMERATED, PROVED, Check, Step
 from combexact.documents.blocks import Paragraph, Reference
 from combexact.formulas.formula import Formula
+from combexact.narration.argument import derivable
+from combexact.narration.steps import ENUMERATED, PROVED, Check, Step
 from combexact.syntax.tree import FUNCTIONS, Call, free_names, spelled_names, walk
 
 EXAMPLES = {

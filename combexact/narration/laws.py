@@ -8,8 +8,6 @@ from itertools import combinations
 from combexact.algebra.hypotheses import Hypotheses, cleaned
 from combexact.algebra.polynomials import collect
 from combexact.catalog.claims import Part as ClaimPart
-from combexact.derivations.argument import Assertion, Index
-from combexact.derivations.notation import Notated
 from combexact.documents.blocks import Reference, listed
 from combexact.formulas.abbreviations import Abbreviation, Abbreviations
 from combexact.formulas.formula import Formula
@@ -17,6 +15,8 @@ from combexact.formulas.tidy import tidy
 from combexact.kernel.theorems.choice import region
 from combexact.kernel.theorems.counting import MEASURED, Count, added, beyond, needed_bounds
 from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Event, Statistic
+from combexact.narration.argument import Assertion, Index
+from combexact.narration.notation import Notated
 from combexact.syntax.building import (
     FALSE,
     ONE,
@@ -72,12 +72,19 @@ class Telling:
     @cached_property
     def _symbols(self) -> dict[str, str]:
         """For each statistic and stage, the name of its value on the split X."""
-        taken, names = {*self.own, *self.law.choice.setting.declared}, dict[str, str]()
-        for name, *_ in self.law.choice.cells.spans:
-            number = name.lstrip("abcdefghijklmnopqrstuvwxyz")
-            letter = {"s": "sigma", "r": "sigma", "t": "tau", "u": "tau"}.get(name[0], "kappa")
-            names[name] = fresh([f"{letter}{number}"], {*taken, "sigma", *names.values()})
-        return names
+        taken, names = {*self.own, *self.law.choice.setting.declared, "sigma"}, dict[str, str]()
+        statistics = self.law.choice.cells.statistics
+        letters = {
+            "sigma": [x.name for x in statistics if x.kind == COUNT],
+            "tau": [x.name for x in statistics if x.kind != COUNT],
+            "kappa": [x.stages.name for x in statistics if x.stages],
+        }
+        for letter, own in letters.items():
+            for n, name in enumerate(own, 1):
+                names[name] = fresh(
+                    [f"{letter}{n}" if own[1:] else letter], {*taken, *names.values()}
+                )
+        return {x.name: names[x.name] for x in self.law.choice.cells.spans}
 
     @cached_property
     def abbreviations(self) -> Abbreviations:
@@ -105,9 +112,8 @@ class Telling:
 
     def _object(self, statistic: Statistic, place: Node) -> Node:
         part = self.law.choice.marks.parts[statistic.part]
-        return _call(
-            "x_", collect("i + 1", i=part.object_at(collect("a + t", a=statistic.first, t=place)))
-        )
+        index = part.object_at(collect("a + t", a=statistic.first, t=place))
+        return _call("x_", collect("i + 1", i=self.law.choice.setting.at(index)))
 
     def _objects(self, statistic: Statistic, many: Node) -> Node:
         """The first so many of the statistic's objects."""
@@ -143,12 +149,11 @@ class Telling:
         when: Node = TRUE,
         label: str = "",
     ) -> Assertion:
-        """A lone index is called d, as in the papers."""
+        """The length of a lone run is called d, as in the papers."""
         taken = {*self.abbreviations, *self.law.choice.setting.declared, *self._symbols}
-        is_lone = [x.name[0] in "tuj" for x in spans if x.name not in ("s", "r")] == [True]
-        letters: dict[str, Node] = {
-            x.name: Name(fresh("d", taken)) for x in spans if is_lone and x.name[0] in "tuj"
-        }
+        counts = [x.name for x in self.law.choice.cells.statistics if x.kind == COUNT]
+        runs = [x.name for x in spans if x.name in self._symbols and x.name not in counts]
+        letters: dict[str, Node] = {x: Name(fresh("d", taken)) for x in runs if not runs[1:]}
 
         def shown(node: Node) -> Notated:
             return Notated(substitute(node, letters), self.abbreviations)

@@ -1,7 +1,7 @@
 """The papers' notation for splits and sets, on top of the formula language.
 
 A sign such as `within(A, X)` is an ordinary call in the tree, so the formula that is printed is
-the one that is evaluated. `situation.py` gives each sign its value.
+the one that is evaluated. `derivations/situation.py` gives each sign its value.
 """
 
 import re

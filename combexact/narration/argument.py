@@ -12,7 +12,6 @@ from combexact.catalog.fields import read_toml
 from combexact.catalog.quantities import quantities_of
 from combexact.catalog.statements import statement, statement_files
 from combexact.catalog.vocabulary import Vocabulary
-from combexact.derivations.notation import ARITIES, Notated, Prose
 from combexact.documents.blocks import Reference
 from combexact.errors import InputError, unknown
 from combexact.formulas.abbreviations import Abbreviations, define, read
@@ -20,6 +19,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
 from combexact.formulas.tidy import tidy
+from combexact.narration.notation import ARITIES, Notated, Prose
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Name, Node, substitute
 from combexact.syntax.values import Scope, whole

@@ -1,11 +1,11 @@
 """A step of a derivation, with the record of its check."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
-from combexact.derivations.notation import Prose
 from combexact.documents.blocks import (
     Block,
     Display,
@@ -20,8 +20,12 @@ from combexact.documents.blocks import (
 )
 from combexact.documents.shown import Shown
 from combexact.documents.tex.widths import width_of
+from combexact.errors import unknown
 from combexact.formulas.formula import Formula
-from combexact.syntax.tree import Compare
+from combexact.narration.argument import Argument, Assertion
+from combexact.narration.notation import Notated, Prose
+from combexact.syntax.tree import Compare, Node, free_uses
+from combexact.wording.claims import definition
 from combexact.wording.printed import WIDEST_INLINE
 
 PROVED, ENUMERATED = "proved", "checked by enumeration"
@@ -147,3 +151,63 @@ def _numbers(numbers: Sequence[int]) -> str:
     runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0]))
     parts = [x for run in runs for x in ([f"{run[0]}–{run[-1]}"] if run[2:] else map(str, run))]
     return f"Step{'s' * (len(numbers) > 1)} {''.join(listed(parts))}"
+
+
+def steps_of(argument: Argument, checks: Iterable[Check]) -> Iterator[Step]:
+    """Each assertion with its check, and with the definitions that it is the first to need."""
+    introduced = set(argument.labels)
+    for assertion, check in zip(argument.assertions, checks, strict=True):
+        yield Step(
+            prose=assertion.sentence,
+            formula=assertion.formula,
+            check=check,
+            conditions=_shown_conditions(assertion),
+            definitions=tuple(_definitions(assertion.formula.tree, argument, introduced)),
+            reference=Reference(label=assertion.label),
+        )
+
+
+def setting_of(argument: Argument) -> list[Paragraph]:
+    first, *others = argument.setting
+    return [Paragraph(first, topic="Notation"), *map(Paragraph, others)]
+
+
+def _shown_conditions(assertion: Assertion) -> tuple[Notated, ...]:
+    """Without a hypothesis of the statement that only repeats the upper end of a range."""
+    ends = [Compare(x.limits.operands[1:], x.limits.operators[1:]) for x in assertion.indices]
+    return tuple(Notated(node) for node in assertion.conditions if node not in ends)
+
+
+def _definitions(node: Node, argument: Argument, introduced: set[str]) -> Iterator[Notated]:
+    """Those of the abbreviations in the formula that are new, and of the ones that they use."""
+    for use in free_uses(node):
+        if use.name in argument.abbreviations and use.name not in introduced:
+            introduced.add(use.name)
+            short = argument.abbreviations[use.name]
+            yield Notated(definition(short), argument.abbreviations)
+            yield from _definitions(short.body, argument, introduced)
+
+
+def numbered(steps: Sequence[Step], title: str) -> tuple[Step, ...]:
+    """Only an equation that is referred to gets a number. Its label starts with the title."""
+
+    def name(reference: Reference) -> str:
+        return reference.label.rpartition(":")[2]
+
+    cited = {name(x) for step in steps for x in step.prose if isinstance(x, Reference)}
+    own = [None if step.reference is None else name(step.reference) for step in steps]
+    prefix = "-".join(re.findall("[a-z0-9]+", title.lower())[:8])
+    numbers = {
+        label: Reference(f"({n})", f"{prefix}:{label}")
+        for n, label in enumerate((x for x in own if x in cited), 1)
+    }
+    for label in sorted(cited - numbers.keys()):
+        raise unknown("label", label, filter(None, own))
+    return tuple(
+        replace(
+            step,
+            prose=tuple(numbers[name(x)] if isinstance(x, Reference) else x for x in step.prose),
+            reference=numbers.get(label or ""),
+        )
+        for step, label in zip(steps, own, strict=True)
+    )

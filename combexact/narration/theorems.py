@@ -5,18 +5,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from combexact.catalog.claims import Part
-from combexact.derivations.argument import (
-    Argument,
-    Assertion,
-    Index,
-    argument_table,
-    read_argument,
-    stated,
-)
-from combexact.derivations.general import with_checks
-from combexact.derivations.law_steps import Telling, Words
-from combexact.derivations.notation import ARITIES, Notated
-from combexact.derivations.steps import Check
 from combexact.documents.blocks import Block, Display, Heading, Paragraph, Reference, listed
 from combexact.errors import InputError, NotApplicable
 from combexact.formulas.formula import Formula
@@ -25,7 +13,18 @@ from combexact.kernel.theorems.counting import MEASURED, Count
 from combexact.kernel.theorems.instance import OF_A_LAW
 from combexact.kernel.theorems.routes import DIRECT, PAIRS, SAME
 from combexact.kernel.theorems.theorem import ByLaws
+from combexact.narration.argument import (
+    Argument,
+    Assertion,
+    Index,
+    argument_table,
+    read_argument,
+    stated,
+)
 from combexact.narration.identities import narrate
+from combexact.narration.laws import Telling, Words
+from combexact.narration.notation import ARITIES, Notated
+from combexact.narration.steps import Check, numbered, setting_of, steps_of
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.building import ZERO, equal
 from combexact.syntax.tree import Compare, Name, Node, children, free_names
@@ -149,11 +148,11 @@ def told(proof: TheoremProof) -> Iterator[Block]:
         links = [x for x in every if any(other is law for other in x.rule.laws.values())]
         argument, telling = _law_argument(proof, links, law.choice.method, {})
         argument = replace(argument, assertions=tuple(_law_steps(telling, links, proof)))
-        derivation = with_checks(argument, [Check("")] * len(argument.assertions))
+        steps = [*steps_of(argument, [Check("")] * len(argument.assertions))]
         yield Heading(f"The law under the {law.choice.method} method", is_minor=True)
-        yield from (*derivation.setting, *_fixed(links[0].rule))
+        yield from (*setting_of(argument), *_fixed(links[0].rule))
         yield Paragraph([_RETOLD])
-        for number, retold in enumerate(derivation.steps, 1):
+        for number, retold in enumerate(numbered(steps, proof.claim.title), 1):
             yield from retold.layout(f"Step {number}", with_check=False)
     yield Heading("The link to the claim", is_minor=True)
     for part, step, rule in every:
