@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from combexact.documents.blocks import Block, Paragraph, Table, paragraphs
 from combexact.documents.shown import Shown
 from combexact.documents.writers.text import as_text
 from combexact.engines import learners, select
-from combexact.engines.budget import Budget
+from combexact.engines.budget import Budget, Clock, read_budget
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import NumberLike, Rational, exact, result, short, with_decimal
 from combexact.exact.real import Real, public
@@ -130,7 +131,8 @@ def compare_bounds(
 ) -> Comparison:
     """Q and Q_strict of a matrix, a family or a labelled sample, beside the bounds on each.
 
-    The budget is for the exact values. What exceeds it, or a limit, is left out with a note.
+    The exact values have the budget, and then the bounds have its seconds. What exceeds them, or
+    a limit, is left out with a note.
     """
     known = source if isinstance(source, Sample) else algorithms_in(source)
     scope = sizes(known.objects, train, eps)
@@ -147,6 +149,7 @@ def compare_bounds(
         quantity: absent.attempt("exact value", law.overfitting, threshold, strict) if law else None
         for quantity, strict in (("Q", False), ("Q_strict", True))
     }
+    absent.clock = Clock(read_budget(budget))
     bounds = tuple(
         Bound(name, quantity, value, values[quantity])
         for name, quantity, bound in bounds_on(known, l, method, law)
@@ -199,12 +202,14 @@ class _Absences:
 
     def __init__(self) -> None:
         self._by_reason: dict[str, dict[str, None]] = defaultdict(dict)
+        self.clock: Clock | None = None
 
     def attempt(
         self, what: str, compute: Callable[..., Found], *arguments: object, **options: object
     ) -> Found | None:
         try:
-            return compute(*arguments, **options)
+            with self.clock.holding("it cannot be computed") if self.clock else nullcontext():
+                return compute(*arguments, **options)
         except (NotApplicable, TooLarge) as error:
             self._by_reason[str(error)][what] = None
             return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from time import monotonic
 
@@ -52,12 +52,10 @@ class Budget:
     def __str__(self) -> str:
         return f"{self.seconds:g} s and {size_text(self.memory)}"
 
-    @contextmanager
-    def holding(self, work: str = "the formulas cannot be evaluated") -> Iterator[None]:
-        """Hold a block of work, which no other engine would spare, to the seconds."""
-        refusal = TooLarge(f"{work} within {self.seconds:g} s; raise the budget with --max-seconds")
-        with Deadline(self.seconds, refusal, monotonic):
-            yield
+    def holding(
+        self, work: str = "the formulas cannot be evaluated"
+    ) -> AbstractContextManager[None]:
+        return Clock(self).holding(work)
 
 
 def read_budget(budget: object) -> Budget:
@@ -72,6 +70,13 @@ class Clock(Deadline):
     def __init__(self, budget: Budget) -> None:
         super().__init__(budget.seconds, clock=monotonic)
         self.budget = budget
+
+    @contextmanager
+    def holding(self, work: str) -> Iterator[None]:
+        """Hold a block of work, which no other engine would spare, to the seconds that are left."""
+        refusal = TooLarge(f"{work} within {self.seconds:g} s; raise the budget with --max-seconds")
+        with Deadline(self.remaining, refusal, monotonic):
+            yield
 
     def check(self, needed: float = 0) -> None:
         """Refuse to go on with work that needs this many more seconds."""

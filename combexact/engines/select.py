@@ -142,7 +142,7 @@ def law(
         except NotApplicable as refusal:
             why_a_matrix = str(refusal)
     try:
-        with clock.budget.holding("it cannot be built"):
+        with clock.holding("it cannot be built"):
             matrix = as_matrix(source)
     except TooLarge as refusal:
         raise TooLarge(f"{why_a_matrix}, and {refusal}") from None

@@ -44,5 +44,4 @@ def test_the_enumeration_beside_a_proof_is_within_the_timeout():
 @pytest.mark.parametrize("command", ["compute", "bounds"])
 def test_the_seconds_hold_while_a_matrix_is_built(command, cli):
     run = cli(command, COSTLY, "L=2000", "D=2000", "--train=1000", "--eps=0.1", "--max-seconds=0.2")
-    assert run.status == 3
-    assert "0.2 s" in run.err
+    assert "within 0.2 s" in " ".join((run.out + run.err).split())

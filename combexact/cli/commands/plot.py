@@ -78,7 +78,8 @@ def command(
             if "train" in options:
                 chosen = options.pop("method", "pessimistic")
                 subject = law(subject, options.pop("train"), chosen, budget=budget)
-            getattr(plots, kind)(subject, **options, ax=ax)
+            with budget.holding("the plot cannot be drawn"):
+                getattr(plots, kind)(subject, **options, ax=ax)
         if title:
             ax.set_title(title, **canvas.LITERAL)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from combexact import progress
 from combexact.engines import select
-from combexact.engines.budget import Budget
+from combexact.engines.budget import Budget, read_budget
 from combexact.errors import InputError
 from combexact.exact.rational import NumberLike
 from combexact.formulas.evaluate import evaluate
@@ -41,7 +41,8 @@ def algorithms(
     `source` may also be a list of families or matrices, each of which gives one point.
     """
     ax = canvas.axes(ax)
-    cases = _cases(source, train)
+    with read_budget(budget).holding("the algorithms cannot be listed"):
+        cases = _cases(source, train)
     points = []
     for case in progress.track(cases, "adding algorithms", len(cases)):
         law = select.law(case, train, method, budget=budget)
