@@ -13,6 +13,7 @@ from sympy.polys.rings import PolyElement, PolyRing
 from combexact import limits
 from combexact.algebra.linear import Linear, Substitution
 from combexact.algebra.polynomials import Polynomial, collected
+from combexact.budget import tick
 from combexact.errors import Rejected
 from combexact.exact.rational import Exact
 from combexact.syntax.building import ONE, quotient, raised_to
@@ -20,15 +21,11 @@ from combexact.syntax.tree import Node, sum_of
 
 # A polynomial is mutable, and SymPy's hash of it goes stale. Only its `key` is ever hashed.
 Poly: TypeAlias = PolyElement
-
-
 Key: TypeAlias = tuple[tuple[tuple[int, ...], mpq], ...]
 
 
 LARGEST_DEGREE = 1000
-
-
-_LARGEST_BASE = 2**64
+_LARGEST_BASE, _MOST_FACTORED_TERMS = 2**64, 2000
 
 
 def coefficient_bits(polynomial: Poly) -> int:
@@ -71,7 +68,22 @@ def factors(polynomial: Poly) -> tuple[Poly, ...]:
     """The monic irreducible factors, with repeats. Times the leading coefficient they give it."""
     if polynomial.is_linear:
         return () if polynomial.is_ground else (polynomial.monic(),)
+    _require_short(polynomial)
     return tuple(polynomial.ring.from_dict(dict(factor)) for factor in _factors(key(polynomial)))
+
+
+def cancelled(top: Poly, bottom: Poly) -> tuple[Poly, Poly]:
+    """Without their common factor."""
+    _require_short(top, bottom)
+    _, above, below = top.cofactors(bottom)
+    return above, below
+
+
+def _require_short(*polynomials: Poly) -> None:
+    """SymPy's greatest common divisors cannot be stopped at a deadline."""
+    tick()
+    if min(map(len, polynomials)) > _MOST_FACTORED_TERMS:
+        raise Rejected("a polynomial has too many terms to be factored")
 
 
 @lru_cache(maxsize=10_000)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from combexact.algebra.linear import Region, Substitution
-from combexact.algebra.rings import Poly, as_polynomial, compose, raised
+from combexact.algebra.rings import Poly, as_polynomial, cancelled, compose, raised
 from combexact.algebra.smt import Solver
 from combexact.budget import timed
 from combexact.errors import Rejected
@@ -94,7 +94,7 @@ def facts_of(
         (sign,) = node.operators
         if bottom.is_ground:
             return comparison(top * bottom, sign, space)
-        _, above, below = top.cofactors(bottom)
+        above, below = cancelled(top, bottom)
         return all_of([comparison(above * below, sign, space), comparison(bottom, "!=", space)])
 
     found = []
