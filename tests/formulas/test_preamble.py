@@ -2,6 +2,7 @@
 
 import json
 from math import prod
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -46,8 +47,8 @@ def read(tmp_path_factory):
             "max(a, b)",
         ),
         (
-            r"\begingroup\catcode`\=\active\gdef={\mathchar1}\endgroup"
-            r"\def\cdot{\mathchar2\discretionary{}{\char1}{}}\def\x{2}",
+            r"\begingroup\catcode`\=\active\gdef={\mathchar12349}\endgroup"
+            r"\def\cdot{\mathchar8705\discretionary{}{\char1}{}}\def\x{2}",
             r"a = b \cdot \x",
             "a == b*2",
         ),
@@ -59,11 +60,46 @@ def read(tmp_path_factory):
         ("\\def\\x{1}% \\def\\x{2}\n\\def\\y{3% }\n}", r"\x + \y", "1 + 3"),
         (r"\def\x{1}{\def\x{2}}\def\later{\def\x{3}}\iffalse\def\x{4}\fi", r"\x", "1"),
         (r"\def\x{1}\begin{comment}\def\x{2}\end{comment}\end{document}\def\x{3}", r"\x", "1"),
-        (r"\def\loop{\loop}\def\pic{\includegraphics{a}}\catcode`\}=12 \def\x{1}", r"\x", "1"),
+        (r"\def\loop{\loop}\def\pic{\includegraphics{a}}\catcode`\!=12 \def\x{1}", r"\x", "1"),
     ],
 )
 def test_a_macro_means_what_tex_would_print(read, preamble, latex, plain):
     assert read(preamble, latex).tree == parse(plain)
+
+
+@pytest.mark.parametrize(
+    ("preamble", "latex", "value"),
+    [
+        (r"\let\exp\relax\DeclareMathOperator{\exp}{exp}", r"\exp(n - 5)", 1),
+        (r"\NewDocumentCommand{\bn}{O{n} m}{\binom{#1}{#2}}", r"\bn{2}+\bn[4]{1}", 14),
+        ("", r"\genfrac{(}{)}{0pt}{}{n}{2}", 10),
+        ("", r"\genfrac{\lfloor}{\rfloor}{}{1}{n}{2} + \genfrac{}{}{1pt}{}{10}{n}", 4),
+        (r"\input{lost}\def\w{2}", r"\w n", 10),
+        (r"\documentclass{article}\providecommand\lt{<}", r"[n \lt 6]", 1),
+    ],
+)
+def test_values_at_five(read, preamble, latex, value):
+    assert read(preamble, latex).evaluate(n=5) == value
+
+
+def test_a_long_preamble_about_other_things_refuses_nothing():
+    latex = (
+        r"$\sum_{j=0}^n \ways_n^j \cdot \left(\abs{\x} + \floor*{\R}\right) \le \eps"
+        r"\quad \text{and } \max(\epsilon, 1) \ge \frac12 \label{a}$"
+    )
+    found = cx.formula(latex, preamble=Path(__file__).parents[1] / "data/paper/long-preamble.tex")
+    plain = "Sum(C(n, j)*(abs(x) + floor(r)), (j, 0, n)) <= eps and max(eps, 1) >= 1/2"
+    assert found.tree == parse(plain)
+
+
+def test_only_the_inner_workings_of_a_published_package_are_trusted(tmp_path):
+    package = r"\def\w{1}\def\set#1{\def\w{#1}}\expandafter\def\csname\jobname\endcsname{}"
+    (paper := tmp_path / "paper.tex").write_text(r"\usepackage{own}\set2")
+    (tmp_path / "own.sty").write_text(f"% LaTeX Project Public License\n{package}")
+    assert cx.formula(r"$\frac\w2$", preamble=paper).evaluate() == 1
+    (tmp_path / "own.sty").write_text(package)
+    with pytest.raises(cx.InputError, match=r"\\frac may be changed"):
+        cx.formula(r"$\frac\w2$", preamble=paper)
 
 
 DOUBLING = "".join(rf"\def\m{'i' * (n + 1)}{{\m{'i' * n}+\m{'i' * n}}}" for n in range(40))
@@ -86,6 +122,19 @@ NESTING = "".join(rf"\def\m{'i' * (n + 1)}{{\m{'i' * n}}}" for n in range(60))
         (r"\def\ways_#1^#2{0}", r"\ways^a_b", "is defined with '_' after it"),
         (r"\newcommand\f[2]{#1}", r"{\f a}", "lacks an argument"),
         (r"\renewcommand\le{\preceq}", r"a \le b", r"the macro \\le uses \\preceq"),
+        (r"\def\x{1}\input{lost}", r"\x", r"\\x may be changed by the file 'lost', which is not"),
+        (r"\input{lost}", r"a \le b", r"\\le may be changed by the file 'lost'"),
+        (r"\def\x{1}\usepackage{../lost}", r"\x", r"\\x may be changed by the file"),
+        (r"\def\binom#1#2{0}\usepackage{amsmath}", r"\binom n2", "defined in two ways"),
+        (r"\documentclass{article}\providecommand\binom[2]{0}", r"\binom n2", "in two ways"),
+        (r"\newcommand\le{<}", r"a \le b", "defined in two ways"),
+        (r"\usepackage{physics}", r"a \div b", "the package physics"),
+        (r"\catcode`\+=13 \def+{-}", "a + b", r"\+ may be changed by its \\catcode"),
+        (r"\newunicodechar{≤}{\ensuremath{<}}", "a ≤ b", "≤ may be changed"),
+        (r"\def\x{1}\begin{document}\begin{proof}\def\x{2}\end{proof}", r"\x", "in two ways"),
+        (r"\def\x{1}\renewenvironment{equation}{\def\x{2}\[}{\]}", r"\x", "in two ways"),
+        (r"\NewDocumentCommand\x{r()}{#1}", r"\x(1)", "kinds of arguments"),
+        ("", r"\genfrac[]{0pt}{}n2", "neither a fraction nor a binomial"),
         (r"\def\x{1}", r"\y", "give the paper as the preamble"),
     ],
 )
@@ -177,6 +226,8 @@ DECLARING = (
     r" \def \def\x \def\y#1 \edef \let \newcommand \newcommand\x[1] \DeclareMathOperator \csname"
     r" \endcsname \DeclarePairedDelimiter \NewDocumentCommand \iffalse \else \fi \begin \end = *"
     r" \input \usepackage \AtBeginDocument \global \newif {comment} {document}"
+    r" \expandafter \ifx \ifnum \catcode ` \mathcode \foreach in \appto \uppercase \verb \string"
+    r" \bgroup \endgroup \endinput \@ifnextchar \newenvironment \DeclareMathSymbol \unless \loop"
 )
 DISPLAYED = (
     r" = = < - + ( ) | ; & \quad \dots \in \{ \} \cup A d P_d Q_\varepsilon \text{where} \text{if}"

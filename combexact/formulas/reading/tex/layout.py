@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from combexact.formulas.reading.checks import Misplaced
+from combexact.formulas.reading.tex.glyphs import glyph
 from combexact.formulas.reading.tex.macros import expand, macro
 from combexact.formulas.reading.tex.source import Piece, Source, spelled, wrapped
 
@@ -15,7 +16,8 @@ _STANDARD = {
         (
             "relax protect nobreak allowbreak xspace strut mathstrut qedhere nonumber notag "
             "limits nolimits displaylimits displaystyle textstyle scriptstyle scriptscriptstyle "
-            "tiny scriptsize footnotesize small normalsize large Large boldmath hfill hfil DOTSB",
+            "tiny scriptsize footnotesize small normalsize large Large boldmath hfill hfil DOTSB "
+            "slimits@",
             macro(0, ""),
         ),
         ("displaybreak", macro(0, "", optional=True)),
@@ -23,6 +25,9 @@ _STANDARD = {
         ("label phantom hphantom vphantom mspace color", macro(1, " ")),
         ("tag vspace", macro(1, " ", starred=True)),
         ("hspace", macro(1, r"\quad ", starred=True)),
+        ("sumop", macro(0, r"\sum ")),
+        ("prodop", macro(0, r"\prod ")),
+        ("qopname", macro(3, r"\operatorname{#3}")),
         ("cr", macro(0, r"\\")),
         ("ensuremath mathrel mathbin mathopen mathclose mathpunct lefteqn", macro(1, "#1")),
         ("shoveleft shoveright mathclap mathllap mathrlap", macro(1, "#1")),
@@ -55,7 +60,7 @@ _AROUND_A_NAME = frozenset(
     {*_UPRIGHT, *_SPACES, *_OPERATOR, "*", r"\limits", r"\nolimits", r"\displaylimits"}
 )
 _BRACES = (r"\underbrace", r"\overbrace")
-COMMANDS = frozenset({*_STANDARD, *_TEXT, *_SWITCHES, *_SPACES, *_OPERATOR, *_BRACES})
+COMMANDS = frozenset({*_STANDARD, *_TEXT, *_SWITCHES, *_SPACES, *_OPERATOR, *_BRACES, r"\genfrac"})
 
 
 def plain(pieces: Sequence[Piece]) -> list[Piece]:
@@ -69,7 +74,7 @@ def plain(pieces: Sequence[Piece]) -> list[Piece]:
     return list(_simplified(Source(expand(standard, _STANDARD))))
 
 
-def word(pieces: Sequence[Piece]) -> str:
+def _word(pieces: Sequence[Piece]) -> str:
     r"""The letters of an operator's name such as {\rm arg\,max}, or "" for anything else."""
     letters = spelled(piece for piece in pieces if piece.text not in _AROUND_A_NAME)
     return letters if re.fullmatch("[A-Za-z]+", letters) else ""
@@ -83,7 +88,7 @@ def _simplified(source: Source) -> Iterator[Piece]:
         elif piece.text in _OPERATOR:
             source.skip("*")
             inside = source.argument()
-            if "*" not in spelled(inside) and (letters := word(inside)):
+            if "*" not in spelled(inside) and (letters := _word(inside)):
                 yield from wrapped(rf"\operatorname{{{letters}}}", [], "", piece)
             elif piece.text == r"\operatorname":
                 yield from wrapped(r"\operatorname{", inside, "}", piece)
@@ -99,6 +104,10 @@ def _simplified(source: Source) -> Iterator[Piece]:
             source.put_back(wrapped("{", inside, "}", piece))
         elif piece.text == r"\overline" and source.peek().text == "{":
             source.put_back(_overlined(source.argument(), piece))
+        elif piece.text == r"\genfrac":
+            source.put_back(_fraction(source, piece))
+        elif piece.text == r"\mathchar":
+            yield from wrapped(glyph(source.number()) or piece.text, [], "", piece)
         elif piece.text == _WORDS:
             yield piece._replace(text=r"\text")
         else:
@@ -116,6 +125,17 @@ def _overlined(inside: list[Piece], at: Piece) -> list[Piece]:
         return wrapped(r"\bar{", inside, "}", at)
     low, high = inside[: texts.index(",")], inside[texts.index(",") + 1 :]
     return [*wrapped("", low, r",\dots,", at), *high]
+
+
+def _fraction(source: Source, at: Piece) -> list[Piece]:
+    r"""The arguments of \genfrac are two brackets, a rule's thickness, a style, and two rows."""
+    left, right, rule, _ = (spelled(source.argument()) for _ in range(4))
+    rows = [part for _ in range(2) for part in wrapped("{", source.argument(), "}", at)]
+    if re.fullmatch(r"([0-9.]*[1-9][0-9.]*(pt|mm|em|ex))?", rule):
+        return wrapped(rf"\left{left or '.'}\frac", rows, rf"\right{right or '.'} ", at)
+    if re.fullmatch(r"[0.]+(pt|mm|em|ex)|\\z@", rule) and (left, right) == ("(", ")"):
+        return wrapped(r"\binom", rows, "", at)
+    raise Misplaced(r"this \genfrac is neither a fraction nor a binomial", at.position)
 
 
 def _condition_under(operator: list[Piece], source: Source) -> list[Piece]:

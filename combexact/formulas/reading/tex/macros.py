@@ -2,45 +2,109 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from functools import cached_property
+from itertools import islice, takewhile
 
 from combexact import limits
 from combexact.errors import TooLarge
 from combexact.formulas.reading.checks import Misplaced
-from combexact.formulas.reading.tex.source import Piece, Source, lex, wrapped
+from combexact.formulas.reading.tex.source import Piece, Source, lex, spelled, wrapped
 
 # These are macros in LaTeX, so \frac 1 \all takes the whole of \all for its denominator.
 _TAKE_TWO = frozenset(
     [r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\binom", r"\dbinom", r"\tbinom"]
 )
+# What \NewDocumentCommand passes for a star, for no star, and for an argument that is left out.
+TRUE, FALSE, NO_VALUE = Piece(r"\BooleanTrue"), Piece(r"\BooleanFalse"), Piece(r"\NoValue")
+_TEST = re.compile(r"\\If(Boolean|Value|NoValue)(TF|T|F)")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """It runs to the tokens of its `ending`, if it has any. With a `default` it is optional."""
+
+    ending: tuple[str, ...] = ()
+    default: tuple[Piece, ...] | None = None
+    is_star: bool = False
 
 
 @dataclass(frozen=True)
 class Macro:
-    r"""`pattern` holds the tokens that must follow the name, and then those after each argument.
+    r"""`opening` holds the tokens that must follow the name. A `starred` one may have a * there.
 
-    With a `default`, an optional argument comes first. A `starred` macro may be followed by a *.
+    `traits` are what TeX knows beyond the text: "long", "protected", "expanded" (by \edef), and
+    "indirect" for a name that only calls an inner macro, as a robust command does.
     `flaw` says why a macro cannot be used, as in "is defined in two ways".
     """
 
     body: tuple[Piece, ...] = ()
-    pattern: tuple[tuple[str, ...], ...] = ((),)
-    default: tuple[Piece, ...] | None = None
+    parameters: tuple[Parameter, ...] = ()
+    opening: tuple[str, ...] = ()
     starred: bool = False
+    traits: frozenset[str] = frozenset()
     flaw: str = ""
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.body, self.flaw))
+
+    @cached_property
+    def alias(self) -> str:
+        r"""The character or the outside command that this is, as after \let."""
+        return self.body[0].text if len(self.body) == 1 and self.body[0].fixed else ""
+
+    def filled(self, call: Piece, arguments: Sequence[Sequence[Piece]]) -> Iterator[Piece]:
+        """The body with its arguments. A parameter that has none stays as it is."""
+        named = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
+        origin = (*call.origin, call.text)
+        for piece in self.body:
+            if piece.text in named:
+                yield from named[piece.text]
+            else:
+                halved = piece.text.replace("##", "#")
+                yield Piece(halved, call.position, origin=origin, fixed=piece.fixed)
+
+    def arguments(self, call: Piece, source: Source) -> Iterator[list[Piece]]:
+        if self.starred:
+            source.skip("*")
+        for text in self.opening:
+            if text != " " and not source.skip(text):
+                raise Misplaced(f"{call.text} is defined with '{text}' after it", call.position)
+        for parameter in self.parameters:
+            if parameter.is_star:
+                yield [TRUE if source.skip("*") else FALSE]
+            elif parameter.default is not None:
+                given = source.optional()
+                default = Macro(parameter.default).filled(call, ())
+                yield list(default) if given is None else _unbraced(given)
+            elif parameter.ending:
+                yield _unbraced(source.until(parameter.ending, call))
+            elif source.peek().text in ("", "}"):
+                raise Misplaced(f"{call.text} lacks an argument", call.position)
+            else:
+                yield source.argument()
 
 
 def macro(arguments: int, body: str, optional: bool = False, starred: bool = False) -> Macro:
     """A macro with this many arguments in braces, after the optional one if there is one."""
-    return Macro(tuple(lex(body)), ((),) * (arguments + 1), () if optional else None, starred)
+    parameters = (Parameter(default=()),) * optional + (Parameter(),) * arguments
+    return Macro(tuple(lex(body)), parameters, starred=starred)
+
+
+def alias(name: str) -> Macro:
+    """What a name means before the paper defines it."""
+    return Macro((Piece(name, fixed=True),))
 
 
 def expand(pieces: Sequence[Piece], macros: Mapping[str, Macro]) -> list[Piece]:
     r"""The tokens with every macro written out.
 
-    >>> from combexact.formulas.reading.tex.source import spelled
     >>> spelled(expand(lex(r"\half{a+b}"), {r"\half": macro(1, r"\frac{#1}2")}))
     '\\frac{a+b}2'
     """
@@ -56,6 +120,8 @@ def expand(pieces: Sequence[Piece], macros: Mapping[str, Macro]) -> list[Piece]:
             branches = source.until([r"\fi"], piece)
             budget -= len(branches)
             source.put_back(list(takewhile(lambda part: part.text != r"\else", branches)))
+        elif test := _TEST.fullmatch(piece.text):
+            source.put_back(_chosen(test, source))
         else:
             written.append(piece)
         if piece.text in _TAKE_TWO:
@@ -77,41 +143,21 @@ def _replacement(call: Piece, defined: Macro, source: Source, budget: int) -> li
         raise Misplaced(f"the macro {call.text} calls itself", call.position)
     if len(call.origin) >= limits.MACRO_DEPTH:
         raise TooLarge(f"macros may nest {limits.MACRO_DEPTH} levels deep at most")
-    origin = (*call.origin, call.text)
-
-    def placed(piece: Piece) -> Piece:
-        return Piece(piece.text, call.position, origin, piece.fixed)
-
-    arguments = _arguments(call, defined, source, [*map(placed, defined.default or ())])
-    named = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
-    replacement: list[Piece] = []
-    for piece in defined.body:
-        replacement += named[piece.text] if piece.text in named else [placed(piece)]
-        if len(replacement) > budget:
-            break
+    arguments = list(defined.arguments(call, source))
+    replacement = list(islice(defined.filled(call, arguments), max(budget, 0)))
     if len(replacement) >= budget:
         raise _too_long(call)
     return replacement
 
 
-def _arguments(
-    call: Piece, defined: Macro, source: Source, default: list[Piece]
-) -> list[list[Piece]]:
-    if defined.starred:
-        source.skip("*")
-    arguments = []
-    if defined.default is not None:
-        given = source.optional()
-        arguments.append(default if given is None else _unbraced(given))
-    prefix, *endings = defined.pattern
-    for text in prefix:
-        if text != " " and not source.skip(text):
-            raise Misplaced(f"{call.text} is defined with '{text}' after it", call.position)
-    for ending in endings:
-        if source.peek().text in ("", "}"):
-            raise Misplaced(f"{call.text} lacks an argument", call.position)
-        arguments.append(_unbraced(source.until(ending, call)) if ending else source.argument())
-    return arguments
+def _chosen(test: re.Match[str], source: Source) -> list[Piece]:
+    r"""The branch that \IfBooleanTF or its kin takes."""
+    tested = spelled(source.argument())
+    branches = {outcome: source.argument() for outcome in test[2]}
+    if test[1] == "Boolean" and tested not in (TRUE.text, FALSE.text):
+        raise Misplaced(f"{test[0]} tests something that is no star", source.peek().position)
+    holds = (tested in (TRUE.text, NO_VALUE.text)) != (test[1] == "Value")
+    return branches.get("T" if holds else "F", [])
 
 
 def _unbraced(argument: list[Piece]) -> list[Piece]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from combexact.formulas.reading.checks import Misplaced
 
 # A % with no line end after it stays a token: in $x < 5%$ it is a mistake and not a comment.
-TOKEN = re.compile(r"\\[A-Za-z@]+|\\.|(?:\s|%[^\n]*\n)+|#[#1-9]|.", re.DOTALL)
+TOKEN = re.compile(r"\\[A-Za-z@]+|\\.|(?:\s|%[^\n]*\n)+|#+[1-9]|.", re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -64,23 +64,33 @@ class Source:
 
     def __init__(self, pieces: Sequence[Piece]) -> None:
         self.pending = list(reversed(pieces))
+        # How many tokens were read in search of an ending that is not there.
+        self.wasted = 0
         self.end = pieces[-1].position + len(pieces[-1].text) if pieces else 0
 
     def __bool__(self) -> bool:
         return bool(self.pending)
 
     def take(self) -> Piece:
-        if not self.pending:
+        if not self:
             raise Misplaced("the formula ends too soon", self.end)
         return self.pending.pop()
 
     def put_back(self, pieces: Sequence[Piece]) -> None:
         self.pending.extend(reversed(pieces))
 
+    def give_up(self, read: Sequence[Piece]) -> None:
+        self.wasted += len(read)
+        self.put_back(read)
+
     def peek(self) -> Piece:
         """The next token that is not blank, or one with no text at the end."""
-        found = (piece for piece in reversed(self.pending) if not piece.is_blank)
-        return next(found, Piece("", self.end))
+        blanks = []
+        while self and self.pending[-1].is_blank:
+            blanks.append(self.pending.pop())
+        found = self.pending[-1] if self else Piece("", self.end)
+        self.put_back(blanks)
+        return found
 
     def token(self) -> Piece:
         """Read the next token that is not blank."""
@@ -95,22 +105,41 @@ class Source:
         """Read one token, or a group, whose braces are dropped."""
         first = self.token()
         if first.text == "}":
+            self.put_back([first])
             raise Misplaced("unexpected '}'; an argument is missing before it", first.position)
         return self.until(["}"], first) if first.text == "{" else [first]
 
     def optional(self) -> list[Piece] | None:
         return self.until(["]"], self.token()) if self.peek().text == "[" else None
 
+    def number(self) -> int | None:
+        r"""Read a constant such as 43, "2B, '53 or `\+, and the space after it, if one is next."""
+        value: int | None
+        if self.skip("`"):
+            value = ord(self.take().text[-1])
+        else:
+            base, digits = 16 if self.skip('"') else 8 if self.skip("'") else 10, ""
+            while self and self.pending[-1].is_blank:
+                self.take()
+            while self and self.pending[-1].text in [*"0123456789ABCDEF"[:base]]:
+                digits += self.take().text
+            value = int(digits, base) if 0 < len(digits) < 10 else None
+        if self and self.pending[-1].is_blank:
+            self.take()
+        return value
+
     def until(self, ending: Sequence[str], opening: Piece) -> list[Piece]:
         """Read past the first `ending` outside braces, and give what stands before it."""
         read: list[Piece] = []
         depth = 0
-        while self.pending and depth >= 0:
+        while self and depth >= 0:
             read.append(piece := self.pending.pop())
-            last = (" " if part.is_blank else part.text for part in read[-len(ending) :])
-            if depth == 0 and list(last) == list(ending):
-                return read[: -len(ending)]
+            if depth == 0:
+                last = (" " if part.is_blank else part.text for part in read[-len(ending) :])
+                if list(last) == list(ending):
+                    return read[: -len(ending)]
             depth += (piece.text == "{") - (piece.text == "}")
+        self.give_up(read)
         if opening.text in ("{", "["):
             raise Misplaced(f"unclosed '{opening.text}'", opening.position)
         raise Misplaced(f"{opening.text} lacks its '{''.join(ending)[:20]}'", opening.position)
