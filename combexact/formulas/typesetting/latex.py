@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 
 from combexact.errors import unknown
 from combexact.exact import rational
@@ -48,6 +47,7 @@ from combexact.formulas.typesetting.pieces import (
     prefixed,
     suffixed,
 )
+from combexact.formulas.typesetting.printer import Printer
 from combexact.formulas.typesetting.regrouping import regroup
 
 BINOMIALS = ("C", "binom")
@@ -85,22 +85,12 @@ def to_pieces(node: Node, binomials: str, defined: Collection[str], room: float 
     check_binomials(binomials)
     node = regroup(node)
     called = frozenset(part.name for part in walk(node) if isinstance(part, Call))
-    callable_ = (called - FUNCTIONS.keys()).union(defined)
-    return Printer(binomials, room, spelled_names(node).union(defined), callable_).row(node)
+    functions = (called - FUNCTIONS.keys()).union(defined)
+    names = spelled_names(node).union(defined)
+    return _Notation(binomials=binomials, room=room, names=names, functions=functions).row(node)
 
 
-@dataclass(frozen=True)
-class Printer:
-    """`names` are all those in the formula; `functions` are those that brackets may follow."""
-
-    binomials: str
-    room: float | None
-    names: frozenset[str]
-    functions: frozenset[str]
-    indices: frozenset[str] = frozenset()
-    vectors: frozenset[str] = frozenset()
-    in_script: bool = False
-
+class _Notation(Printer):
     def row(self, node: Node) -> Row:
         match node:
             case Number(value, text):
@@ -140,27 +130,11 @@ class Printer:
             case Not(operand):
                 return prefixed(r"\text{not }", self.grouped(operand))
 
-    def whole(self, node: Node) -> str:
-        return flat(replace(self, room=None).row(node))
-
-    def small(self, node: Node) -> str:
-        return replace(self, in_script=True).whole(node)
-
     def slashed(self, node: Node) -> str:
         """A script, in which a simple fraction is not stacked."""
         if isinstance(node, Div) and _is_atom(node.numerator, node.denominator):
             return f"{self.small(node.numerator)}/{self.small(node.denominator)}"
         return self.small(node)
-
-    def fence(self, row: Row, opening: str = "(", closing: str = ")") -> Row:
-        # Brackets that take up most of a line are better broken than moved whole.
-        return fenced(opening, row, closing, self.room and 0.75 * self.room)
-
-    def grouped(self, node: Node, needed: bool = True) -> Row:
-        return self.fence(self.row(node)) if needed else self.row(node)
-
-    def term(self, node: Node) -> Row:
-        return self.grouped(node, isinstance(node, Add | Neg))
 
     def name(self, name: str) -> str:
         if name in self.indices:
@@ -177,7 +151,6 @@ class Printer:
         return row
 
     def product(self, factors: tuple[Node, ...], closed: bool = False) -> Row:
-        """A sum among the factors is bracketed unless it is the last and may stay open."""
         row: Row = []
         for i, factor in enumerate(factors):
             encloses = isinstance(factor, Fold | VectorSum) and (closed or i < len(factors) - 1)

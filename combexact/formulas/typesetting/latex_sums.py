@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from combexact.formulas.syntax import ALL_ALGORITHMS, Fold, Mul, VectorSum
 from combexact.formulas.typesetting.latex_names import script, stem, symbol
 from combexact.formulas.typesetting.pieces import Break, Piece, Row, after, fits, listed, prefixed
-
-if TYPE_CHECKING:
-    from combexact.formulas.typesetting.latex import Printer
+from combexact.formulas.typesetting.printer import Printer
 
 _FOLDS = {"Sum": r"\sum", "Product": r"\prod", "Max": r"\max", "Min": r"\min"}
 

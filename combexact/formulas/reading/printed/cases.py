@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from combexact import limits
 from combexact.formulas.reading.checks import Misplaced, too_deep
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.tokens import IF, OTHERWISE, Tokens
 from combexact.formulas.syntax import (
     Bracket,
@@ -25,9 +25,6 @@ from combexact.formulas.syntax import (
     unused,
     walk,
 )
-
-if TYPE_CHECKING:
-    from combexact.formulas.reading.printed.expressions import Reader
 
 _TOTAL = ("C", "H", "h", "min", "max", "floor", "ceil", "abs", "exp")
 

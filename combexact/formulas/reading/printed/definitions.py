@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from combexact import limits
 from combexact.errors import TooLarge
 from combexact.formulas.reading.checks import Misplaced, checked_size
 from combexact.formulas.reading.context import Context, subscript_node
 from combexact.formulas.reading.printed.cases import first_that_holds
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.tokens import Tokens
 from combexact.formulas.spelling import split_subscript
 from combexact.formulas.syntax import (
@@ -27,9 +28,6 @@ from combexact.formulas.syntax import (
     spelled_names,
     substitute,
 )
-
-if TYPE_CHECKING:
-    from combexact.formulas.reading.printed.expressions import Reader
 
 
 class Row(NamedTuple):
@@ -59,8 +57,8 @@ class Definition:
 class Definitions:
     """`outside` is what the names mean without these definitions."""
 
-    by_name: dict[str, Definition] = field(default_factory=dict)
-    outside: Context = field(default_factory=Context)
+    by_name: dict[str, Definition]
+    outside: Context
     used: set[str] = field(default_factory=set)
     unfinished: list[str] = field(default_factory=list)
     work_left: int = 2 * limits.FORMULA_CHARACTERS

@@ -9,7 +9,8 @@ from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.clauses import Clause, Role, clauses_of, is_range
 from combexact.formulas.reading.printed.definitions import Definition, Definitions, Row
-from combexact.formulas.reading.printed.expressions import ONE_FORMULA, Reader
+from combexact.formulas.reading.printed.expressions import ONE_FORMULA, Grammar
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.signs import tokenize
 from combexact.formulas.reading.printed.tokens import DEFINES, RELATIONS, Tokens
 from combexact.formulas.reading.tex.spans import Span, latex_spans
@@ -40,12 +41,10 @@ def parse_latex(text: str, span: Span, context: Context) -> Node:
     end = span.whole.start + len(text[span.whole.start : span.whole.stop].rstrip("$"))
     clauses = clauses_of(tokenize(span.pieces(text), end))
     heads = _definitions(clauses, context)
-    reader = _reader(clauses, heads, context)
-    tree = _claimed(clauses, heads, reader)
+    tree, used = _read(clauses, heads, context)
     # Without "where", an equation for a name that nothing uses is one more relation.
-    used = reader.definitions.used
     needed = {c: head for c, head in heads.items() if head.name in used or c.role == Role.WHERE}
-    return tree if needed == heads else _claimed(clauses, needed, _reader(clauses, needed, context))
+    return tree if needed == heads else _read(clauses, needed, context)[0]
 
 
 def listed_names(text: str) -> set[str]:
@@ -110,7 +109,7 @@ def _head(clause: Clause) -> Definition | None:
     if sides[0].peek().name == "" and sides[0].peek().text != "{":
         return None
     try:
-        head = Reader(sides[0], Context(naming=True)).read(sides[0])
+        head = Grammar(sides[0], Context(naming=True)).read(sides[0])
     except Misplaced:
         return None
     parameters = tuple(part.name for part in children(head) if isinstance(part, Name))
@@ -135,7 +134,10 @@ def _statements(
     return found
 
 
-def _reader(clauses: list[Clause], heads: dict[Clause, Definition], context: Context) -> Reader:
+def _read(
+    clauses: list[Clause], heads: dict[Clause, Definition], context: Context
+) -> tuple[Node, set[str]]:
+    """The tree under these definitions, and the names of those that it uses."""
     statements, by_name = _statements(clauses, heads), dict[str, Definition]()
     for clause, head in heads.items():
         conditions = _domain(clause, heads, statements[clause])
@@ -149,7 +151,9 @@ def _reader(clauses: list[Clause], heads: dict[Clause, Definition], context: Con
     arities = dict(context.abbreviations)
     arities |= {name: len(d.parameters) for name, d in by_name.items() if not d.is_built_in}
     inner = replace(context, abbreviations=frozenset(arities.items()))
-    return Reader(clauses[0].tokens, inner, definitions=Definitions(by_name, context))
+    definitions = Definitions(by_name, outside=context)
+    reader = Grammar(clauses[0].tokens, inner, defined=definitions.written_out)
+    return _claimed(clauses, heads, reader), definitions.used
 
 
 def _domain(

@@ -7,13 +7,13 @@ sums around it.
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 from combexact.exact.rational import exact
 from combexact.formulas.reading.checks import DECIMAL_COMMA, Misplaced, check_arity, infinite
 from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.cases import read_cases
-from combexact.formulas.reading.printed.definitions import Definitions
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.sets import (
     INCLUSIONS,
     between,
@@ -64,29 +64,20 @@ _WEAKER_THAN_A_SUM = ("", "+", *RELATIONS)
 
 
 @dataclass
-class Reader:
-    """Reads one stretch of tokens; each bracket and script inside gets a reader of its own."""
-
-    tokens: Tokens
-    context: Context
-    # Where the letter e was read as "exp" and where as a "symbol", in the whole formula.
-    uses_of_e: dict[str, int] = field(default_factory=dict)
-    definitions: Definitions = field(default_factory=Definitions)
+class Grammar(Reader):
     open_bars: int = 0
 
     def read(self, tokens: Tokens, context: Context | None = None) -> Node:
-        """The tree of a whole stretch."""
         parts, infixes = tokens.split([r"\over", r"\choose"])
         if len(infixes) == 1:
             top, bottom = (self.read(part, context) for part in parts)
             return Div(top, bottom) if infixes[0].text == r"\over" else Call("C", (top, bottom))
-        node = Reader(tokens, context or self.context, self.uses_of_e, self.definitions).condition()
+        node = replace(
+            self, tokens=tokens, context=context or self.context, open_bars=0
+        ).condition()
         if tokens:
             raise tokens.unexpected(_advice(tokens))
         return node
-
-    def read_list(self, tokens: Tokens) -> tuple[Node, ...]:
-        return tuple(map(self.read, tokens.listed()))
 
     def condition(self) -> Node:
         alternatives: list[list[Node]] = [[]]
@@ -143,7 +134,6 @@ class Reader:
         return minuses % 2 == 1
 
     def term(self, under: str = "") -> Node:
-        r"""A signed product. `under` is the \prod, \max or \min whose term it is."""
         negative = self.negative()
         factors, divided = [self.factor()], False
         while (sign := self.tokens.peek().text) in (r"\cdot", "/") or self.starts_factor():

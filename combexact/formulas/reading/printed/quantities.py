@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.context import Context
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.sets import FAMILY, is_own, read_set
 from combexact.formulas.reading.printed.tokens import RELATIONS, Tokens
 from combexact.formulas.spelling import is_letter
 from combexact.formulas.syntax import Call, Name, Node, children
-
-if TYPE_CHECKING:
-    from combexact.formulas.reading.printed.expressions import Reader
 
 _SETTING = re.compile(rf"mu|Xbb|Xcal|X\^(L|\{{L\}})|{'|'.join(FAMILY)}")
 # The method's choice; the deviation of that choice, or of one algorithm; and the largest deviation.

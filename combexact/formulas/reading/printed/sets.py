@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import re
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.context import Context
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.tokens import Tokens
 from combexact.formulas.spelling import canonical
 from combexact.formulas.syntax import Add, Call, Compare, Name, Neg, Node, Not, Number, joined
-
-if TYPE_CHECKING:
-    from combexact.formulas.reading.printed.expressions import Reader
 
 FAMILY = ("A", "Abb", "Acal")
 # The signs of the conditions that `read_inclusion` reads.

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.cases import only_if
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.sets import (
     between,
     is_family,
@@ -40,11 +40,8 @@ from combexact.formulas.syntax import (
     walk,
 )
 
-if TYPE_CHECKING:
-    from combexact.formulas.reading.printed.expressions import Reader
-
 SIGNS = {r"\sum": "Sum", r"\prod": "Product", r"\max": "Max", r"\min": "Min"}
-_TermReader = Callable[["Reader"], Node]
+_TermReader = Callable[[Reader], Node]
 _NAMING = Context(naming=True)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from combexact.formulas.reading.checks import INFINITY, Misplaced, check_arity, infinite
 from combexact.formulas.reading.context import Context, subscript_node
 from combexact.formulas.reading.printed.quantities import (
@@ -12,6 +10,7 @@ from combexact.formulas.reading.printed.quantities import (
     read_tail,
     without_setting,
 )
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.tokens import (
     DECORATED,
     PROSE,
@@ -22,9 +21,6 @@ from combexact.formulas.reading.printed.tokens import (
 )
 from combexact.formulas.spelling import COUNTS, SIZED, TAILS, canonical, subscripted
 from combexact.formulas.syntax import FUNCTIONS, Add, Call, Name, Neg, Node, Pow
-
-if TYPE_CHECKING:
-    from combexact.formulas.reading.printed.expressions import Reader
 
 _WORDS = frozenset({"CCV", "eps", *FUNCTIONS, *INFINITY})
 _UPPER_TAIL = "Hbar"
@@ -67,7 +63,7 @@ def _meaning(reader: Reader, start: Token, node: Node) -> Node:
     context = reader.context
     if context.naming or not isinstance(node, Name | Call):
         return node
-    if written := reader.definitions.written_out(node, reader, start.position):
+    if reader.defined and (written := reader.defined(node, reader, start.position)):
         return written
     if context.knows(node.name):
         if node.name in INFINITY and isinstance(node, Name) and context.arity(node.name) is None:
