@@ -15,7 +15,7 @@ from combexact.formulas.reading.checks import (
     too_deep,
 )
 from combexact.formulas.reading.context import Context
-from combexact.formulas.reading.plain import latex_span, parse_plain
+from combexact.formulas.reading.plain import Latex, parse_plain
 from combexact.formulas.reading.tex.spans import Span, latex_spans
 from combexact.formulas.syntax import (
     Call,
@@ -61,10 +61,10 @@ def _blanked(text: str, spans: Iterable[range]) -> str:
 
 def _resolved(node: Node, text: str, spans: Mapping[range, Span], context: Context) -> Node:
     """The tree with its LaTeX read and its names given their meanings, sum by sum."""
-    if span := latex_span(node):
+    if isinstance(node, Latex):
         from combexact.formulas.reading.printed.displays import parse_latex
 
-        return parse_latex(text, spans[span], context)
+        return parse_latex(text, spans[node.span], context)
     parts = []
     for child, bound in zip(children(node), bound_names(node), strict=True):
         inner = context

@@ -1,4 +1,7 @@
-"""The plain notation, which looks like Python. Names are left as they were written."""
+"""The plain notation, by an LALR(1) parser (Aho et al., Compilers, section 4.7) for `plain.lark`.
+
+It looks like Python. Names are left as they were written.
+"""
 
 import re
 import unicodedata
@@ -57,15 +60,22 @@ _ADVICE = {
 _OPERANDS = ("NAME", "NUMBER", "LATEX", "LPAR", "OPEN_BRACKET")
 
 
+@dataclass(frozen=True, slots=True)
+class Latex(Name):
+    """Holds the place of the LaTeX at this span of the text."""
+
+    span: range
+
+
 @dataclass(frozen=True)
-class _Span:
+class _Range:
     index: Node
     low: Node
     high: Node
 
 
 def parse_plain(text: str) -> Node:
-    """The tree of a text whose LaTeX is blanked out as in $  $, with placeholders for that."""
+    """The tree of a text whose LaTeX is blanked out as in $  $, with a `Latex` for each."""
     try:
         tokens = list(_parser().lex(text))
         check_brackets(((str(token), token.start_pos or 0) for token in tokens), _CLOSERS)
@@ -80,13 +90,6 @@ def parse_plain(text: str) -> Node:
         raise _unexpected(text[position], advice, position) from None
     except UnexpectedToken as error:
         raise _explained(text, error.token) from None
-
-
-def latex_span(node: Node) -> range | None:
-    """Where in the text the LaTeX that this node stands for is, if it is a placeholder."""
-    if isinstance(node, Name) and node.name.startswith("$"):
-        return range(*map(int, node.name[1:].split(":")))
-    return None
 
 
 def _unexpected(found: str, advice: str | None, position: int) -> Misplaced:
@@ -159,22 +162,23 @@ class _Builder(Transformer[Token, Node]):
         return Name(_name(token))
 
     def latex(self, token: Token) -> Node:
-        return Name(f"${token.start_pos}:{token.end_pos}")
+        span = range(token.start_pos or 0, token.end_pos or 0)
+        return Latex(str(span), span)
 
-    def span(self, index: Node, low: Node, high: Node) -> _Span:
-        return _Span(index, low, high)
+    def span(self, index: Node, low: Node, high: Node) -> _Range:
+        return _Range(index, low, high)
 
     def call(self, token: Token, *arguments: Any) -> Node:
         name = _name(token)
         if name in FOLDS:
             return _fold(token, *arguments)
-        if any(isinstance(argument, _Span) for argument in arguments):
+        if any(isinstance(argument, _Range) for argument in arguments):
             raise Misplaced(f"only {', '.join(FOLDS)} take (index, low, high)", token.start_pos)
         check_arity(name, len(arguments), token.start_pos)
         return Call(name, arguments)
 
     def bracket(self, token: Token, condition: Node) -> Node:
-        if not (is_condition(condition) or latex_span(condition)):
+        if not (is_condition(condition) or isinstance(condition, Latex)):
             raise Misplaced("square brackets hold a condition; group with ( )", token.start_pos)
         return Bracket(condition)
 
@@ -232,23 +236,24 @@ def _name(token: Token) -> str:
     return name
 
 
-def _fold(token: Token, term: Any, *spans: Any) -> Node:
+def _fold(token: Token, term: Node | _Range, *arguments: Node | _Range) -> Node:
     kind = str(token)
-    match spans:
-        case _ if isinstance(term, _Span):
-            pass
-        case [_Span(Call(vector, (Name(entry),)), low, high), _Span(Name(j), first, last)]:
+    message = f"malformed {kind}; write {kind}(term, (index, low, high))"
+    if isinstance(term, _Range) or not arguments:
+        raise Misplaced(message, token.start_pos)
+    match arguments:
+        case [_Range(Call(vector, (Name(entry),)), low, high), _Range(Name(j), first, last)]:
             if kind == "Sum" and entry == j != vector and vector not in FUNCTIONS:
-                return VectorSum(term, vector, low, high, j, first, last)
-        case [_, *_] if all(_is_index(span) for span in spans):
-            for span in spans:
-                term = Fold(kind, term, span.index.name, span.low, span.high)
-            return term  # type: ignore[no-any-return]
-    raise Misplaced(f"malformed {kind}; write {kind}(term, (index, low, high))", token.start_pos)
-
-
-def _is_index(span: object) -> bool:
-    return isinstance(span, _Span) and isinstance(span.index, Name) and not latex_span(span.index)
+                return VectorSum(
+                    term, vector=vector, low=low, high=high, index=j, first=first, last=last
+                )
+    for argument in arguments:
+        match argument:
+            case _Range(Name() as index, low, high) if not isinstance(index, Latex):
+                term = Fold(kind, term, index=index.name, low=low, high=high)
+            case _:
+                raise Misplaced(message, token.start_pos)
+    return term
 
 
 @cache

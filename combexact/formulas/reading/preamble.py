@@ -14,7 +14,7 @@ from combexact.formulas.reading.checks import Misplaced, too_deep
 from combexact.formulas.reading.printed.signs import KNOWN
 from combexact.formulas.reading.tex import layout
 from combexact.formulas.reading.tex.macros import Macro, expand
-from combexact.formulas.reading.tex.source import Piece, Source, lex, separated
+from combexact.formulas.reading.tex.source import Source, TexToken, lex, separated
 from combexact.formulas.reading.tex.spans import latex_spans
 
 Data = TypeVar("Data")
@@ -54,17 +54,17 @@ class Preamble:
                 raise InputError("two keys are the same once their macros are written out")
         return cast(Data, written)
 
-    def _expanded(self, pieces: list[Piece]) -> str:
-        delimiters = {r"\[": (r"\[", r"\]"), r"\(": (r"\(", r"\)")}.get(Source(pieces).peek().text)
+    def _expanded(self, tokens: list[TexToken]) -> str:
+        delimiters = {r"\[": (r"\[", r"\]"), r"\(": (r"\(", r"\)")}.get(Source(tokens).peek().text)
         macros = {name: m for name, m in self.macros.items() if name not in (delimiters or ())}
-        expansion = expand(pieces, macros)
-        origins = {(piece.text, piece.position): piece.origin for piece in expansion}
-        for piece in layout.plain(expansion):
-            origin = origins.get((piece.text, piece.position))
-            if origin and piece.is_command and piece.text not in KNOWN:
-                problem = f"the macro {origin[0]} uses {piece.text[:30]}, which cannot be read,"
-                raise Misplaced(problem, piece.position)
-        return "".join(piece.text for piece in separated(expansion))
+        expansion = expand(tokens, macros)
+        origins = {(token.text, token.position): token.origin for token in expansion}
+        for token in layout.plain(expansion):
+            origin = origins.get((token.text, token.position))
+            if origin and token.is_command and token.text not in KNOWN:
+                problem = f"the macro {origin[0]} uses {token.text[:30]}, which cannot be read,"
+                raise Misplaced(problem, token.position)
+        return "".join(token.text for token in separated(expansion))
 
 
 def read_preamble(*paths: PathLike | None) -> Preamble:

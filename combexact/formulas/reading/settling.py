@@ -13,7 +13,7 @@ from combexact.formulas.reading.tex import layout
 from combexact.formulas.reading.tex.files import ACTIVE, CATEGORIES, LETTER, OTHER, active
 from combexact.formulas.reading.tex.macros import Macro, alias, expand
 from combexact.formulas.reading.tex.meanings import CATCODE, MATHCODE, STANDARD, Possible
-from combexact.formulas.reading.tex.source import Piece, lex, spelled
+from combexact.formulas.reading.tex.source import TexToken, lex, spelled
 
 Macros = Mapping[str, Macro]
 
@@ -93,12 +93,13 @@ def _printed(name: str, meanings: Possible) -> list[Macro]:
     if name.startswith(MATHCODE):
         return changed
     return [
-        Macro((Piece(active(character)),)) if x.alias == str(ACTIVE) else _TWO_WAYS for x in changed
+        Macro((TexToken(active(character)),)) if x.alias == str(ACTIVE) else _TWO_WAYS
+        for x in changed
     ]
 
 
-def _used(name: str, meaning: Macro, macros: Macros) -> list[Piece]:
-    return expand([Piece(name), *lex("{x}{y}")], {**macros, name: meaning})
+def _used(name: str, meaning: Macro, macros: Macros) -> list[TexToken]:
+    return expand([TexToken(name), *lex("{x}{y}")], {**macros, name: meaning})
 
 
 def _looks_like(name: str, meaning: Macro, macros: Macros) -> bool:

@@ -31,11 +31,9 @@ from combexact.formulas.syntax import (
     walk,
 )
 from combexact.formulas.text import to_text
-from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
-from combexact.formulas.typesetting.latex_sums import fold_row
-from combexact.formulas.typesetting.pieces import (
+from combexact.formulas.typesetting.boxes import (
+    Box,
     Break,
-    Piece,
     Row,
     after,
     deeper,
@@ -47,6 +45,8 @@ from combexact.formulas.typesetting.pieces import (
     prefixed,
     suffixed,
 )
+from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
+from combexact.formulas.typesetting.latex_sums import fold_row
 from combexact.formulas.typesetting.printer import Printer
 from combexact.formulas.typesetting.regrouping import regroup
 
@@ -77,11 +77,11 @@ def to_latex(node: Node, binomials: str = "C", *, defined: Collection[str] = ())
     >>> print(to_latex(parse("Sum(C(n, j)**2, (j, 0, n))"), binomials="binom"))
     \sum_{j=0}^{n} \binom{n}{j}^2
     """
-    return flat(to_pieces(node, binomials, defined, room=None))
+    return flat(to_boxes(node, binomials, defined, room=None))
 
 
-def to_pieces(node: Node, binomials: str, defined: Collection[str], room: float | None) -> Row:
-    """The formula in pieces, none of them wider than `room` em if that can be helped."""
+def to_boxes(node: Node, binomials: str, defined: Collection[str], room: float | None) -> Row:
+    """The formula in boxes, none of them wider than `room` em if that can be helped."""
     check_binomials(binomials)
     node = regroup(node)
     called = frozenset(part.name for part in walk(node) if isinstance(part, Call))
@@ -97,9 +97,9 @@ class _Notation(Printer):
                 number = digits(text.rstrip("%") or rational.latex(value))
                 return suffixed(number, r"\%" * text.endswith("%"))
             case Sign(latex):
-                return [Piece(latex)]
+                return [Box(latex)]
             case Name(name):
-                return [Piece(self.name(name))]
+                return [Box(self.name(name))]
             case Call():
                 return self.call(node)
             case Add(terms):
@@ -190,7 +190,7 @@ class _Notation(Printer):
         top, bottom = node.numerator, node.denominator
         fraction = rf"\frac{{{self.whole(top)}}}{{{self.whole(bottom)}}}"
         if fits(fraction, self.room):
-            return [Piece(fraction)]
+            return [Box(fraction)]
         if top != Number(1) and fits(self.whole(bottom), self.room and self.room / 2):
             factors = top.factors if isinstance(top, Mul) else (top,)
             return self.product((Div(Number(1), bottom), *factors), closed=True)
@@ -234,7 +234,7 @@ class _Notation(Printer):
             return suffixed(self.grouped(arguments[0], not _is_atom(arguments[0])), "!")
         head, rest = self.head(name, arguments)
         if fits(head, self.room and self.room - 1):
-            return self.applied(head, rest) if rest else [Piece(head)]
+            return self.applied(head, rest) if rest else [Box(head)]
         return self.applied(f"\\{name}" if name == "exp" else symbol(name), arguments)
 
     def head(self, name: str, arguments: tuple[Node, ...]) -> tuple[str, tuple[Node, ...]]:
@@ -270,13 +270,14 @@ class _Notation(Printer):
                 return str(tail(name, self.slashed(x))), ()
             case _, (x,) if not _LONE_SYMBOL.fullmatch(inner := self.whole(x)):
                 # The braces tell a call from a product, whichever functions the reader knows.
-                return f"{symbol(name)}{{{flat(fenced('(', [Piece(inner)], ')', None))}}}", ()
+                return f"{symbol(name)}{{{flat(fenced('(', [Box(inner)], ')', None))}}}", ()
         return symbol(name), arguments
 
     def is_tail(self, name: str, threshold: Node) -> bool:
         """Whether Q(x) may print as Q_x: Q_c is CCV, and Q_x may be a name of the user's."""
         spelled = to_text(threshold) if _is_atom(threshold) else ""
-        clashes = {f"{name[0]}_", subscripted(name[0], spelled)} & self.names
+        letter, _, _variant = name.partition("_")
+        clashes = {f"{letter}_", subscripted(letter, spelled)} & self.names
         return bool(tail(name, "")) and spelled != "c" and not clashes
 
 

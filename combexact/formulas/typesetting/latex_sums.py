@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from combexact.formulas.syntax import ALL_ALGORITHMS, Fold, Mul, VectorSum
+from combexact.formulas.typesetting.boxes import Box, Break, Row, after, fits, listed, prefixed
 from combexact.formulas.typesetting.latex_names import script, stem, symbol
-from combexact.formulas.typesetting.pieces import Break, Piece, Row, after, fits, listed, prefixed
 from combexact.formulas.typesetting.printer import Printer
 
 _FOLDS = {"Sum": r"\sum", "Product": r"\prod", "Max": r"\max", "Min": r"\min"}
@@ -33,7 +33,7 @@ def fold_row(printer: Printer, node: Fold | VectorSum) -> Row:
         term = inner.product(node.term.factors, closed=True)
     else:
         term = inner.term(node.term)
-    return [Piece(sign), *after(Break.LAST_RESORT, " ", term)]
+    return [Box(sign), *after(Break.LAST_RESORT, " ", term)]
 
 
 def _spelled_out(
@@ -49,7 +49,7 @@ def _spelled_out(
         ends = (node.first, node.last)
     low, high = map(printer.row, ends)
     ranges.append(
-        listed([[Piece(index), *after(Break.LAST_RESORT, " = ", low)], [Piece(r"\dots")], high])
+        listed([[Box(index), *after(Break.LAST_RESORT, " = ", low)], [Box(r"\dots")], high])
     )
     return prefixed(symbol(kind), printer.fence(listed([*ranges, inner.row(node.term)], ";")))
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 
 from combexact.formulas.syntax import Add, Neg, Node
-from combexact.formulas.typesetting.pieces import Row, fenced, flat
+from combexact.formulas.typesetting.boxes import Row, fenced, flat
 
 
 @dataclass(frozen=True, kw_only=True)

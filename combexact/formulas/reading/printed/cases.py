@@ -64,7 +64,7 @@ def only_if(condition: Node, value: Node, kind: str = "Sum") -> Node:
     if kind == "Sum" and not any(map(_may_be_undefined, walk(value))):
         return Bracket(condition) if value == Number(1) else Mul((Bracket(condition), value))
     index = unused("once", spelled_names(value) | spelled_names(condition))
-    return Fold(kind, value, index, Number(1), Bracket(condition))
+    return Fold(kind, value, index=index, low=Number(1), high=Bracket(condition))
 
 
 def _may_be_undefined(node: Node) -> bool:

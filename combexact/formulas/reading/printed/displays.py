@@ -39,7 +39,7 @@ def parse_latex(text: str, span: Span, context: Context) -> Node:
     A formula under hypotheses is `not hypotheses or formula`.
     """
     end = span.whole.start + len(text[span.whole.start : span.whole.stop].rstrip("$"))
-    clauses = clauses_of(tokenize(span.pieces(text), end))
+    clauses = clauses_of(tokenize(span.tokens(text), end))
     heads = _definitions(clauses, context)
     tree, used = _read(clauses, heads, context)
     # Without "where", an equation for a name that nothing uses is one more relation.
@@ -49,7 +49,7 @@ def parse_latex(text: str, span: Span, context: Context) -> Node:
 
 def listed_names(text: str) -> set[str]:
     r"""The names that a readable text runs over whole numbers, by d = 1, \dots, D or a \in A."""
-    clauses = (clauses_of(tokenize(span.pieces(text), len(text)))[1:] for span in latex_spans(text))
+    clauses = (clauses_of(tokenize(span.tokens(text), len(text)))[1:] for span in latex_spans(text))
     ranges = [x.tokens.split(["=", r"\in"])[0] for x in chain(*clauses) if is_range(x.tokens)]
     whole = (name for name, *among in ranges if among and _is_discrete(among[0]))
     return {canonical(name.spelled()) for name in whole}

@@ -1,7 +1,7 @@
-"""The grammar of printed formulas. What could be read in two ways is an error.
+"""The grammar of printed formulas, by recursive descent (Aho et al., Compilers, section 4.4).
 
-It is written as recursive descent, because whether `n(a)` is a call or a product depends on the
-sums around it.
+No table would do, because whether `n(a)` is a call or a product depends on the sums around it.
+What could be read in two ways is an error.
 """
 
 from __future__ import annotations

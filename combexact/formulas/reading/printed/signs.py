@@ -23,12 +23,12 @@ from combexact.formulas.reading.printed.tokens import (
     Tokens,
 )
 from combexact.formulas.reading.tex import layout
-from combexact.formulas.reading.tex.source import Piece, separated
+from combexact.formulas.reading.tex.source import TexToken, separated
 from combexact.formulas.reading.tex.spans import latex_spans
 from combexact.formulas.spelling import COMMANDS, NAME_OF_COMMAND, NAME_OF_LETTER
 from combexact.plaintext import printable
 
-OPERATORS = ("min", "max", "exp", "log", "ln")
+_OPERATORS = ("min", "max", "exp", "log", "ln")
 _SYNONYMS = {
     synonym: sign
     for sign, synonyms in {
@@ -110,14 +110,14 @@ _OTHERS = (
 # Every command that has a meaning in a formula.
 KNOWN = frozenset(
     {*_SYNONYMS, *_SYNONYMS.values(), *NAME_OF_COMMAND, *CLOSERS, *CLOSERS.values(), *_SIZES}
-    | {f"\\{name}" for name in (*_OTHERS.split(), *OPERATORS, *_DECORATIONS, *"\\[]()>%_$\n")}
+    | {f"\\{name}" for name in (*_OTHERS.split(), *_OPERATORS, *_DECORATIONS, *"\\[]()>%_$\n")}
     | {*layout.COMMANDS, r"\mathrm", r"\mathsf"}
 )
 
 
-def tokenize(pieces: Sequence[Piece], end: int) -> Tokens:
+def tokenize(source: Sequence[TexToken], end: int) -> Tokens:
     tokens: list[Token] = []
-    for token in _without_braces(list(_Scanner(pieces).tokens())):
+    for token in _without_braces(list(_Scanner(source).tokens())):
         # Russian typography repeats an operator at the start of the next line.
         repeated = tokens and token.gap == Gap.LINE and token.text == tokens[-1].text
         if not (repeated and token.text in ("+", "-", r"\cdot", *RELATIONS)):
@@ -132,7 +132,7 @@ def spelling_of(text: str) -> tuple[str, ...]:
         spans = list(latex_spans(text))
         if len(spans) != 1 or spans[0].whole != range(len(text.rstrip())):
             return ()
-        tokens = tokenize(spans[0].pieces(text), len(text))
+        tokens = tokenize(spans[0].tokens(text), len(text))
     except (Misplaced, RecursionError):
         return ()
     signs = tuple(sign for sign, _ in tokens.signs())
@@ -142,10 +142,10 @@ def spelling_of(text: str) -> tuple[str, ...]:
 
 
 class _Scanner:
-    def __init__(self, pieces: Sequence[Piece]) -> None:
-        plain = list(separated(layout.plain(pieces)))
-        self.text = "".join(piece.text for piece in plain)
-        self.positions = [piece.position for piece in plain for _ in piece.text]
+    def __init__(self, source: Sequence[TexToken]) -> None:
+        plain = list(separated(layout.plain(source)))
+        self.text = "".join(part.text for part in plain)
+        self.positions = [part.position for part in plain for _ in part.text]
         self.open_cases = 0
 
     def tokens(self) -> Iterator[Token]:
@@ -187,7 +187,7 @@ class _Scanner:
 
 
 def _name(word: str, font: str, position: int) -> Token:
-    if word in _LOGIC or (font == "operatorname" and word in OPERATORS):
+    if word in _LOGIC or (font == "operatorname" and word in _OPERATORS):
         return Token(_LOGIC.get(word) or _SYNONYMS.get(f"\\{word}", f"\\{word}"), position)
     if "-" in word and font not in ("text", PROSE):
         raise Misplaced(f"'{word}' is not a name", position)
@@ -208,7 +208,7 @@ def _decorated(base: str, suffix: str, position: int) -> Token:
     name = NAME_OF_COMMAND.get(base, base)
     if not name.isalpha():
         raise Misplaced(f"unexpected '{base}'; a mark or an alphabet takes a letter", position)
-    return Token(name + suffix, position, name=name + suffix, font=DECORATED)
+    return Token(name + suffix, position, name=name + suffix, font=DECORATED, marked_letter=name)
 
 
 def _without_braces(tokens: list[Token]) -> list[Token]:

@@ -107,7 +107,8 @@ def _fold(
     elif conditions:
         term = only_if(joined("and", conditions), term, kind)
     for index, limits in reversed([*zip(indices, ranges, strict=True)]):
-        term = Fold(kind, term, index, *_limits(sign, kind, term, index, limits))
+        low, high = _limits(sign, kind, term, index, limits)
+        term = Fold(kind, term, index=index, low=low, high=high)
         if limits.high == ALL_ALGORITHMS[1]:
             _check_thresholds(sign, term, index)
     return term
@@ -236,7 +237,7 @@ def _member(reader: Reader, sign: Token, variable: Node, among: Tokens) -> _Rang
         return _Range(variable, *ALL_ALGORITHMS)
     if among.peek().font or not among.peek().name or not reader.context.knows("algorithms"):
         raise _malformed(sign)
-    return _Range(variable, *ALL_ALGORITHMS, is_member(reader, variable, among))
+    return _Range(variable, *ALL_ALGORITHMS, condition=is_member(reader, variable, among))
 
 
 def _chain(reader: Reader, parts: list[Tokens], signs: list[str]) -> list[_Range]:
@@ -275,4 +276,12 @@ def _vector_sum(
     if vector in (index, *FUNCTIONS):
         raise _malformed(sign)
     term = read_term(replace(reader, context=reader.context.with_vector(vector)))
-    return VectorSum(term, vector, inner.low, inner.high, index, outer.low, outer.high)
+    return VectorSum(
+        term,
+        vector=vector,
+        low=inner.low,
+        high=inner.high,
+        index=index,
+        first=outer.low,
+        last=outer.high,
+    )

@@ -186,7 +186,7 @@ def _count(reader: Reader, start: Token, lower: Tokens, upper: Tokens) -> Node:
         message = rf"unfinished {start.name}; write {start.name}_L^{{\ell,m}}(s)"
         raise Misplaced(message, start.position)
     arguments += _arguments(reader)
-    check_arity(start.name[0], len(arguments), start.position)
+    check_arity("H" if start.name == _UPPER_TAIL else start.name, len(arguments), start.position)
     return Call(start.name, arguments)
 
 
@@ -194,7 +194,7 @@ def _use(reader: Reader, start: Token, stem: str, lower: Tokens | None, raised: 
     """A name, an abbreviation or a function, with the arguments that belong to it."""
     context = reader.context
     name, leading = _subscripted(reader, start, stem, lower) if lower else (canonical(stem), ())
-    if start.font == DECORATED and stem.startswith(TAILS):
+    if start.marked_letter in TAILS:
         _skip_setting(reader)
     arguments: tuple[Node, ...] = ()
     if _opens(reader.tokens) and _is_call(reader, name, leading, raised):
@@ -232,9 +232,8 @@ def _subscripted(
         return subscripted(stem, simple), ()
     if not (abbreviated or entry) and all(token.name == token.text for token in lower.items):
         return subscripted(stem, lower.spelled(len(lower.items))), ()
-    return stem if entry else f"{stem}_", (subscript_node(simple),) if simple else reader.read_list(
-        lower
-    )
+    arguments = (subscript_node(simple),) if simple else reader.read_list(lower)
+    return stem if entry else f"{stem}_", arguments
 
 
 def _opens(tokens: Tokens) -> bool:

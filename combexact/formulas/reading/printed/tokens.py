@@ -38,7 +38,7 @@ class Gap(IntEnum):
 class Token:
     r"""`name` is set for a letter or a word. In \mathit a letter has no special meaning.
 
-    A `tabbed` token follows an &.
+    A `tabbed` token follows an &. The `marked_letter` of \tilde Q is Q.
     """
 
     text: str
@@ -47,6 +47,7 @@ class Token:
     name: str = ""
     font: str = ""
     tabbed: bool = False
+    marked_letter: str = ""
 
     @property
     def is_digit(self) -> bool:

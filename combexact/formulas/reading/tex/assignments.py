@@ -23,7 +23,7 @@ from combexact.formulas.reading.tex.meanings import (
     changed_by,
     either,
 )
-from combexact.formulas.reading.tex.source import Piece, Source, lex, spelled
+from combexact.formulas.reading.tex.source import Source, TexToken, lex, spelled
 
 # The name whose meaning says that a package is loaded. That of "latex" is set by the class.
 LOADED = "package "
@@ -33,16 +33,16 @@ _UNKNOWN = Macro(flaw="has a definition that cannot be followed")
 _FOREIGN = Macro(flaw="may keep the meaning that a package gave it")
 
 
-def _name(source: Source) -> Piece:
+def _name(source: Source) -> TexToken:
     source.skip("*")
     source.skip(r"\noexpand")
     if source.peek().text in ("", "}"):
         return HOLE
     tokens = [token for token in source.argument() if not token.is_blank]
-    return tokens[0] if len(tokens) == 1 else Piece("\\" + spelled(tokens))
+    return tokens[0] if len(tokens) == 1 else TexToken("\\" + spelled(tokens))
 
 
-def _def(tex: Interpreter, token: Piece, source: Source) -> None:
+def _def(tex: Interpreter, token: TexToken, source: Source) -> None:
     name = _name(source)
     if token.text in (r"\gdef", r"\xdef"):
         tex.prefixes.add(r"\global")
@@ -58,7 +58,7 @@ def _def(tex: Interpreter, token: Piece, source: Source) -> None:
     tex.assign(token, name, (replace(macro, traits=frozenset(traits)),))
 
 
-def _let(tex: Interpreter, token: Piece, source: Source) -> None:
+def _let(tex: Interpreter, token: TexToken, source: Source) -> None:
     name = _name(source)
     source.skip("=")
     if token.text == r"\let":
@@ -69,14 +69,14 @@ def _let(tex: Interpreter, token: Piece, source: Source) -> None:
     tex.assign(token, name, tex.possible(other) if is_known else (_UNKNOWN,))
 
 
-def _declare(tex: Interpreter, token: Piece, source: Source) -> None:
+def _declare(tex: Interpreter, token: TexToken, source: Source) -> None:
     name, command = _name(source), token.text.lower()
     if is_environment := command.endswith("environment"):
-        name = tex.name(Source([*_letters(name), Piece(r"\endcsname")]), token)
+        name = tex.name(Source([*_letters(name), TexToken(r"\endcsname")]), token)
     try:
         macro = DECLARATIONS[token.text](source)
         if is_environment:
-            closing = Piece(r"\end" + name.text[1:])
+            closing = TexToken(r"\end" + name.text[1:])
             tex.assign(token, closing, (Macro(tidied(source.argument())),))
     except Misplaced:
         macro = _UNKNOWN
@@ -95,7 +95,7 @@ def _declare(tex: Interpreter, token: Piece, source: Source) -> None:
     return tex.assign(token, name, (macro,))
 
 
-def _letters(name: Piece) -> list[Piece]:
+def _letters(name: TexToken) -> list[TexToken]:
     return lex(name.text.removeprefix("\\"))
 
 
@@ -136,12 +136,12 @@ def _showing(code: int | None, command: str = r"\mathchar") -> Macro:
     return _UNKNOWN if code is None else Macro(tidied(lex(f"{command}{code} ")))
 
 
-def _character_def(tex: Interpreter, token: Piece, source: Source) -> None:
+def _character_def(tex: Interpreter, token: TexToken, source: Source) -> None:
     name = _name(source)
     tex.assign(token, name, (_showing(tex.number(source), token.text.removesuffix("def")),))
 
 
-def _code(tex: Interpreter, token: Piece, source: Source) -> None:
+def _code(tex: Interpreter, token: TexToken, source: Source) -> None:
     r"""\catcode, \mathcode and their kin."""
     place, table = tex.number(source), f"{token.text[1:]} "
     is_assignment = source.peek().text[:1] in ("=", "\\", '"', "#") or source.peek().text.isdigit()
@@ -152,46 +152,46 @@ def _code(tex: Interpreter, token: Piece, source: Source) -> None:
         matters = table == MATHCODE or (table == CATCODE and code not in (LETTER, OTHER, None))
         if matters and not tex.is_published(token):
             for other in _PRINTED:
-                tex.assign(token, Piece(table + other), (changed_by(token.text),))
+                tex.assign(token, TexToken(table + other), (changed_by(token.text),))
         return
     meaning = changed_by(token.text) if code is None else alias(str(code))
     if table == MATHCODE:
         is_active = code == _MATH_ACTIVE
-        meaning = Macro((Piece(active(character(place))),)) if is_active else _showing(code)
+        meaning = Macro((TexToken(active(character(place))),)) if is_active else _showing(code)
     is_new = table == CATCODE and CATEGORIES.get(character(place)) != code
     is_unsure = tex.meanings.branches and not (tex.meanings.groups or tex.is_published(token))
     if is_new and is_unsure and code in (ESCAPE, COMMENT):
         tex.lost = changed_by(r"a \catcode that may not be set")
-    tex.assign(token, Piece(table + character(place)), (meaning,))
+    tex.assign(token, TexToken(table + character(place)), (meaning,))
 
 
-def _math_symbol(tex: Interpreter, token: Piece, source: Source) -> None:
+def _math_symbol(tex: Interpreter, token: TexToken, source: Source) -> None:
     name, _, font = _name(source), source.argument(), spelled(source.argument())
     slot = tex.number(Source(source.argument()))
     glyph = _showing(None if slot is None else FAMILIES.get(font, int(name.is_command)) << 8 | slot)
     is_sign = name.text in tex.meanings.signs or not name.is_command
     if not name.is_command and not is_hole(name):
-        name = Piece(MATHCODE + name.text)
+        name = TexToken(MATHCODE + name.text)
     # In another font, the slot of the sign itself is taken for that sign.
     other = () if font in FAMILIES else (alias(name.text) if is_sign else _UNKNOWN,)
     tex.prefixes.add(r"\global")
     tex.assign(token, name, (*other, glyph))
 
 
-def _unicode_character(tex: Interpreter, token: Piece, source: Source) -> None:
+def _unicode_character(tex: Interpreter, token: TexToken, source: Source) -> None:
     first, body = source.argument(), tidied(source.argument())
-    code = Source([Piece("`" if token.text == r"\newunicodechar" else '"'), *first]).number()
+    code = Source([TexToken("`" if token.text == r"\newunicodechar" else '"'), *first]).number()
     if code is not None:
         tex.prefixes.add(r"\global")
-        tex.assign(token, Piece(MATHCODE + character(code)), (Macro(body),))
+        tex.assign(token, TexToken(MATHCODE + character(code)), (Macro(body),))
 
 
-def _change_case(tex: Interpreter, token: Piece, source: Source) -> None:
+def _change_case(tex: Interpreter, token: TexToken, source: Source) -> None:
     is_upper, changed = token.text == r"\uppercase", []
     for part in source.argument():
         text, key = part.text, ("uccode " if is_upper else "lccode ") + part.text
         if key in tex.meanings and tex.meanings[key] != (alias(key),):
-            code = tex.sure(Piece(key))
+            code = tex.sure(TexToken(key))
             text = character(int(code.alias)) if code else HOLE.text
             text = active(text) if code and part.text == "~" else text
         elif text in ascii_letters:
@@ -200,7 +200,7 @@ def _change_case(tex: Interpreter, token: Piece, source: Source) -> None:
     source.put_back(changed)
 
 
-def _loop(tex: Interpreter, token: Piece, source: Source) -> None:
+def _loop(tex: Interpreter, token: TexToken, source: Source) -> None:
     r"""\foreach \x in {a, b} {..} runs its body with \x as any of the items."""
     head = source.until(["i", "n"], token)
     values = source.argument()
@@ -215,7 +215,7 @@ def _loop(tex: Interpreter, token: Piece, source: Source) -> None:
     tex.meanings.end_group(certain=is_pgf)
 
 
-def _loop_values(listed: list[Piece]) -> Possible:
+def _loop_values(listed: list[TexToken]) -> Possible:
     """Each item of a list, each of its characters, and each letter or digit if it has dots."""
     text = spelled(listed)
     if re.search(r"[\\#]", text):
@@ -227,11 +227,11 @@ def _loop_values(listed: list[Piece]) -> Possible:
     return tuple(Macro(tuple(lex(word))) for word in sorted(words))
 
 
-def _expanded(tex: Interpreter, _: Piece, source: Source) -> None:
+def _expanded(tex: Interpreter, _: TexToken, source: Source) -> None:
     source.put_back(tex.expanded(source.argument()))
 
 
-def _lose(tex: Interpreter, token: Piece, _: Source) -> None:
+def _lose(tex: Interpreter, token: TexToken, _: Source) -> None:
     if not tex.is_published(token):
         tex.lost = changed_by(f"{token.text}, which cannot be followed")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.tex.interpreter import Command, Conditional, Interpreter
 from combexact.formulas.reading.tex.macros import Macro, alias
-from combexact.formulas.reading.tex.source import Piece, Source, lex
+from combexact.formulas.reading.tex.source import Source, TexToken, lex
 
 UNDEFINED = (r"\relax", r"\undefined", r"\@undefined")
 _ENDINGS = (r"\else", r"\or", r"\fi")
@@ -15,7 +15,7 @@ _PRIMITIVES = (
 )
 
 
-def _if(tex: Interpreter, token: Piece, source: Source) -> None:
+def _if(tex: Interpreter, token: TexToken, source: Source) -> None:
     is_negated = token.text == r"\unless"
     holds = _test(tex, _primitive(tex, source.token()) if is_negated else token.text, source)
     if holds is not None and holds == is_negated:
@@ -35,9 +35,9 @@ def _test(tex: Interpreter, name: str, source: Source) -> bool | None:
     if name == r"\ifdefined":
         operand = source.take()
     elif name == r"\ifcsname":
-        operand = tex.name(source, Piece(name))
+        operand = tex.name(source, TexToken(name))
     elif name == r"\ifnamed":
-        operand = tex.name(Source([*source.argument(), Piece(r"\endcsname")]), Piece(name))
+        operand = tex.name(Source([*source.argument(), TexToken(r"\endcsname")]), TexToken(name))
     else:
         return {r"\iftrue": True, r"\iffalse": False}.get(name)
     # A package that we do not see may have defined any other name.
@@ -56,7 +56,7 @@ def _are_same(first: Macro | None, second: Macro | None) -> bool | None:
     return None if first.body == second.body or first.traits | second.traits else False
 
 
-def _primitive(tex: Interpreter, token: Piece) -> str:
+def _primitive(tex: Interpreter, token: TexToken) -> str:
     """The outside command that a token may be, or "" for a macro."""
     names = [meaning.alias for meaning in tex.possible(token) if meaning.alias]
     return r"\if" if len(names) > 1 and names[-1].startswith(r"\if") else "".join(names[-1:])
@@ -64,7 +64,7 @@ def _primitive(tex: Interpreter, token: Piece) -> str:
 
 def _skip(tex: Interpreter, source: Source, ending: str) -> str:
     r"""Pass over a branch, up to its `ending` or its \fi. Gives which it was."""
-    skipped, depth = list[Piece](), 0
+    skipped, depth = list[TexToken](), 0
     while source:
         skipped.append(token := source.take())
         name = _primitive(tex, token) if token.is_command else ""
@@ -75,7 +75,7 @@ def _skip(tex: Interpreter, source: Source, ending: str) -> str:
     raise Misplaced(r"a conditional lacks its \fi", 0)
 
 
-def _end_branch(tex: Interpreter, token: Piece, source: Source) -> None:
+def _end_branch(tex: Interpreter, token: TexToken, source: Source) -> None:
     if not tex.conditionals:
         if not token.origin:
             tex.meanings.doubt_history()
@@ -99,7 +99,7 @@ def _end_branch(tex: Interpreter, token: Piece, source: Source) -> None:
             tex.one_of(alternatives if len(alternatives) == 2 else [*alternatives, []], source)
 
 
-def _expand_after(tex: Interpreter, _: Piece, source: Source) -> None:
+def _expand_after(tex: Interpreter, _: TexToken, source: Source) -> None:
     first = source.take()
     if tex.conditionals and _primitive(tex, source.peek()) in _ENDINGS:
         tex.conditionals[-1].after.append(first)
@@ -108,11 +108,11 @@ def _expand_after(tex: Interpreter, _: Piece, source: Source) -> None:
         tex.expand_after(source)
 
 
-def _one_of(tex: Interpreter, _: Piece, source: Source) -> None:
+def _one_of(tex: Interpreter, _: TexToken, source: Source) -> None:
     tex.one_of([source.argument(), source.argument()], source)
 
 
-def _if_next_character(tex: Interpreter, _: Piece, source: Source) -> None:
+def _if_next_character(tex: Interpreter, _: TexToken, source: Source) -> None:
     wanted, alternatives = source.token(), [source.argument(), source.argument()]
     if source.peek().text[:1] in ("", "#"):
         tex.one_of(alternatives, source)
@@ -120,14 +120,14 @@ def _if_next_character(tex: Interpreter, _: Piece, source: Source) -> None:
         source.put_back(alternatives[source.peek().text != wanted.text])
 
 
-def _new_flag(tex: Interpreter, token: Piece, source: Source) -> None:
+def _new_flag(tex: Interpreter, token: TexToken, source: Source) -> None:
     flag = source.token()
     if tex.is_published(token):
         return
     tex.assign(token, flag, (alias(r"\iffalse"),))
     for value in ("true", "false") if flag.text.startswith(r"\if") else ():
-        setter = Macro((Piece(r"\let"), Piece(flag.text), *lex(rf"\if{value}")))
-        tex.assign(token, Piece(f"\\{flag.text[3:]}{value}"), (setter,))
+        setter = Macro((TexToken(r"\let"), TexToken(flag.text), *lex(rf"\if{value}")))
+        tex.assign(token, TexToken(f"\\{flag.text[3:]}{value}"), (setter,))
 
 
 CONDITIONALS: dict[str, Command] = {

@@ -7,26 +7,28 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from combexact.formulas.reading.tex.macros import NO_VALUE, Macro, Parameter, macro
-from combexact.formulas.reading.tex.source import Piece, Source, spelled, wrapped
+from combexact.formulas.reading.tex.source import Source, TexToken, spelled, wrapped
 
-UNREADABLE = Macro(flaw="has kinds of arguments that cannot be read")
+_UNREADABLE = Macro(flaw="has kinds of arguments that cannot be read")
 _INDIRECT = frozenset({"indirect"})
 
 
-def tidied(pieces: Iterable[Piece]) -> tuple[Piece, ...]:
+def tidied(tokens: Iterable[TexToken]) -> tuple[TexToken, ...]:
     """Without places, so that equal definitions compare equal."""
-    return tuple(Piece(" " if piece.is_blank else piece.text) for piece in pieces)
+    return tuple(TexToken(" " if token.is_blank else token.text) for token in tokens)
 
 
 def read_def(source: Source) -> Macro:
     delimiters: list[list[str]] = [[]]
-    while (piece := source.take()).text != "{":
-        if re.fullmatch("#[1-9]", piece.text):
+    while (token := source.take()).text != "{":
+        if re.fullmatch("#[1-9]", token.text):
             delimiters.append([])
         else:
-            delimiters[-1].append(" " if piece.is_blank else piece.text)
+            delimiters[-1].append(" " if token.is_blank else token.text)
     opening, *endings = map(tuple, delimiters)
-    return Macro(tidied(source.until(["}"], piece)), tuple(map(Parameter, endings)), opening)
+    return Macro(
+        tidied(source.until(["}"], token)), tuple(map(Parameter, endings)), opening=opening
+    )
 
 
 def _command(source: Source) -> Macro:
@@ -45,13 +47,13 @@ def _robust_command(source: Source) -> Macro:
 
 
 def _operator(source: Source) -> Macro:
-    body = tidied(wrapped(r"\operatorname{", source.argument(), "}", Piece("")))
+    body = tidied(wrapped(r"\operatorname{", source.argument(), "}", TexToken("")))
     return Macro(body, traits=_INDIRECT)
 
 
 def _delimiters(source: Source) -> Macro:
     left, right = source.argument(), source.argument()
-    body = tidied([Piece(r"\left"), *left, Piece("#2"), Piece(r"\right"), *right])
+    body = tidied([TexToken(r"\left"), *left, TexToken("#2"), TexToken(r"\right"), *right])
     return replace(macro(1, "", optional=True, starred=True), body=body, traits=_INDIRECT)
 
 
@@ -60,7 +62,7 @@ def _unreadable(arguments: int) -> Callable[[Source], Macro]:
         source.optional()
         for _ in range(arguments):
             source.argument()
-        return UNREADABLE
+        return _UNREADABLE
 
     return read
 
@@ -79,7 +81,7 @@ def _document_command(source: Source) -> Macro:
             case "O":
                 parameters.append(Parameter(default=tidied(kinds.argument())))
             case kind if kind != "+":
-                return replace(UNREADABLE, body=body)
+                return replace(_UNREADABLE, body=body)
     return Macro(body, tuple(parameters), traits=_INDIRECT)
 
 

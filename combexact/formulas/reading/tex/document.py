@@ -13,7 +13,7 @@ from combexact.formulas.reading.tex.files import OTHER, FileSource
 from combexact.formulas.reading.tex.interpreter import UNKNOWN, Command, Interpreter
 from combexact.formulas.reading.tex.macros import Macro, alias
 from combexact.formulas.reading.tex.meanings import CATCODE, COMMANDS_OF, Possible, changed_by
-from combexact.formulas.reading.tex.source import Piece, Source
+from combexact.formulas.reading.tex.source import Source, TexToken
 from combexact.formulas.reading.tex.unknown import run_unknown
 
 _SUFFIXES = {
@@ -48,7 +48,7 @@ def possible_meanings(paths: Iterable[Path], signs: frozenset[str]) -> dict[str,
     _begin_document(tex)
     for name in tex.meanings.matching(_AROUND_FORMULAS):
         tex.begin_statement()
-        tex.perhaps([Piece(name)], looming=True)
+        tex.perhaps([TexToken(name)], looming=True)
     _run_postponed(tex)
     if tex.lost:
         tex.meanings.doubt_matching(r"\\.*", tex.lost)
@@ -82,14 +82,14 @@ def _begin_document(tex: Interpreter) -> None:
     tex.hooks, tex.in_document = {}, True
 
 
-def _at_begin_document(tex: Interpreter, _: Piece, source: Source) -> None:
+def _at_begin_document(tex: Interpreter, _: TexToken, source: Source) -> None:
     source.optional()
     code = source.argument()
     if tex.in_document:
         source.put_back(code)
         return
     if tex.meanings.branches:
-        code = [Piece(r"\if"), *code, Piece(r"\fi")]
+        code = [TexToken(r"\if"), *code, TexToken(r"\fi")]
     code = tex.marked(code)
     tex.hooks.setdefault(_package(tex), []).extend(code)
 
@@ -99,11 +99,11 @@ def _package(tex: Interpreter) -> Path | None:
     return next((x for x, _ in reversed(tex.reading) if x.suffix in _SUFFIXES.values()), None)
 
 
-def _begin_group(tex: Interpreter, token: Piece, _: Source) -> None:
+def _begin_group(tex: Interpreter, token: TexToken, _: Source) -> None:
     tex.meanings.begin_group(private=bool(token.origin))
 
 
-def _end_group(tex: Interpreter, token: Piece, _: Source) -> None:
+def _end_group(tex: Interpreter, token: TexToken, _: Source) -> None:
     groups = tex.meanings.groups
     if groups and not groups[-1].environment:
         tex.meanings.end_group()
@@ -111,7 +111,7 @@ def _end_group(tex: Interpreter, token: Piece, _: Source) -> None:
         tex.meanings.doubt_history()
 
 
-def _begin(tex: Interpreter, token: Piece, source: Source) -> None:
+def _begin(tex: Interpreter, token: TexToken, source: Source) -> None:
     name = tex.text(source.argument())
     if name == "document":
         _begin_document(tex)
@@ -126,19 +126,19 @@ def _begin(tex: Interpreter, token: Piece, source: Source) -> None:
             source.put_back([token._replace(text=f"\\{name}")])
 
 
-def _end(tex: Interpreter, token: Piece, source: Source) -> None:
+def _end(tex: Interpreter, token: TexToken, source: Source) -> None:
     argument = source.argument()
     name = tex.text(argument)
     if name == "document" and not tex.meanings.branches:
         for _, file in tex.reading:
             file.pending, file.at = [], len(file.text)
         return
-    source.put_back([Piece(_END_ENVIRONMENT), Piece("{"), *argument, Piece("}")])
+    source.put_back([TexToken(_END_ENVIRONMENT), TexToken("{"), *argument, TexToken("}")])
     if rf"\end{name}" in tex.meanings:
         source.put_back([token._replace(text=rf"\end{name}")])
 
 
-def _end_environment(tex: Interpreter, _: Piece, source: Source) -> None:
+def _end_environment(tex: Interpreter, _: TexToken, source: Source) -> None:
     name, groups = tex.text(source.argument()), tex.meanings.groups
     if any(group.environment == name for group in groups):
         while groups[-1].environment != name:
@@ -146,7 +146,7 @@ def _end_environment(tex: Interpreter, _: Piece, source: Source) -> None:
         tex.meanings.end_group()
 
 
-def _verb(_: Interpreter, __: Piece, source: Source) -> None:
+def _verb(_: Interpreter, __: TexToken, source: Source) -> None:
     if not isinstance(source, FileSource) or source.pending:
         return
     if opening := _VERBATIM_OPENING.match(source.text, source.at):
@@ -154,7 +154,7 @@ def _verb(_: Interpreter, __: Piece, source: Source) -> None:
         source.verbatim(opening[1].replace("{", "}"))
 
 
-def _end_input(tex: Interpreter, _: Piece, __: Source) -> None:
+def _end_input(tex: Interpreter, _: TexToken, __: Source) -> None:
     for _path, file in tex.reading[-1:]:
         if len(tex.meanings.branches) > file.branches:
             file.may_have_ended = True
@@ -162,7 +162,7 @@ def _end_input(tex: Interpreter, _: Piece, __: Source) -> None:
             file.end_with_this_line()
 
 
-def _input(tex: Interpreter, token: Piece, source: Source) -> None:
+def _input(tex: Interpreter, token: TexToken, source: Source) -> None:
     if source.peek().text == "{":
         tokens = source.argument()
     else:
@@ -176,7 +176,7 @@ def _input(tex: Interpreter, token: Piece, source: Source) -> None:
         _missing(tex, name)
 
 
-def _file_name(tex: Interpreter, tokens: list[Piece]) -> str:
+def _file_name(tex: Interpreter, tokens: list[TexToken]) -> str:
     return "".join(token.text for token in tex.expanded(tokens)).strip(' "')
 
 
@@ -190,7 +190,7 @@ def _read(tex: Interpreter, path: Path) -> None:
         tex.read(path, tex.files.text(path))
 
 
-def _if_file_exists(tex: Interpreter, _: Piece, source: Source) -> None:
+def _if_file_exists(tex: Interpreter, _: TexToken, source: Source) -> None:
     name = _file_name(tex, source.argument())
     found, missing = source.argument(), source.argument()
     if tex.files.find(name, ".tex"):
@@ -201,7 +201,7 @@ def _if_file_exists(tex: Interpreter, _: Piece, source: Source) -> None:
         source.put_back(missing)
 
 
-def _load(tex: Interpreter, token: Piece, source: Source) -> None:
+def _load(tex: Interpreter, token: TexToken, source: Source) -> None:
     """A package that is not in the paper's folder is taken for part of the TeX distribution."""
     source.optional()
     meanings = tex.meanings

@@ -17,9 +17,9 @@ from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.tex.files import OTHER
 from combexact.formulas.reading.tex.macros import Macro, alias
 from combexact.formulas.reading.tex.meanings import Meanings, Possible
-from combexact.formulas.reading.tex.source import Piece, Source, spelled
+from combexact.formulas.reading.tex.source import Source, TexToken, spelled
 
-HOLE = Piece("#?")
+HOLE = TexToken("#?")
 # A pattern's token is this, and then a regular expression.
 PATTERN = "\\\0"
 # The macros of a whole paper may expand this many times as far as those of one formula.
@@ -33,11 +33,11 @@ _NUMERALS = {
 }
 
 
-def is_hole(token: Piece) -> bool:
+def is_hole(token: TexToken) -> bool:
     return token.text[:1] == "#"
 
 
-def items(tokens: Iterable[Piece]) -> list[str]:
+def items(tokens: Iterable[TexToken]) -> list[str]:
     """The commands and words that stand alone in an argument, or in a list such as a, b=\\c."""
     found: list[list[str]] = [[]]
     for token in tokens:
@@ -60,19 +60,19 @@ class Expander:
         if self.tokens_left < 0:
             raise TooLarge("the preamble's own macros expand without end, or too far to follow")
 
-    def possible(self, token: Piece) -> Possible:
+    def possible(self, token: TexToken) -> Possible:
         found = (alias(token.text),) if token.fixed else self.meanings[token.text]
         return tuple(y for x in found for y in self.prelude.get(x.alias, (x,)))
 
-    def sure(self, token: Piece) -> Macro | None:
+    def sure(self, token: TexToken) -> Macro | None:
         """The meaning, if there can be no other."""
         first, *others = self.possible(token)
         is_unknown = others or first.flaw or is_hole(token) or token.text.startswith(PATTERN)
         return None if is_unknown else first
 
-    def call(self, token: Piece, macro: Macro, source: Source) -> None:
+    def call(self, token: TexToken, macro: Macro, source: Source) -> None:
         """Put the macro's body in its place. Arguments that are missing become holes."""
-        arguments: list[list[Piece]] = []
+        arguments: list[list[TexToken]] = []
         with suppress(Misplaced):
             for argument in macro.arguments(token, source):
                 arguments.append(argument)
@@ -95,10 +95,10 @@ class Expander:
             case r"\expandafter":
                 self.expand_after(source)
             case r"\string" if not is_hole(source.peek()):
-                source.put_back([*map(Piece, source.take().text.replace("\\", "\ufffd"))])
+                source.put_back([*map(TexToken, source.take().text.replace("\\", "\ufffd"))])
             case r"\the" | r"\number" if source.peek().text == r"\catcode":
                 code = self.number(source)
-                source.put_back([HOLE] if code is None else [*map(Piece, f"{code}")])
+                source.put_back([HOLE] if code is None else [*map(TexToken, f"{code}")])
             case _:
                 source.put_back([token])
                 return False
@@ -113,9 +113,9 @@ class Expander:
                 source.put_back([HOLE])
         source.put_back([first])
 
-    def expanded(self, tokens: Sequence[Piece]) -> list[Piece]:
+    def expanded(self, tokens: Sequence[TexToken]) -> list[TexToken]:
         r"""As in \edef. What cannot be expanded for certain stays."""
-        source, written = Source(tokens), list[Piece]()
+        source, written = Source(tokens), list[TexToken]()
         while source:
             macro = self.sure(source.pending[-1])
             if macro and macro.alias in (r"\noexpand", r"\unexpanded"):
@@ -126,9 +126,9 @@ class Expander:
                 written.append(source.take())
         return written
 
-    def name(self, source: Source, opening: Piece) -> Piece:
+    def name(self, source: Source, opening: TexToken) -> TexToken:
         r"""Read the name or the pattern that ends in \endcsname."""
-        tokens, depth = list[Piece](), 1
+        tokens, depth = list[TexToken](), 1
         while depth:
             if not source:
                 source.give_up(tokens)
@@ -141,9 +141,9 @@ class Expander:
             text = PATTERN + r"\\" + self._pattern(parts, frozenset())
         else:
             text = "\\" + "".join(part.text for part in parts)
-        return Piece(text, origin=opening.origin)
+        return TexToken(text, origin=opening.origin)
 
-    def _pattern(self, tokens: Sequence[Piece], outer: frozenset[str]) -> str:
+    def _pattern(self, tokens: Sequence[TexToken], outer: frozenset[str]) -> str:
         source, pattern = Source(tokens), ""
         while source:
             token = source.take()
@@ -183,7 +183,7 @@ class Expander:
                 return None
         return None if is_hole(source.peek()) else source.number()
 
-    def text(self, tokens: Sequence[Piece]) -> str:
+    def text(self, tokens: Sequence[TexToken]) -> str:
         return spelled(self.expanded(tokens))
 
 
@@ -191,7 +191,7 @@ def character(code: int) -> str:
     return chr(min(code, 0x10FFFF))
 
 
-def is_recursive(token: Piece) -> bool:
+def is_recursive(token: TexToken) -> bool:
     return token.text in token.origin
 
 

@@ -12,7 +12,7 @@ from string import ascii_letters
 
 from combexact import limits
 from combexact.errors import InputError, TooLarge
-from combexact.formulas.reading.tex.source import Piece, Source
+from combexact.formulas.reading.tex.source import Source, TexToken
 
 ESCAPE, BEGIN, END, PARAMETER, IGNORED, SPACE = 0, 1, 2, 6, 9, 10
 LETTER, OTHER, ACTIVE, COMMENT = 11, 12, 13, 14
@@ -84,7 +84,7 @@ class FileSource(Source):
     def __bool__(self) -> bool:
         while not self.pending and self.at < len(self.text):
             if text := self._next():
-                self.pending.append(Piece(text))
+                self.pending.append(TexToken(text))
         return bool(self.pending)
 
     def end_with_this_line(self) -> None:

@@ -19,9 +19,9 @@ from combexact.formulas.reading.tex.expansion import PATTERN, Expander, any_of, 
 from combexact.formulas.reading.tex.files import ESCAPE, LETTER, Files, FileSource
 from combexact.formulas.reading.tex.macros import Macro, alias
 from combexact.formulas.reading.tex.meanings import CATCODE, Meanings, Possible, changed_by, either
-from combexact.formulas.reading.tex.source import Piece, Source, wrapped
+from combexact.formulas.reading.tex.source import Source, TexToken, wrapped
 
-Command = Callable[["Interpreter", Piece, Source], None]
+Command = Callable[["Interpreter", TexToken, Source], None]
 # The key of the command that stands for all those without one of their own.
 UNKNOWN = ""
 PREFIXES = (r"\global", r"\long", r"\outer", r"\protected")
@@ -37,7 +37,7 @@ class Conditional:
     r"""`after` is what \expandafter has moved past its \fi."""
 
     is_decided: bool
-    after: list[Piece] = field(default_factory=list)
+    after: list[TexToken] = field(default_factory=list)
 
 
 class Interpreter(Expander):
@@ -54,8 +54,8 @@ class Interpreter(Expander):
         self.conditionals: list[Conditional] = []
         self.prefixes: set[str] = set()
         # The code for \begin{document} by the package that gave it, and code for unknown times.
-        self.hooks: dict[Path | None, list[Piece]] = {}
-        self.postponed: list[Sequence[Piece]] = []
+        self.hooks: dict[Path | None, list[TexToken]] = {}
+        self.postponed: list[Sequence[TexToken]] = []
         self.running: set[str] = set()
         self.in_document = self.in_math = False
         # With fewer tokens left, the statement at hand is followed only roughly.
@@ -109,7 +109,7 @@ class Interpreter(Expander):
             self.meanings.end_branch()
         self.conditionals, self.in_math = outer, in_math
 
-    def step(self, token: Piece, source: Source) -> None:
+    def step(self, token: TexToken, source: Source) -> None:
         if token.text.startswith(PATTERN):
             pattern = token.text.removeprefix(PATTERN)
             spelled = r"\\" + any_of(self.nearby)
@@ -137,7 +137,7 @@ class Interpreter(Expander):
         self.nearby, self.roughly_run = set(), set()
         self.exact_until = self.tokens_left - _STATEMENT_TOKENS
 
-    def call_roughly(self, token: Piece, source: Source) -> None:
+    def call_roughly(self, token: TexToken, source: Source) -> None:
         """Widening: the macro runs once, with holes for its arguments, and its effects last."""
         meanings = self.possible(token)
         if all(meaning.alias for meaning in meanings):
@@ -151,13 +151,13 @@ class Interpreter(Expander):
             for meaning in meanings:
                 self.perhaps([*meaning.filled(token, ())], looming=True)
 
-    def is_runaway(self, token: Piece) -> bool:
+    def is_runaway(self, token: TexToken) -> bool:
         """Whether a macro calls itself, and nothing that we decide would end that."""
         is_decided = self.conditionals or not self.meanings.branches
         is_decided = is_decided and all(x.is_decided for x in self.conditionals)
         return token.origin.count(token.text) > (2 * limits.MACRO_DEPTH if is_decided else 1)
 
-    def execute(self, token: Piece, source: Source) -> None:
+    def execute(self, token: TexToken, source: Source) -> None:
         name = token.text
         if name in self.commands:
             self.commands[name](self, token, source)
@@ -181,7 +181,7 @@ class Interpreter(Expander):
             return True
         return source.peek().text != "{" and not re.fullmatch(r"\\if(un)?def.*", name)
 
-    def call_any(self, token: Piece, source: Source) -> None:
+    def call_any(self, token: TexToken, source: Source) -> None:
         """Follow each meaning that the command may have."""
         meanings = self.possible(token)
         if any(meaning.alias in (r"\iftrue", r"\iffalse") for meaning in meanings):
@@ -204,7 +204,7 @@ class Interpreter(Expander):
                 self.perhaps([*meaning.filled(token, ())])
         self.running.remove(token.text)
 
-    def one_of(self, alternatives: Sequence[Sequence[Piece]], source: Source) -> None:
+    def one_of(self, alternatives: Sequence[Sequence[TexToken]], source: Source) -> None:
         """Run one of these on the arguments that follow."""
         arguments, prefixes = self.arguments(source), set(self.prefixes)
         self.meanings.begin_branch()
@@ -216,9 +216,9 @@ class Interpreter(Expander):
             self.run(Source([*code, *arguments]))
         self.meanings.end_branch()
 
-    def arguments(self, source: Source) -> list[Piece]:
+    def arguments(self, source: Source) -> list[TexToken]:
         """Read all that may be the arguments of an unknown command, up to the next command."""
-        read: list[Piece] = []
+        read: list[TexToken] = []
         with suppress(Misplaced):
             while source:
                 token = source.pending[-1]
@@ -238,18 +238,18 @@ class Interpreter(Expander):
         self.nearby.update(items(read), items([source.peek()]))
         return read
 
-    def perhaps(self, code: Sequence[Piece], looming: bool = False) -> None:
+    def perhaps(self, code: Sequence[TexToken], looming: bool = False) -> None:
         """Run code that may not run. If it is `looming`, it may also run at any later time."""
         self.spend(len(code))
         self.meanings.begin_branch()
         self.run(Source(code))
         self.meanings.end_branch(looming)
 
-    def postpone(self, code: Sequence[Piece]) -> None:
+    def postpone(self, code: Sequence[TexToken]) -> None:
         self.perhaps(code, looming=True)
         self.postponed.append(self.marked(code))
 
-    def doubt(self, name: Piece, doubt: Macro) -> None:
+    def doubt(self, name: TexToken, doubt: Macro) -> None:
         if is_hole(name):
             self.meanings.doubt_matching(any_of(x for x in self.nearby if x[0] == "\\"), doubt)
         elif name.text.startswith(PATTERN):
@@ -259,7 +259,7 @@ class Interpreter(Expander):
             if self.in_document:
                 self.witness(name.text)
 
-    def assign(self, command: Piece, name: Piece, meanings: Possible) -> None:
+    def assign(self, command: TexToken, name: TexToken, meanings: Possible) -> None:
         is_computed = is_hole(name) or name.text.startswith(PATTERN)
         if self.is_published(command):
             # Its inner workings are trusted, like those of the packages that we do not see.
@@ -280,14 +280,14 @@ class Interpreter(Expander):
         if is_seen:
             self.witness(name.text)
 
-    def is_published(self, command: Piece) -> bool:
+    def is_published(self, command: TexToken) -> bool:
         """Whether this comes from a package with a licence, and so not from the authors."""
         is_in_one = any(file.is_published for _, file in self.reading[-1:])
         return is_in_one or not self.published.isdisjoint(command.origin)
 
-    def marked(self, code: Sequence[Piece]) -> list[Piece]:
+    def marked(self, code: Sequence[TexToken]) -> list[TexToken]:
         """Code that is kept for later remembers whether it is published."""
-        mark = (_PUBLISHED,) * self.is_published(Piece(""))
+        mark = (_PUBLISHED,) * self.is_published(TexToken(""))
         return [token._replace(origin=token.origin + mark) for token in code]
 
     def witness(self, name: str) -> None:

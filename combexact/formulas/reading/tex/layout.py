@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.tex.glyphs import glyph
 from combexact.formulas.reading.tex.macros import expand, macro
-from combexact.formulas.reading.tex.source import Piece, Source, spelled, wrapped
+from combexact.formulas.reading.tex.source import Source, TexToken, spelled, wrapped
 
 _STANDARD = {
     f"\\{name}": meaning
@@ -63,71 +63,71 @@ _BRACES = (r"\underbrace", r"\overbrace")
 COMMANDS = frozenset({*_STANDARD, *_TEXT, *_SWITCHES, *_SPACES, *_OPERATOR, *_BRACES, r"\genfrac"})
 
 
-def plain(pieces: Sequence[Piece]) -> list[Piece]:
+def plain(tokens: Sequence[TexToken]) -> list[TexToken]:
     r"""The formula without its layout. Each \text that is left holds words and nothing else.
 
     >>> from combexact.formulas.reading.tex.source import lex
     >>> spelled(plain(lex(r"\mathop{\rm max}\limits_j x \mbox{\small if $x > 0$}")))
     '\\operatorname{max}_jx\\text{if}x>0'
     """
-    standard = [Piece(piece.text, piece.position) for piece in pieces]
+    standard = [TexToken(token.text, token.position) for token in tokens]
     return list(_simplified(Source(expand(standard, _STANDARD))))
 
 
-def _word(pieces: Sequence[Piece]) -> str:
+def _word(tokens: Sequence[TexToken]) -> str:
     r"""The letters of an operator's name such as {\rm arg\,max}, or "" for anything else."""
-    letters = spelled(piece for piece in pieces if piece.text not in _AROUND_A_NAME)
+    letters = spelled(token for token in tokens if token.text not in _AROUND_A_NAME)
     return letters if re.fullmatch("[A-Za-z]+", letters) else ""
 
 
-def _simplified(source: Source) -> Iterator[Piece]:
+def _simplified(source: Source) -> Iterator[TexToken]:
     while source:
-        piece = source.take()
-        if piece.text in _TEXT:
+        token = source.take()
+        if token.text in _TEXT:
             source.put_back(list(_from_text(Source(source.argument()))))
-        elif piece.text in _OPERATOR:
+        elif token.text in _OPERATOR:
             source.skip("*")
             inside = source.argument()
             if "*" not in spelled(inside) and (letters := _word(inside)):
-                yield from wrapped(rf"\operatorname{{{letters}}}", [], "", piece)
-            elif piece.text == r"\operatorname":
-                yield from wrapped(r"\operatorname{", inside, "}", piece)
+                yield from wrapped(rf"\operatorname{{{letters}}}", [], "", token)
+            elif token.text == r"\operatorname":
+                yield from wrapped(r"\operatorname{", inside, "}", token)
             else:
                 source.put_back([*inside, *_condition_under(inside, source)])
-        elif piece.text == "{" and source.peek().text in _SWITCHES:
+        elif token.text == "{" and source.peek().text in _SWITCHES:
             font = _SWITCHES[source.token().text]
-            source.put_back(wrapped(f"{{{font}{{", source.until(["}"], piece), "}}", piece))
-        elif piece.text in _BRACES:
+            source.put_back(wrapped(f"{{{font}{{", source.until(["}"], token), "}}", token))
+        elif token.text in _BRACES:
             inside = source.argument()
-            if source.skip("_" if piece.text == r"\underbrace" else "^"):
+            if source.skip("_" if token.text == r"\underbrace" else "^"):
                 source.argument()
-            source.put_back(wrapped("{", inside, "}", piece))
-        elif piece.text == r"\overline" and source.peek().text == "{":
-            source.put_back(_overlined(source.argument(), piece))
-        elif piece.text == r"\genfrac":
-            source.put_back(_fraction(source, piece))
-        elif piece.text == r"\mathchar":
-            yield from wrapped(glyph(source.number()) or piece.text, [], "", piece)
-        elif piece.text == _WORDS:
-            yield piece._replace(text=r"\text")
+            source.put_back(wrapped("{", inside, "}", token))
+        elif token.text == r"\overline" and source.peek().text == "{":
+            source.put_back(_overlined(source.argument(), token))
+        elif token.text == r"\genfrac":
+            source.put_back(_fraction(source, token))
+        elif token.text == r"\mathchar":
+            yield from wrapped(glyph(source.number()) or token.text, [], "", token)
+        elif token.text == _WORDS:
+            yield token._replace(text=r"\text")
         else:
-            yield Piece(" ", piece.position) if piece.is_blank else piece
+            yield TexToken(" ", token.position) if token.is_blank else token
 
 
 # Stands for a \text whose mathematics has been taken out. No source has this token.
 _WORDS = r"\text "
 
 
-def _overlined(inside: list[Piece], at: Piece) -> list[Piece]:
+def _overlined(inside: list[TexToken], at: TexToken) -> list[TexToken]:
     r"""Russian papers write \overline{1, n} for 1, \dots, n."""
-    texts = [piece.text for piece in inside]
+    texts = [token.text for token in inside]
     if texts.count(",") != 1:
         return wrapped(r"\bar{", inside, "}", at)
     low, high = inside[: texts.index(",")], inside[texts.index(",") + 1 :]
     return [*wrapped("", low, r",\dots,", at), *high]
 
 
-def _fraction(source: Source, at: Piece) -> list[Piece]:
+def _fraction(source: Source, at: TexToken) -> list[TexToken]:
     r"""The arguments of \genfrac are two brackets, a rule's thickness, a style, and two rows."""
     left, right, rule, _ = (spelled(source.argument()) for _ in range(4))
     rows = [part for _ in range(2) for part in wrapped("{", source.argument(), "}", at)]
@@ -138,34 +138,34 @@ def _fraction(source: Source, at: Piece) -> list[Piece]:
     raise Misplaced(r"this \genfrac is neither a fraction nor a binomial", at.position)
 
 
-def _condition_under(operator: list[Piece], source: Source) -> list[Piece]:
+def _condition_under(operator: list[TexToken], source: Source) -> list[TexToken]:
     r"""The condition under a row of sums, in \mathop{\sum_.. \sum_..}_{condition}, as a factor."""
-    signs = {piece.text for piece in operator}
+    signs = {token.text for token in operator}
     if Source(operator).peek().text != r"\sum" or "_" not in signs or r"\prod" in signs:
         return []
     mark = source.peek()
     return wrapped("[", source.argument(), "]", mark) if source.skip("_") else []
 
 
-def _from_text(text: Source) -> Iterator[Piece]:
+def _from_text(text: Source) -> Iterator[TexToken]:
     """Words in a command of their own, and punctuation and mathematics as they are."""
-    words: list[Piece] = []
+    words: list[TexToken] = []
     while text:
-        piece = text.take()
-        if piece.text in ("$", r"\(", ",", ";", ".", ":"):
+        token = text.take()
+        if token.text in ("$", r"\(", ",", ";", ".", ":"):
             yield from _words(words)
             words = []
-            closer = {"$": "$", r"\(": r"\)"}.get(piece.text)
-            inside = text.until([closer], piece) if closer else [piece] * (piece.text != ":")
-            yield from _apart(inside, piece)
-        elif piece.text in _SPACES or piece.text == "\\\\" or piece.is_blank:
-            words.append(Piece(" ", piece.position))
-        elif piece.text not in _UPRIGHT:
-            words.append(piece)
+            closer = {"$": "$", r"\(": r"\)"}.get(token.text)
+            inside = text.until([closer], token) if closer else [token] * (token.text != ":")
+            yield from _apart(inside, token)
+        elif token.text in _SPACES or token.text == "\\\\" or token.is_blank:
+            words.append(TexToken(" ", token.position))
+        elif token.text not in _UPRIGHT:
+            words.append(token)
     yield from _words(words)
 
 
-def _apart(inside: list[Piece], at: Piece) -> list[Piece]:
+def _apart(inside: list[TexToken], at: TexToken) -> list[TexToken]:
     """In running text a comma sets formulas apart, as a comma and a wide space do in a display."""
     if at.text in (",", ";"):
         return wrapped("", inside, r"\quad ", at)
@@ -176,10 +176,10 @@ def _apart(inside: list[Piece], at: Piece) -> list[Piece]:
     return inside
 
 
-def _words(words: list[Piece]) -> list[Piece]:
+def _words(words: list[TexToken]) -> list[TexToken]:
     if not spelled(words):
         return words
     first = Source(words).peek()
-    if unread := next((piece for piece in words if piece.is_command and piece.text != r"\_"), None):
+    if unread := next((token for token in words if token.is_command and token.text != r"\_"), None):
         raise Misplaced(f"unexpected '{unread.text}' among words", unread.position)
     return [first._replace(text=_WORDS), *wrapped("{", words, "}", first)]

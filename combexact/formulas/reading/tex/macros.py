@@ -1,4 +1,4 @@
-"""Macros as data, and their expansion. Tokens are only ever copied, never executed."""
+"""Macros as data, and their expansion in a formula (Knuth, The TeXbook, chapter 20)."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from itertools import islice, takewhile
 from combexact import limits
 from combexact.errors import TooLarge
 from combexact.formulas.reading.checks import Misplaced
-from combexact.formulas.reading.tex.source import Piece, Source, lex, spelled, wrapped
+from combexact.formulas.reading.tex.source import Source, TexToken, lex, spelled, wrapped
 
 # These are macros in LaTeX, so \frac 1 \all takes the whole of \all for its denominator.
 _TAKE_TWO = frozenset(
     [r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\binom", r"\dbinom", r"\tbinom"]
 )
 # What \NewDocumentCommand passes for a star, for no star, and for an argument that is left out.
-TRUE, FALSE, NO_VALUE = Piece(r"\BooleanTrue"), Piece(r"\BooleanFalse"), Piece(r"\NoValue")
+TRUE, FALSE, NO_VALUE = TexToken(r"\BooleanTrue"), TexToken(r"\BooleanFalse"), TexToken(r"\NoValue")
 _TEST = re.compile(r"\\If(Boolean|Value|NoValue)(TF|T|F)")
 
 
@@ -27,7 +27,7 @@ class Parameter:
     """It runs to the tokens of its `ending`, if it has any. With a `default` it is optional."""
 
     ending: tuple[str, ...] = ()
-    default: tuple[Piece, ...] | None = None
+    default: tuple[TexToken, ...] | None = None
     is_star: bool = False
 
 
@@ -40,7 +40,7 @@ class Macro:
     `flaw` says why a macro cannot be used, as in "is defined in two ways".
     """
 
-    body: tuple[Piece, ...] = ()
+    body: tuple[TexToken, ...] = ()
     parameters: tuple[Parameter, ...] = ()
     opening: tuple[str, ...] = ()
     starred: bool = False
@@ -59,18 +59,18 @@ class Macro:
         r"""The character or the outside command that this is, as after \let."""
         return self.body[0].text if len(self.body) == 1 and self.body[0].fixed else ""
 
-    def filled(self, call: Piece, arguments: Sequence[Sequence[Piece]]) -> Iterator[Piece]:
+    def filled(self, call: TexToken, arguments: Sequence[Sequence[TexToken]]) -> Iterator[TexToken]:
         """The body with its arguments. A parameter that has none stays as it is."""
         named = {f"#{number}": argument for number, argument in enumerate(arguments, 1)}
         origin = (*call.origin, call.text)
-        for piece in self.body:
-            if piece.text in named:
-                yield from named[piece.text]
+        for token in self.body:
+            if token.text in named:
+                yield from named[token.text]
             else:
-                halved = piece.text.replace("##", "#")
-                yield Piece(halved, call.position, origin=origin, fixed=piece.fixed)
+                halved = token.text.replace("##", "#")
+                yield TexToken(halved, call.position, origin=origin, fixed=token.fixed)
 
-    def arguments(self, call: Piece, source: Source) -> Iterator[list[Piece]]:
+    def arguments(self, call: TexToken, source: Source) -> Iterator[list[TexToken]]:
         if self.starred:
             source.skip("*")
         for text in self.opening:
@@ -99,44 +99,44 @@ def macro(arguments: int, body: str, optional: bool = False, starred: bool = Fal
 
 def alias(name: str) -> Macro:
     """What a name means before the paper defines it."""
-    return Macro((Piece(name, fixed=True),))
+    return Macro((TexToken(name, fixed=True),))
 
 
-def expand(pieces: Sequence[Piece], macros: Mapping[str, Macro]) -> list[Piece]:
+def expand(tokens: Sequence[TexToken], macros: Mapping[str, Macro]) -> list[TexToken]:
     r"""The tokens with every macro written out.
 
     >>> spelled(expand(lex(r"\half{a+b}"), {r"\half": macro(1, r"\frac{#1}2")}))
     '\\frac{a+b}2'
     """
-    source, written, budget = Source(pieces), list[Piece](), limits.MACRO_TOKENS
+    source, written, budget = Source(tokens), list[TexToken](), limits.MACRO_TOKENS
     while source:
-        piece = source.take()
-        if piece.text in macros and not piece.fixed:
-            replacement = _replacement(piece, macros[piece.text], source, budget)
+        token = source.take()
+        if token.text in macros and not token.fixed:
+            replacement = _replacement(token, macros[token.text], source, budget)
             budget -= len(replacement) + 1
             source.put_back(replacement)
             continue
-        if piece.text == r"\ifmmode":
-            branches = source.until([r"\fi"], piece)
+        if token.text == r"\ifmmode":
+            branches = source.until([r"\fi"], token)
             budget -= len(branches)
             source.put_back(list(takewhile(lambda part: part.text != r"\else", branches)))
-        elif test := _TEST.fullmatch(piece.text):
+        elif test := _TEST.fullmatch(token.text):
             source.put_back(_chosen(test, source))
         else:
-            written.append(piece)
-        if piece.text in _TAKE_TWO:
+            written.append(token)
+        if token.text in _TAKE_TWO:
             budget -= _brace_macros(source, macros)
         if budget < 0:
-            raise _too_long(piece)
+            raise _too_long(token)
     return written
 
 
-def _too_long(piece: Piece) -> TooLarge:
-    name = (*piece.origin, piece.text)[0]
+def _too_long(token: TexToken) -> TooLarge:
+    name = (*token.origin, token.text)[0]
     return TooLarge(f"{name} expands beyond the limit of {limits.MACRO_TOKENS:,} tokens")
 
 
-def _replacement(call: Piece, defined: Macro, source: Source, budget: int) -> list[Piece]:
+def _replacement(call: TexToken, defined: Macro, source: Source, budget: int) -> list[TexToken]:
     if defined.flaw:
         raise Misplaced(f"{call.text} {defined.flaw}", call.position)
     if call.text in call.origin:
@@ -150,7 +150,7 @@ def _replacement(call: Piece, defined: Macro, source: Source, budget: int) -> li
     return replacement
 
 
-def _chosen(test: re.Match[str], source: Source) -> list[Piece]:
+def _chosen(test: re.Match[str], source: Source) -> list[TexToken]:
     r"""The branch that \IfBooleanTF or its kin takes."""
     tested = spelled(source.argument())
     branches = {outcome: source.argument() for outcome in test[2]}
@@ -160,7 +160,7 @@ def _chosen(test: re.Match[str], source: Source) -> list[Piece]:
     return branches.get("T" if holds else "F", [])
 
 
-def _unbraced(argument: list[Piece]) -> list[Piece]:
+def _unbraced(argument: list[TexToken]) -> list[TexToken]:
     """TeX drops the braces around the whole of a delimited argument."""
     source = Source(argument)
     if source.peek().text != "{":
@@ -171,13 +171,13 @@ def _unbraced(argument: list[Piece]) -> list[Piece]:
 
 def _brace_macros(source: Source, macros: Mapping[str, Macro]) -> int:
     """Put those of the next two arguments that are bare macros in braces. Gives the work done."""
-    read: list[Piece] = []
+    read: list[TexToken] = []
     depth, arguments = 0, 0
     while source and arguments < 2 and depth >= 0:
-        piece = source.take()
-        bare = depth == 0 and piece.text in macros
-        read += wrapped("{", [piece], "}", piece) if bare else [piece]
-        depth += (piece.text == "{") - (piece.text == "}")
-        arguments += depth == 0 and not piece.is_blank
+        token = source.take()
+        bare = depth == 0 and token.text in macros
+        read += wrapped("{", [token], "}", token) if bare else [token]
+        depth += (token.text == "{") - (token.text == "}")
+        arguments += depth == 0 and not token.is_blank
     source.put_back(read)
     return len(read) // limits.FORMULA_DEPTH

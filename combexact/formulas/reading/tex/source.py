@@ -1,4 +1,4 @@
-"""TeX's tokens, and the ways in which a command takes its arguments from them."""
+"""TeX's tokens, and the ways in which a command takes its arguments (The TeXbook, 7 and 20)."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from combexact.formulas.reading.checks import Misplaced
 TOKEN = re.compile(r"\\[A-Za-z@]+|\\.|(?:\s|%[^\n]*\n)+|#+[1-9]|.", re.DOTALL)
 
 
-class Piece(NamedTuple):
+class TexToken(NamedTuple):
     r"""One of TeX's tokens. `origin` lists the macros that it came out of, the outermost first.
 
     A `fixed` command keeps its standard meaning, as after \let.
@@ -33,27 +33,29 @@ class Piece(NamedTuple):
         return self.text[:1] == "\\"
 
 
-def lex(text: str, span: range | None = None) -> list[Piece]:
+def lex(text: str, span: range | None = None) -> list[TexToken]:
     span = range(len(text)) if span is None else span
-    return [Piece(match[0], match.start()) for match in TOKEN.finditer(text, span.start, span.stop)]
+    return [
+        TexToken(match[0], match.start()) for match in TOKEN.finditer(text, span.start, span.stop)
+    ]
 
 
-def spelled(pieces: Iterable[Piece]) -> str:
+def spelled(tokens: Iterable[TexToken]) -> str:
     """The tokens without white space."""
-    return "".join(piece.text for piece in pieces if not piece.is_blank)
+    return "".join(token.text for token in tokens if not token.is_blank)
 
 
-def separated(pieces: Iterable[Piece]) -> Iterator[Piece]:
+def separated(tokens: Iterable[TexToken]) -> Iterator[TexToken]:
     r"""The tokens with a space wherever a letter would otherwise join a command, as in \ell k."""
     open_ended = False
-    for piece in pieces:
-        if open_ended and (piece.text[0].isalpha() or piece.text == "@"):
-            yield Piece(" ", piece.position)
-        yield piece
-        open_ended = piece.is_command and (piece.text[-1].isalpha() or piece.text[-1] == "@")
+    for token in tokens:
+        if open_ended and (token.text[0].isalpha() or token.text == "@"):
+            yield TexToken(" ", token.position)
+        yield token
+        open_ended = token.is_command and (token.text[-1].isalpha() or token.text[-1] == "@")
 
 
-def wrapped(before: str, inside: Sequence[Piece], after: str, at: Piece) -> list[Piece]:
+def wrapped(before: str, inside: Sequence[TexToken], after: str, at: TexToken) -> list[TexToken]:
     """The tokens between two stretches of TeX, which take their place from `at`."""
     left, right = ([at._replace(text=text) for text in TOKEN.findall(x)] for x in (before, after))
     return [*left, *inside, *right]
@@ -62,46 +64,46 @@ def wrapped(before: str, inside: Sequence[Piece], after: str, at: Piece) -> list
 class Source:
     """Tokens that are read from the front, where more can be put back."""
 
-    def __init__(self, pieces: Sequence[Piece]) -> None:
-        self.pending = list(reversed(pieces))
+    def __init__(self, tokens: Sequence[TexToken]) -> None:
+        self.pending = list(reversed(tokens))
         # How many tokens were read in search of an ending that is not there.
         self.wasted = 0
-        self.end = pieces[-1].position + len(pieces[-1].text) if pieces else 0
+        self.end = tokens[-1].position + len(tokens[-1].text) if tokens else 0
 
     def __bool__(self) -> bool:
         return bool(self.pending)
 
-    def take(self) -> Piece:
+    def take(self) -> TexToken:
         if not self:
             raise Misplaced("the formula ends too soon", self.end)
         return self.pending.pop()
 
-    def put_back(self, pieces: Sequence[Piece]) -> None:
-        self.pending.extend(reversed(pieces))
+    def put_back(self, tokens: Sequence[TexToken]) -> None:
+        self.pending.extend(reversed(tokens))
 
-    def give_up(self, read: Sequence[Piece]) -> None:
+    def give_up(self, read: Sequence[TexToken]) -> None:
         self.wasted += len(read)
         self.put_back(read)
 
-    def peek(self) -> Piece:
+    def peek(self) -> TexToken:
         """The next token that is not blank, or one with no text at the end."""
         blanks = []
         while self and self.pending[-1].is_blank:
             blanks.append(self.pending.pop())
-        found = self.pending[-1] if self else Piece("", self.end)
+        found = self.pending[-1] if self else TexToken("", self.end)
         self.put_back(blanks)
         return found
 
-    def token(self) -> Piece:
+    def token(self) -> TexToken:
         """Read the next token that is not blank."""
-        while (piece := self.take()).is_blank:
+        while (token := self.take()).is_blank:
             pass
-        return piece
+        return token
 
     def skip(self, text: str) -> bool:
         return self.peek().text == text and bool(self.token())
 
-    def argument(self) -> list[Piece]:
+    def argument(self) -> list[TexToken]:
         """Read one token, or a group, whose braces are dropped."""
         first = self.token()
         if first.text == "}":
@@ -109,7 +111,7 @@ class Source:
             raise Misplaced("unexpected '}'; an argument is missing before it", first.position)
         return self.until(["}"], first) if first.text == "{" else [first]
 
-    def optional(self) -> list[Piece] | None:
+    def optional(self) -> list[TexToken] | None:
         return self.until(["]"], self.token()) if self.peek().text == "[" else None
 
     def number(self) -> int | None:
@@ -128,17 +130,17 @@ class Source:
             self.take()
         return value
 
-    def until(self, ending: Sequence[str], opening: Piece) -> list[Piece]:
+    def until(self, ending: Sequence[str], opening: TexToken) -> list[TexToken]:
         """Read past the first `ending` outside braces, and give what stands before it."""
-        read: list[Piece] = []
+        read: list[TexToken] = []
         depth = 0
         while self and depth >= 0:
-            read.append(piece := self.pending.pop())
+            read.append(token := self.pending.pop())
             if depth == 0:
                 last = (" " if part.is_blank else part.text for part in read[-len(ending) :])
                 if list(last) == list(ending):
                     return read[: -len(ending)]
-            depth += (piece.text == "{") - (piece.text == "}")
+            depth += (token.text == "{") - (token.text == "}")
         self.give_up(read)
         if opening.text in ("{", "["):
             raise Misplaced(f"unclosed '{opening.text}'", opening.position)

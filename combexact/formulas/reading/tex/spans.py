@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from combexact.formulas.reading.checks import Misplaced
-from combexact.formulas.reading.tex.source import TOKEN, Piece, lex, wrapped
+from combexact.formulas.reading.tex.source import TOKEN, TexToken, lex, wrapped
 
 _CLOSERS = {"$$": "$$", "$": "$", r"\[": r"\]", r"\(": r"\)", r"\begin": r"\end"}
 _OPENER = re.compile(r"\$\$?|\\[\[(]|\\begin(?![A-Za-z])")
@@ -38,10 +38,10 @@ class Span:
     formula: range
     clause: range
 
-    def pieces(self, text: str) -> list[Piece]:
+    def tokens(self, text: str) -> list[TexToken]:
         if not self.clause:
             return lex(text, self.formula)
-        at = Piece("", self.clause.start)
+        at = TexToken("", self.clause.start)
         bare = text[: self.clause.start] + _GLOSSED.sub(_without_gloss, text[self.clause.start :])
         return lex(text, self.formula) + wrapped(r"\text{", lex(bare, self.clause), "}", at)
 

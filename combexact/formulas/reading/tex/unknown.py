@@ -10,7 +10,7 @@ from combexact.formulas.reading.checks import Misplaced
 from combexact.formulas.reading.tex import layout
 from combexact.formulas.reading.tex.interpreter import PREFIXES, Interpreter
 from combexact.formulas.reading.tex.meanings import STANDARD, changed_by, either
-from combexact.formulas.reading.tex.source import Piece, Source, spelled
+from combexact.formulas.reading.tex.source import Source, TexToken, spelled
 
 # These run some of their arguments, and do so at once.
 _CHOOSER = re.compile(r"\\(@?if|If)")
@@ -26,7 +26,7 @@ _HOOK = re.compile("cmd/([^/]+)/.*")
 _STORED = re.compile(r"(?:in|set[A-Za-z_:]*|store|macro)=(\\[A-Za-z@]+)")
 
 
-def run_unknown(tex: Interpreter, command: Piece, source: Source) -> None:
+def run_unknown(tex: Interpreter, command: TexToken, source: Source) -> None:
     is_chooser = _CHOOSER.match(command.text)
     while is_chooser and source.peek().is_command and source.peek().text not in tex.commands:
         tex.perhaps([source.token()])
@@ -43,7 +43,7 @@ def run_unknown(tex: Interpreter, command: Piece, source: Source) -> None:
             (tex.perhaps if is_chooser else tex.postpone)(code)
 
 
-def _bracketed(source: Source) -> Iterator[list[Piece]]:
+def _bracketed(source: Source) -> Iterator[list[TexToken]]:
     while source:
         token = source.take()
         if token.text in ("{", "["):
@@ -55,7 +55,7 @@ def _assigns(name: str) -> bool:
     return bool(_ASSIGNS.search(name) or _TAKES_NAME.search(name))
 
 
-def _may_assign(tex: Interpreter, command: Piece) -> bool:
+def _may_assign(tex: Interpreter, command: TexToken) -> bool:
     if tex.is_published(command) and "@" in command.text:
         return False
     is_typeset = tex.in_math or (tex.in_document and tex.meanings.groups)
@@ -63,7 +63,7 @@ def _may_assign(tex: Interpreter, command: Piece) -> bool:
 
 
 def _targets(
-    tex: Interpreter, command: str, argument: list[Piece], is_first: bool
+    tex: Interpreter, command: str, argument: list[TexToken], is_first: bool
 ) -> Iterator[str]:
     """The paper's macros that are a whole argument. A standard sign must be the first."""
     text, meanings, assigns = spelled(argument), tex.meanings, _assigns(command)
@@ -80,9 +80,9 @@ def _targets(
             yield name
 
 
-def _doubt(tex: Interpreter, command: Piece, name: str) -> None:
+def _doubt(tex: Interpreter, command: TexToken, name: str) -> None:
     doubt = changed_by(f"{command.text}, which cannot be followed")
     if _assigns(command.text):
-        tex.doubt(Piece(name), doubt)
+        tex.doubt(TexToken(name), doubt)
     else:
-        tex.assign(command, Piece(name), either((doubt,), tex.meanings[name]))
+        tex.assign(command, TexToken(name), either((doubt,), tex.meanings[name]))

@@ -1,4 +1,4 @@
-"""Typeset mathematics as a row of pieces, between which a line may break."""
+"""Typeset mathematics as a row of boxes, between which a line may break."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from combexact.documents.tex.widths import width_of
 
-_DIGITS_PER_PIECE = 10
+_DIGITS_PER_BOX = 10
 _TALL = re.compile(r"\\(frac|binom|sum|prod|max_|min_)")
 _SCRIPT = re.compile(r"[_^]\{(?:[^{}]|\{[^{}]*\})*\}")
 
@@ -25,8 +25,8 @@ class Break(IntEnum):
 
 
 @dataclass(frozen=True)
-class Piece:
-    """`joint` precedes the piece within a line, and `lead` when it starts one."""
+class Box:
+    """LaTeX that is never broken. `joint` precedes it within a line, and `lead` at its start."""
 
     latex: str
     place: Break = Break.LAST_RESORT
@@ -35,11 +35,11 @@ class Piece:
     depth: int = 0
 
 
-Row = list[Piece]
+Row = list[Box]
 
 
 def flat(row: Row) -> str:
-    return row[0].latex + "".join(piece.joint + piece.latex for piece in row[1:])
+    return row[0].latex + "".join(box.joint + box.latex for box in row[1:])
 
 
 def after(place: Break, joint: str, row: Row, lead: str | None = None) -> Row:
@@ -49,7 +49,7 @@ def after(place: Break, joint: str, row: Row, lead: str | None = None) -> Row:
 
 
 def deeper(row: Row) -> Row:
-    return [replace(piece, depth=piece.depth + 1) for piece in row]
+    return [replace(box, depth=box.depth + 1) for box in row]
 
 
 def prefixed(latex: str, row: Row) -> Row:
@@ -71,10 +71,8 @@ def listed(rows: Iterable[Row], mark: str = ",") -> Row:
 
 
 def digits(text: str) -> Row:
-    first, *others = (
-        text[i : i + _DIGITS_PER_PIECE] for i in range(0, len(text), _DIGITS_PER_PIECE)
-    )
-    return [Piece(first), *(Piece(run, Break.DIGITS) for run in others)]
+    first, *others = (text[i : i + _DIGITS_PER_BOX] for i in range(0, len(text), _DIGITS_PER_BOX))
+    return [Box(first), *(Box(run, Break.DIGITS) for run in others)]
 
 
 def fits(latex: str, room: float | None) -> bool:
@@ -89,7 +87,7 @@ def fenced(opening: str, row: Row, closing: str, room: float | None) -> Row:
     space = " " * closing[-1].isalpha()
     if fits(inner, room):
         left, right = (r"\left", r"\right") if tall else ("", "")
-        return [Piece(f"{left}{opening}{inner}{space}{right}{closing}")]
+        return [Box(f"{left}{opening}{inner}{space}{right}{closing}")]
     left, right = (r"\biggl", r"\biggr") if tall else (r"\bigl", r"\bigr")
     inside = deeper(after(Break.LAST_RESORT, "", row))
-    return [Piece(left + opening), *inside, Piece(right + closing, joint=space, depth=1)]
+    return [Box(left + opening), *inside, Box(right + closing, joint=space, depth=1)]
