@@ -16,7 +16,7 @@ from combexact.syntax.checks import (
     infinite,
     too_deep,
 )
-from combexact.syntax.plain import latex_span, parse_plain
+from combexact.syntax.plain import Latex, parse_plain
 from combexact.syntax.tree import Call, Name, Node, VectorSum, bound_names, children, with_children
 
 _NOTHING_KNOWN = Context()
@@ -53,10 +53,10 @@ def _blanked(text: str, spans: Iterable[range]) -> str:
 
 def _resolved(node: Node, text: str, spans: Mapping[range, Span], context: Context) -> Node:
     """The tree with its LaTeX read and its names given their meanings, sum by sum."""
-    if span := latex_span(node):
+    if isinstance(node, Latex):
         from combexact.formulas.reading.printed.displays import parse_latex
 
-        return parse_latex(text, spans[span], context)
+        return parse_latex(text, spans[node.span], context)
     parts = []
     for child, bound in zip(children(node), bound_names(node), strict=True):
         inner = context

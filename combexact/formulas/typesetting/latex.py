@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 
 from combexact.errors import unknown
 from combexact.exact import rational
-from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
-from combexact.formulas.typesetting.latex_sums import fold_row
-from combexact.formulas.typesetting.pieces import (
+from combexact.formulas.typesetting.boxes import (
+    Box,
     Break,
-    Piece,
     Row,
     after,
     deeper,
@@ -24,6 +21,9 @@ from combexact.formulas.typesetting.pieces import (
     prefixed,
     suffixed,
 )
+from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
+from combexact.formulas.typesetting.latex_sums import fold_row
+from combexact.formulas.typesetting.printer import Printer
 from combexact.formulas.typesetting.regrouping import regroup
 from combexact.syntax.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
 from combexact.syntax.text import to_text
@@ -77,39 +77,29 @@ def to_latex(node: Node, binomials: str = "C", *, defined: Collection[str] = ())
     >>> print(to_latex(parse("Sum(C(n, j)**2, (j, 0, n))"), binomials="binom"))
     \sum_{j=0}^{n} \binom{n}{j}^2
     """
-    return flat(to_pieces(node, binomials, defined, room=None))
+    return flat(to_boxes(node, binomials, defined, room=None))
 
 
-def to_pieces(node: Node, binomials: str, defined: Collection[str], room: float | None) -> Row:
-    """The formula in pieces, none of them wider than `room` em if that can be helped."""
+def to_boxes(node: Node, binomials: str, defined: Collection[str], room: float | None) -> Row:
+    """The formula in boxes, none of them wider than `room` em if that can be helped."""
     check_binomials(binomials)
     node = regroup(node)
     called = frozenset(part.name for part in walk(node) if isinstance(part, Call))
-    callable_ = (called - FUNCTIONS.keys()).union(defined)
-    return Printer(binomials, room, spelled_names(node).union(defined), callable_).row(node)
+    functions = (called - FUNCTIONS.keys()).union(defined)
+    names = spelled_names(node).union(defined)
+    return _Notation(binomials=binomials, room=room, names=names, functions=functions).row(node)
 
 
-@dataclass(frozen=True)
-class Printer:
-    """`names` are all those in the formula; `functions` are those that brackets may follow."""
-
-    binomials: str
-    room: float | None
-    names: frozenset[str]
-    functions: frozenset[str]
-    indices: frozenset[str] = frozenset()
-    vectors: frozenset[str] = frozenset()
-    in_script: bool = False
-
+class _Notation(Printer):
     def row(self, node: Node) -> Row:
         match node:
             case Number(value, text):
                 number = digits(text.rstrip("%") or rational.latex(value))
                 return suffixed(number, r"\%" * text.endswith("%"))
             case Sign(latex):
-                return [Piece(latex)]
+                return [Box(latex)]
             case Name(name):
-                return [Piece(self.name(name))]
+                return [Box(self.name(name))]
             case Call():
                 return self.call(node)
             case Add(terms):
@@ -140,27 +130,11 @@ class Printer:
             case Not(operand):
                 return prefixed(r"\text{not }", self.grouped(operand))
 
-    def whole(self, node: Node) -> str:
-        return flat(replace(self, room=None).row(node))
-
-    def small(self, node: Node) -> str:
-        return replace(self, in_script=True).whole(node)
-
     def slashed(self, node: Node) -> str:
         """A script, in which a simple fraction is not stacked."""
         if isinstance(node, Div) and _is_atom(node.numerator, node.denominator):
             return f"{self.small(node.numerator)}/{self.small(node.denominator)}"
         return self.small(node)
-
-    def fence(self, row: Row, opening: str = "(", closing: str = ")") -> Row:
-        # Brackets that take up most of a line are better broken than moved whole.
-        return fenced(opening, row, closing, self.room and 0.75 * self.room)
-
-    def grouped(self, node: Node, needed: bool = True) -> Row:
-        return self.fence(self.row(node)) if needed else self.row(node)
-
-    def term(self, node: Node) -> Row:
-        return self.grouped(node, isinstance(node, Add | Neg))
 
     def name(self, name: str) -> str:
         if name in self.indices:
@@ -177,7 +151,6 @@ class Printer:
         return row
 
     def product(self, factors: tuple[Node, ...], closed: bool = False) -> Row:
-        """A sum among the factors is bracketed unless it is the last and may stay open."""
         row: Row = []
         for i, factor in enumerate(factors):
             encloses = isinstance(factor, Fold | VectorSum) and (closed or i < len(factors) - 1)
@@ -217,7 +190,7 @@ class Printer:
         top, bottom = node.numerator, node.denominator
         fraction = rf"\frac{{{self.whole(top)}}}{{{self.whole(bottom)}}}"
         if fits(fraction, self.room):
-            return [Piece(fraction)]
+            return [Box(fraction)]
         if top != Number(1) and fits(self.whole(bottom), self.room and self.room / 2):
             factors = top.factors if isinstance(top, Mul) else (top,)
             return self.product((Div(Number(1), bottom), *factors), closed=True)
@@ -261,7 +234,7 @@ class Printer:
             return suffixed(self.grouped(arguments[0], not _is_atom(arguments[0])), "!")
         head, rest = self.head(name, arguments)
         if fits(head, self.room and self.room - 1):
-            return self.applied(head, rest) if rest else [Piece(head)]
+            return self.applied(head, rest) if rest else [Box(head)]
         return self.applied(f"\\{name}" if name == "exp" else symbol(name), arguments)
 
     def head(self, name: str, arguments: tuple[Node, ...]) -> tuple[str, tuple[Node, ...]]:
@@ -297,13 +270,14 @@ class Printer:
                 return str(tail(name, self.slashed(x))), ()
             case _, (x,) if not _LONE_SYMBOL.fullmatch(inner := self.whole(x)):
                 # The braces tell a call from a product, whichever functions the reader knows.
-                return f"{symbol(name)}{{{flat(fenced('(', [Piece(inner)], ')', None))}}}", ()
+                return f"{symbol(name)}{{{flat(fenced('(', [Box(inner)], ')', None))}}}", ()
         return symbol(name), arguments
 
     def is_tail(self, name: str, threshold: Node) -> bool:
         """Whether Q(x) may print as Q_x: Q_c is CCV, and Q_x may be a name of the user's."""
         spelled = to_text(threshold) if _is_atom(threshold) else ""
-        clashes = {f"{name[0]}_", subscripted(name[0], spelled)} & self.names
+        letter, _, _variant = name.partition("_")
+        clashes = {f"{letter}_", subscripted(letter, spelled)} & self.names
         return bool(tail(name, "")) and spelled != "c" and not clashes
 
 
