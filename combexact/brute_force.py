@@ -15,7 +15,7 @@ from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.exact.rational import Exact
 from combexact.syntax.tree import Fold, Node, Number, free_names, walk
 from combexact.syntax.values import Scope, value_of
-from combexact.theory.quantities import NoAlgorithm, scope_at
+from combexact.theory.points import NoAlgorithm, coordinates, scope_at
 from combexact.theory.statement import Statement
 
 Point = Mapping[str, Exact]
@@ -39,8 +39,9 @@ class Disagreement(Exception):
         self.point, self.undefined = point, undefined
 
 
-def try_statement(statement: Statement, method: str, witness: Point) -> int:
-    """The number of points at which it was seen to hold: the witness, and small ones."""
+def try_statement(statement: Statement, method: str, witness: Point, share: int = 1) -> int:
+    """The number of points at which it was seen to hold: the witness, and a share of small ones."""
+    statement = statement.evaluable
 
     def scope(point: Point, node: Node) -> Scope:
         return scope_at(statement, method, point, free_names(node))
@@ -48,13 +49,13 @@ def try_statement(statement: Statement, method: str, witness: Point) -> int:
     given = [*statement.given, *[statement.eps.condition] * statement.uses_eps]
     boxes: list[Mapping[str, Sequence[Exact]]] = [{name: [x] for name, x in witness.items()}]
     for L in range(1, _LARGEST_SIZE + 1):
-        box: dict[str, Sequence[Exact]] = {"L": [L], "l": range(1, L)}
+        box: dict[str, Sequence[Exact]] = {"L": [L], "l": range(1, L), **coordinates(statement, L)}
         box |= dict.fromkeys(statement.parameters, range(L + 2))
         box |= dict.fromkeys(statement.indices, range(-L - 1, L + 3))
         # Every deviation is a multiple of 1/12 here, so these are the steps and the gaps.
         box["eps"] = [mpq(n, 24) for n in range(-24, 25)]
         boxes.append({name: box[name] for name in witness})
-    return sum(_try(statement.formula, given, box, scope) for box in boxes)
+    return sum(_try(statement.formula, given, box, scope, share) for box in boxes)
 
 
 def try_formula(formula: Node, given: Sequence[Node], real: Container[str], witness: Point) -> int:
@@ -75,9 +76,10 @@ def _try(
     given: Sequence[Node],
     box: Mapping[str, Sequence[Exact]],
     scope: Callable[[Point, Node], Scope],
+    share: int = 1,
 ) -> int:
     held = 0
-    for point in _points(box):
+    for point in _points(box, _CANDIDATES // share):
         try:
             if not all(value_of(node, scope(point, node)) for node in given):
                 continue
@@ -90,15 +92,15 @@ def _try(
             continue
         except Undefined as error:
             raise Disagreement(point, str(error)) from None
-        if (held := held + 1) == _EVALUATED:
+        if (held := held + 1) * share >= _EVALUATED:
             break
     return held
 
 
-def _points(box: Mapping[str, Sequence[Exact]]) -> Iterator[Point]:
+def _points(box: Mapping[str, Sequence[Exact]], many: int) -> Iterator[Point]:
     """In a seeded order, and no point twice."""
     size = prod(map(len, box.values()))
-    for rank in timed(Random(0).sample(range(min(size, 2**62)), min(size, _CANDIDATES))):
+    for rank in timed(Random(0).sample(range(min(size, 2**62)), min(size, many))):
         point = {}
         for name, values in box.items():
             rank, place = divmod(rank, len(values))

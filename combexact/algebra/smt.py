@@ -30,9 +30,12 @@ class Solver:
     """
 
     def __init__(
-        self, conditions: Iterable[Node], real: Collection[str] = (), polynomial: bool = False
+        self,
+        conditions: Iterable[Node],
+        real: Collection[str] = (),
+        polynomial: bool = False,
+        steps: int = 0,
     ) -> None:
-
         self.real, self._context = real, z3.Context()
         self._terms: dict[Node, Any] = {}
         self._seconds = _POLYNOMIAL_SECONDS if polynomial else _LONGEST_WAIT
@@ -43,11 +46,15 @@ class Solver:
             self._z3 = z3.SolverFor("QF_NRA", ctx=self._context)
         else:
             self._z3 = z3.Solver(ctx=self._context)
-        self._z3.set(rlimit=_POLYNOMIAL_STEPS if polynomial else _STEPS, ctrl_c=False)
+        self._z3.set(rlimit=steps or (_POLYNOMIAL_STEPS if polynomial else _STEPS), ctrl_c=False)
         self.add(*conditions)
 
     def add(self, *conditions: Node) -> None:
         self._z3.add(*self._parsed(conditions))
+
+    def add_script(self, text: str) -> None:
+        """Declarations and assertions in SMT-LIB."""
+        self._z3.add(z3.parse_smt2_string(text, ctx=self._context))
 
     def excludes(self, *conditions: Node) -> bool:
         """True only if no point meets these too."""

@@ -5,21 +5,15 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
-from combexact.catalog.claims import Claim, Part, Selection
+from combexact.catalog.claims import Claim, Part, ProofStep, Selection
 from combexact.catalog.families import family_definition, family_names
 from combexact.catalog.family_reading import read_written_family
 from combexact.catalog.fields import UserFields, read_toml
-from combexact.catalog.quantities import (
-    ANY_METHOD,
-    NON_MINIMIZERS,
-    RESERVED,
-    check_subsets,
-    quantities_of,
-)
+from combexact.catalog.quantities import ANY_METHOD, NON_MINIMIZERS, RESERVED, quantities_of
 from combexact.catalog.universes.registry import UNIVERSES
 from combexact.catalog.universes.universe import Universe
 from combexact.catalog.vocabulary import Vocabulary
@@ -48,7 +42,18 @@ _PART_KEYS = (
     "partitions",
 )
 _TEXT_KEYS = ("source", "place", "notes", "correction")
-_KEYS = (*_PART_KEYS, *_TEXT_KEYS, "title", "define", "preamble", "expect", "position", "format")
+_KEYS = (
+    *_PART_KEYS,
+    *_TEXT_KEYS,
+    "title",
+    "define",
+    "preamble",
+    "expect",
+    "position",
+    "format",
+    "steps",
+)
+_STEP_KEYS = (*_PART_KEYS, "says", "label", "cite")
 # The names that have a value inside a [family] table.
 _OF_A_FAMILY = ("a", "i", "layer", POSITION, ARM)
 
@@ -117,7 +122,7 @@ def _fields(table: Mapping[str, Any], folder: Path) -> Fields:
     with within("preamble"):
         preamble = read_preamble(*(folder / name for name in names))
     written = dict(table)
-    for key in (key for key in (*_PART_KEYS, "define") if key in fields):
+    for key in (key for key in (*_PART_KEYS, "define", "steps") if key in fields):
         with within(key):
             written[key] = preamble.throughout(table[key])
     return UserFields(written, _KEYS)
@@ -130,18 +135,59 @@ def from_table(id: str, table: Mapping[str, Any], folder: Path = Path()) -> Clai
     relations = [_with_shared(item, fields) for item in fields.items("claim")]
     if not relations:
         raise InputError("claim holds no relation")
-    named = [_family(relation, folder) for relation in relations]
+    items = [
+        UserFields(x if isinstance(x, Mapping) else {"claim": x}, _STEP_KEYS)
+        for x in fields.items("steps")
+    ]
+    own = [
+        _with_shared({k: x for k, x in item.table.items() if k in _PART_KEYS}, fields)
+        for item in items
+        if "cite" not in item
+    ]
+    named = [_family(relation, folder) for relation in (*relations, *own)]
     abbreviations = _abbreviations(fields, named)
     families = [_own_family(f, abbreviations) if isinstance(f, Mapping) else f for f in named]
-    written = (_part(*pair, abbreviations) for pair in zip(relations, families, strict=True))
-    parts = tuple(part for whole in written for part in _with_own_hypotheses(whole))
+    pairs = zip((*relations, *own), families, strict=True)
+    written = (tuple(_with_own_hypotheses(_part(*pair, abbreviations))) for pair in pairs)
+    parts = tuple(part for whole in islice(written, len(relations)) for part in whole)
+    steps = []
+    for number, item in enumerate(items, 1):
+        with within(f"step {number}"):
+            steps.append(_step(item, written))
     expect = fields.text("expect", "holds")
     if expect not in ("holds", "refuted"):
         raise unknown("expected verdict", expect, ("holds", "refuted"))
     texts: dict[str, Any] = {key: " ".join(fields.text(key, "").split()) for key in _TEXT_KEYS}
-    shown = _needed(abbreviations, parts, len(fields.mapping("define")))
+    shown = _needed(
+        abbreviations,
+        (*parts, *(x for step in steps for x in step.parts)),
+        len(fields.mapping("define")),
+    )
     position = fields.number("position", 0)
-    return Claim(id, fields.text("title", id), parts, shown, expect, position=position, **texts)
+    return Claim(
+        id,
+        fields.text("title", id),
+        parts,
+        shown,
+        expect,
+        position=position,
+        steps=tuple(steps),
+        **texts,
+    )
+
+
+def _step(item: Fields, written: Iterator[tuple[Part, ...]]) -> ProofStep:
+    """One that cites no statement takes the next of the `written` relations."""
+    from combexact.catalog.statements import statement, statement_files
+
+    says, label = " ".join(item.text("says", "").split()), item.text("label", "")
+    if "cite" not in item:
+        return ProofStep(next(written), says, label)
+    if (id := item.text("cite")) not in statement_files():
+        raise unknown("statement", id, statement_files())
+    if extra := item.table.keys() & {*_PART_KEYS}:
+        raise InputError(f"a step that cites a statement has no {min(extra)!r} of its own")
+    return ProofStep((*(cited := statement(id)).lemmas, *cited.parts), says, label, id)
 
 
 def _with_shared(item: object, shared: Fields) -> Fields:
@@ -196,8 +242,8 @@ def _abbreviations(fields: Fields, families: list[_Named]) -> Abbreviations:
     offered |= {name: (1,) for table in tables for name in table.mapping("vectors")}
     words = _quantities(offered).including(symbols(fixed - {*RESERVED}))
     items = [
-        UserFields(x, _KEYS)
-        for x in [fields.table, *fields.items("claim")]
+        UserFields(x, (*_KEYS, *_STEP_KEYS))
+        for x in [fields.table, *fields.items("claim"), *fields.items("steps")]
         if isinstance(x, Mapping)
     ]
     each = [name for item in items for name in item.names("each", ())]
@@ -245,12 +291,7 @@ def _part(fields: Fields, family: FamilyDefinition | Universe, known: Abbreviati
         fields.number("max_size", None),
     )
     part = Part(relation, given, each, family, _methods(fields), thresholds, max_size, subsets)
-    part = replace(part, subsets=tuple(x for x in subsets if x.name in part.statement.names))
-    for formula in part.formulas:
-        check_subsets(
-            formula.expanded, part.statement.quantities, {x.name: x.is_partition for x in subsets}
-        )
-    return part
+    return replace(part, subsets=tuple(x for x in subsets if x.name in part.statement.names))
 
 
 def _with_own_hypotheses(part: Part) -> Iterator[Part]:

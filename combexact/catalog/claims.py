@@ -62,6 +62,19 @@ class Part:
 
 
 @dataclass(frozen=True)
+class ProofStep:
+    """A relation that is proved on the way to a claim, with the words that lead to it.
+
+    A step that is `cited` from the catalog has that statement's id there, and all that proves it.
+    """
+
+    parts: tuple[Part, ...]
+    says: str = ""
+    label: str = ""
+    cited: str = ""
+
+
+@dataclass(frozen=True)
 class Claim(Shown):
     """`expect` is "holds" or "refuted". `correction` is the id of a refuted claim's true twin."""
 
@@ -77,6 +90,12 @@ class Claim(Shown):
     position: int = 0
     # The user's file; None for a bundled statement or one made in Python.
     path: Path | None = None
+    # What its proof may build on, in order: the statements that it cites, and then its own steps.
+    steps: tuple[ProofStep, ...] = ()
+
+    @property
+    def lemmas(self) -> tuple[Part, ...]:
+        return tuple(part for step in self.steps for part in step.parts)
 
     def formula(self, text: str) -> Formula:
         """Parse text that may use the claim's abbreviations and quantities."""

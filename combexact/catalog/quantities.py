@@ -1,29 +1,26 @@
 """Every quantity that a claim can name: its arguments, how it is measured, its words and symbol."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cache, partial
-from itertools import combinations, zip_longest
+from itertools import combinations
 from math import comb
 
-from combexact import limits
 from combexact.catalog.quantity import Beyond, Observed, OfPart, Quantity
-from combexact.catalog.subsets import Partition, Subset, as_subset
 from combexact.catalog.universes.distributions import expected
 from combexact.catalog.universes.registry import UNIVERSES
 from combexact.catalog.universes.universe import OF_A_MATRIX
-from combexact.errors import InputError, Undefined
+from combexact.errors import Undefined
 from combexact.exact.rational import exact
-from combexact.exact.real import Value
 from combexact.model.generating import SetPair
 from combexact.model.law import CountedLaw
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
-from combexact.syntax.text import to_text
-from combexact.syntax.tree import Call, Name, Node, bound_names, children
-from combexact.syntax.values import vector_entry, whole
+from combexact.syntax.values import vector_entry
 from combexact.theory.fields import Arities
 from combexact.theory.methods import METHODS, method_symbol
+from combexact.theory.signatures import DEFINED, OBJECTS
+from combexact.theory.subsets import OPERATIONS, Subset
 
 # The names that a claim cannot give another meaning.
 RESERVED = ("L", "l", "k", "eps", "Q", "Q_strict", "R", "R_strict", "CCV", "P")
@@ -81,27 +78,6 @@ def _cells(matrix: ErrorMatrix) -> int:
     return matrix.algorithms * (matrix.algorithms + matrix.objects)
 
 
-def _size_of(part: Subset | Partition | Value) -> int:
-    return len(part if isinstance(part, Partition) else as_subset(part))
-
-
-def _member(a: Value, part: Subset | Value) -> int:
-    return int(whole(a, "an algorithm") in as_subset(part))
-
-
-def _union(one: Subset | Value, other: Subset | Value) -> Subset:
-    return Subset(as_subset(one) | as_subset(other))
-
-
-def _without(one: Subset | Value, other: Subset | Value) -> Subset:
-    return Subset(as_subset(one) - as_subset(other))
-
-
-def _span(first: Value, last: Value) -> Subset:
-    numbers = range(whole(first, "an algorithm"), whole(last, "an algorithm") + 1)
-    return Subset(numbers[: limits.LISTED_ALGORITHMS + 1])
-
-
 def _by_vertex(attribute: str) -> _Measure:
     return lambda x: [getattr(x.graph, attribute)[vertex] for vertex in x.graph.vertex_of]
 
@@ -121,6 +97,17 @@ def _single(which: str, x: Observed) -> list[int]:
 def _by_term(which: str, x: Observed) -> list[list[int]]:
     pairs = zip(x.general_sets.terms, x.matrix.error_sets, strict=True)
     return [[_size(which, term, errors) for term in terms] for terms, errors in pairs]
+
+
+def _term_sets(which: str, x: Observed) -> list[list[Subset]]:
+    return [[Subset(getattr(term, which)) for term in terms] for terms in x.general_sets.terms]
+
+
+def _defined(name: str, meaning: str = "", symbol: str = "") -> Quantity:
+    """One that has no quicker way to be measured than its definition."""
+    own = DEFINED[name]
+    measure: _Measure = lambda x: OPERATIONS.get(name) or x.experiment[name]  # noqa: E731
+    return Quantity(own.head, own.kind, measure, meaning, symbol, gives=own.gives)
 
 
 def _expected(tail: str) -> _Measure:
@@ -177,16 +164,32 @@ _DECLARED = (
     Quantity("inferiority(a)", "matrix", _by_vertex("inferiority"),
              "counts the objects on which `a` errs while some algorithm whose errors are among "
              "those of `a` does not", "r_(a)", work=_cells),
-    Quantity("all_algorithms", "matrix", lambda x: Subset(range(x.matrix.algorithms)),
-             "is the set of all the algorithms", "A", gives_subset=True),
-    Quantity("span(a, b)", "matrix", lambda x: _span,
-             "is the set of the algorithms from `a` to `b`", gives_subset=True),
-    Quantity("union(B, E)", "matrix", lambda x: _union,
-             "has the algorithms of both", gives_subset=True),
-    Quantity("without(B, E)", "matrix", lambda x: _without,
-             "has the algorithms of `B` that are not in `E`", gives_subset=True),
-    Quantity("size(B)", "matrix", lambda x: _size_of, "is the number of members of `B`", "abs(B)"),
-    Quantity("member(a, B)", "matrix", lambda x: _member, "is 1 if `a` is in `B` and 0 if not"),
+    _defined("all_algorithms", "is the set of all the algorithms", "A"),
+    _defined("span", "is the set of the algorithms from `a` to `b`"),
+    _defined("subset", "holds the algorithms that the binary digits of `x` mark"),
+    _defined("size", "is the number of members of `E`", "abs(E)"),
+    _defined("X", "is the train set"),
+    _defined("Xbar", "is the test set"),
+    _defined("split", "is the train set with the number `x`"),
+    _defined("mu", "is the algorithm that the method chooses on `X`"),
+    _defined("errors", "is the number of errors of `a` on `S`"),
+    _defined("rate", "is the error rate of `a` on `S`"),
+    _defined("deviation", "is the test error rate of `a` less its train error rate"),
+    _defined("ties", "is the number of algorithms with the fewest errors on `X`"),
+    _defined("local", "is 1 if the method chooses `a` on some split"),
+    _defined("distinct", "is 1 for the first algorithm with each error vector"),
+    _defined("local_distinct", "is 1 for the first algorithm with each chosen error vector"),
+    _defined("error_set", "is the set of the objects on which `a` errs"),
+    _defined("upper_set", "holds each object that `a` can err on too and be an algorithm"),
+    _defined("lower_set", "holds each error of `a` without which it is again an algorithm"),
+    _defined("inferiority_set", "holds each error of `a` that a better algorithm avoids"),
+    _defined("wedge_set", "is the wedge of object `i`"),
+    _defined("label", "is the class of object `i`", "y_(i)"),
+    *map(_defined, ("union", "common", "without", "member", "within", "provided", "chosen")),
+    *map(_defined, ("all_objects", "only", "objects", "spaced", "Pr", "mean", "count", "precedes")),
+    *map(_defined, ("generating_set", "destroying_set")),
+    *(Quantity(f"term_{which}_set(a, v)", "sets", partial(_term_sets, which), gives=OBJECTS)
+      for which in ("generating", "destroying")),
     Quantity("conjecture1", "sets", lambda x: x.single_sets is not None, as_condition=(
              f"Conjecture 1 holds (each algorithm is picked exactly when {_IN_THE_SETS})")),
     Quantity("generating(a)", "sets", partial(_single, "generating"),
@@ -300,28 +303,3 @@ def quantities_of(family: str) -> Arities:
 OF_LAW = UNDER_METHOD = [
     name for name, q in QUANTITIES.items() if q.kind.endswith(("law", "method"))
 ]
-
-
-def check_subsets(node: Node, quantities: Collection[str], named: Mapping[str, bool]) -> None:
-    """Refuse a subset where a number belongs. `named` says of each name if it is a partition."""
-    slots = (
-        QUANTITIES[node.name].arguments
-        if isinstance(node, Call) and node.name in quantities
-        else ()
-    )
-    for part, bound, slot in zip_longest(
-        children(node), bound_names(node), slots[: len(children(node))]
-    ):
-        inner = {name: kind for name, kind in named.items() if name != bound}
-        if isinstance(part, Name | Call):
-            gives = part.name in quantities and QUANTITIES[part.name].gives_subset
-            is_whole = isinstance(part, Name) and inner.get(part.name)
-            if is_whole and getattr(node, "name", "") != "size":
-                raise InputError(
-                    f"{part.name} is a partition: write {part.name}(j) or size({part.name})"
-                )
-            if (gives or part.name in inner) and slot not in ("B", "E"):
-                raise InputError(
-                    f"{to_text(part)} is a subset, not a number; put it in Q_of, size or member"
-                )
-        check_subsets(part, quantities, inner)

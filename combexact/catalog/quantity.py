@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from combexact.catalog.subsets import Subset, as_subset
 from combexact.catalog.universes.distributions import Holdout
 from combexact.errors import Undefined
 from combexact.exact.rational import Exact, exact
@@ -17,7 +16,9 @@ from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
 from combexact.syntax.tree import Call, Name, Node, substitute
 from combexact.syntax.values import whole
-from combexact.theory.quantities import Signature
+from combexact.theory.experiment import Experiment
+from combexact.theory.signatures import Signature
+from combexact.theory.subsets import Subset, as_subset
 
 
 class Observed(Protocol):
@@ -34,6 +35,8 @@ class Observed(Protocol):
     def matrix(self) -> ErrorMatrix: ...
     @property
     def law(self) -> Law: ...
+    @property
+    def experiment(self) -> Experiment: ...
     @property
     def graph(self) -> SplittingGraph: ...
     @property
@@ -57,7 +60,6 @@ class Observed(Protocol):
 class Quantity(Signature):
     """`symbol` stands for it in print.
 
-
     `measure` gives a number, a function, or a list for each argument. In `meaning`, backticks
     hold formulas. `as_condition` has the words for `name == 1`.
     """
@@ -67,7 +69,6 @@ class Quantity(Signature):
     symbol: str = ""
     as_condition: str = ""
     is_probability: bool = False
-    gives_subset: bool = False
     # The work of measuring it, where that grows faster than the number of algorithms.
     work: Callable[[ErrorMatrix], int] | None = None
 

@@ -14,7 +14,7 @@ from combexact.exact.counts import C
 from combexact.model.generating import GeneratingSets, SetPair
 from combexact.model.matrix import ErrorMatrix
 from combexact.narration.notation import LISTED, OVER_SPLITS, RESULT
-from combexact.verification.methods import CLAIM_METHODS
+from combexact.theory.methods import CLAIM_METHODS
 from combexact.verification.observation import Counting, Observation, by_reference
 from combexact.wording.numbering import OBJECT
 

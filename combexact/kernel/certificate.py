@@ -85,7 +85,7 @@ def decode(kind: type[Record], data: Data, space: Space | None = None) -> Record
         if x.metadata == INLINE:
             values[x.name] = decode(hint, {k: data[k] for k in keys if k in data}, space)
         elif key in data:
-            values[x.name] = _decoded(hint, data[key], key, space)
+            values[x.name] = decoded(hint, data[key], key, space)
         elif _default(x) is MISSING:
             raise InputError(f"the certificate lacks the key {key!r}")
     return kind(**values)
@@ -123,7 +123,7 @@ def _is_pair(hint: Any) -> bool:
     return get_origin(hint) is tuple and ... not in get_args(hint)
 
 
-def _decoded(hint: Any, value: object, key: str, space: Space | None) -> Any:
+def decoded(hint: Any, value: object, key: str, space: Space | None = None) -> Any:
     origin, inner = get_origin(hint), get_args(hint)
     if hint == Condition or Name in inner:
         node = read_plain(text := typed(value, str, key))
@@ -135,25 +135,25 @@ def _decoded(hint: Any, value: object, key: str, space: Space | None) -> Any:
             raise InputError(f"in the certificate, {name!r} is not a name")
         return name
     if space and hint == Direction:
-        steps = _decoded(Mapping[str, int], value, key, space).items()
+        steps = decoded(Mapping[str, int], value, key, space).items()
         return sum((space.origin.variable(space.position(x)) * n for x, n in steps), space.origin)
     if space and hint in (Poly, Linear):
-        node = _decoded(Node, value, key, space)
+        node = decoded(Node, value, key, space)
         return space.polynomial(node, space.variables) if hint is Poly else space.linear(node)
     if hint is Span:
         if len(items := typed(value, list, key)) != len(Span._fields):
             raise InputError(f"in the certificate, each item of {key!r} is a name and two limits")
         hints = zip((Identifier, Node, Node), items, strict=True)
-        return Span(*(_decoded(kind, item, key, space) for kind, item in hints))
+        return Span(*(decoded(kind, item, key, space) for kind, item in hints))
     if origin is Mapping or (origin is tuple and _is_pair(inner[0])):
         left, right = inner if origin is Mapping else get_args(inner[0])
         pairs = typed(value, dict, key).items()
-        found = ((_decoded(left, x, key, space), _decoded(right, y, key, space)) for x, y in pairs)
+        found = ((decoded(left, x, key, space), decoded(right, y, key, space)) for x, y in pairs)
         return dict(found) if origin is Mapping else tuple(found)
     if origin in (tuple, frozenset):
-        return origin(_decoded(inner[0], item, key, space) for item in typed(value, list, key))
+        return origin(decoded(inner[0], item, key, space) for item in typed(value, list, key))
     if type(None) in inner:
-        return _decoded(inner[0], value, key, space)
+        return decoded(inner[0], value, key, space)
     if isinstance(hint, type) and is_dataclass(hint):
         return decode(hint, typed(value, dict, key), space)
     return value if hint is object else typed(value, hint, key)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Part
 from combexact.documents.blocks import Block, Display, Heading, Paragraph, Reference, listed
@@ -54,9 +54,8 @@ class _Link(NamedTuple):
 
 
 def _links(proof: TheoremProof) -> list[_Link]:
-    parts = (part for part in proof.claim.parts for _ in part.methods)
-    pairs = zip(parts, proof.tree.then, strict=True)
-    return [_Link(part, x, cast(ByLaws, x.rule)) for part, whole in pairs for x in whole.then]
+    steps = ((part, x) for part, whole in proof.parts for x in whole.then)
+    return [_Link(part, x, x.rule) for part, x in steps if isinstance(x.rule, ByLaws)]
 
 
 def proved_argument(proof: TheoremProof, method: str, table: Mapping[str, Any] = {}) -> Argument:

@@ -110,7 +110,7 @@ def prove_claim(claim: Claim, seconds: float = THEOREM_SECONDS) -> Theorem:
                     proof = theorem_proofs.shipped(claim)
                     return _confirmed(proof or theorem_proofs.found(claim, seconds / 3))
             except Missing as missing:
-                found = Theorem(claim, "undecided", str(missing), remaining=missing.goal)
+                found = Theorem(claim, "undecided", str(missing), remaining=missing.remaining)
         # It also finds the smallest counterexample, which a probe's may not be.
         if (verdict := verify(claim, prove=False)).counterexample:
             return Theorem.refuted(verdict)
@@ -121,9 +121,9 @@ def prove_claim(claim: Claim, seconds: float = THEOREM_SECONDS) -> Theorem:
 def _confirmed(proof: TheoremProof) -> Theorem:
     """Where the brute force could not count even the witness, an exact engine does."""
     claim = proof.claim
-    owners = [part for part in claim.parts for _ in part.methods]
     for n in proof.unevaluated:
-        part = replace(owners[n], methods=(cast(ByCases, proof.tree.then[n].rule).method,))
+        part, step = proof.parts[n]
+        part = replace(part, methods=(cast(ByCases, step.rule).method,))
         verdict = verify(replace(claim, parts=(part,)), at=proof.tree.witnesses[n])
         if verdict.counterexample:
             return replace(Theorem.refuted(verdict), reason=FAULT)

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import tomli_w
 
@@ -16,17 +16,20 @@ from combexact.catalog.statements import statement_files
 from combexact.errors import Rejected
 from combexact.files import PathLike, certificate_beside, write_text
 from combexact.kernel.certificate import Data, decode, read_header, with_header, without
-from combexact.kernel.proof import Proof
+from combexact.kernel.proof import Proof, Step
 from combexact.kernel.theorems.reasons import TheoremCertificate
-from combexact.kernel.theorems.statements import NUMBERS_ALONE, read_statements
-from combexact.kernel.theorems.theorem import ByCases, instances
+from combexact.kernel.theorems.statements import DOMAINS, read_statements
+from combexact.kernel.theorems.theorem import ByCases
+from combexact.syntax.building import TRUE
 from combexact.syntax.text import to_text
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.family_format import family_table
-from combexact.theory.quantities import DEFINED
+from combexact.theory.signatures import DEFINED
 from combexact.theory.statement import Domain, Statement
 
 SHIPPED = Path(__file__).parents[1] / "catalog" / "certificates"
+# The brute force tries a step at fewer points than the claim itself.
+_STEPS_SHARE = 4
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,13 @@ class TheoremProof:
     tree: Proof
     # The steps of `tree` for the parts and methods that were too large for the brute force.
     unevaluated: tuple[int, ...]
+
+    @property
+    def parts(self) -> list[tuple[Part, Step[Any]]]:
+        """Each step of the claim and then each part, once for each method, with its proof."""
+        return [
+            (part, x) for (part, _), x in zip(_instances(self.claim), self.tree.then, strict=True)
+        ]
 
     def save(self, path: PathLike) -> None:
         write_text(path, json.dumps(self.certificate, indent=1) + "\n")
@@ -47,18 +57,28 @@ class TheoremProof:
 
 def claim_table(claim: Claim) -> Data:
     """The keys of a claim file, with families and abbreviations written out."""
-    parts = [_part_table(part) for part in claim.parts]
+    steps, parts = ([_part_table(x) for x in own] for own in (claim.lemmas, claim.parts))
     # As JSON, since the order of a family's tables counts.
     shared = {
         key: x
         for key, x in parts[0].items()
-        if key != "claim" and len({json.dumps(part[key]) for part in parts}) == 1
+        if key != "claim" and len({json.dumps(part.get(key)) for part in (*steps, *parts)}) == 1
     }
-    return {"title": claim.title, **shared, "claim": [without(part, *shared) for part in parts]}
+    lists = {"steps": steps, "claim": parts}
+    own = {key: [without(x, *shared) for x in tables] for key, tables in lists.items() if tables}
+    return {"title": claim.title, **shared, **own}
 
 
 def _part_table(part: Part) -> Data:
+    subsets = [x for x in part.subsets if not x.is_partition]
+    sets = {
+        "subsets": [
+            {x.name: to_text(x.condition.expanded)} if x.condition else x.name for x in subsets
+        ],
+        "partitions": [x.name for x in part.subsets if x.is_partition],
+    }
     return {
+        **{key: names for key, names in sets.items() if names},
         "family": _family_data(part.family),
         "method": [*part.methods],
         "eps": str(part.eps),
@@ -75,7 +95,10 @@ def _family_data(family: FamilyDefinition | Domain) -> object:
 def _text(statement: Statement) -> str:
     """All that it says. Two readings of one formula may differ as trees, but not in print."""
     formulas = [*map(to_text, (statement.formula, *statement.given))]
-    names = [statement.integers, statement.quantities, statement.subsets]
+    names = [statement.integers, statement.quantities]
+    names += [
+        (x.name, str(x.is_partition), to_text(x.condition or TRUE)) for x in statement.subsets
+    ]
     return json.dumps([_family_data(statement.family), str(statement.eps), names, formulas])
 
 
@@ -83,20 +106,31 @@ def stored_claim(certificate: Data) -> Claim:
     """The claim that a certificate makes, for display."""
     theorem = decode(TheoremCertificate, read_header(certificate)[1]).theorem
     with suppress(Rejected):
+        read_statements(theorem, "steps")
         read_statements(theorem)  # It refuses a file's name, which the next line would open.
     return from_table("theorem", theorem)
 
 
 def checked(certificate: Data, claim: Claim) -> TheoremProof:
     """The proof of this very claim, unless this raises `Rejected` or `Disagreement`."""
-    tree = kernel.check(certificate)
-    shown = [x for _, x in instances([part.statement for part in claim.parts])]
+    tree, shown = kernel.check(certificate), _instances(claim)
     proved = [(_text(step.claim), cast(ByCases, step.rule).method) for step in tree.then]
-    if proved != [(_text(x.statement), x.method) for x in shown]:
+    if proved != [(_text(part.statement), method) for part, method in shown]:
         raise Rejected("it proves another claim")
-    pairs = zip(shown, tree.witnesses, strict=True)
-    held = [try_statement(x.statement, x.method, witness) for x, witness in pairs]
+    held = [
+        try_statement(
+            part.statement,
+            method,
+            witness,
+            len(part.methods) * (_STEPS_SHARE if part in claim.lemmas else 1),
+        )
+        for (part, method), witness in zip(shown, tree.witnesses, strict=True)
+    ]
     return TheoremProof(claim, certificate, tree, tuple(n for n, x in enumerate(held) if not x))
+
+
+def _instances(claim: Claim) -> list[tuple[Part, str]]:
+    return [(part, method) for part in (*claim.lemmas, *claim.parts) for method in part.methods]
 
 
 def shipped(claim: Claim) -> TheoremProof | None:
@@ -111,13 +145,11 @@ def shipped(claim: Claim) -> TheoremProof | None:
 
 def out_of_reach(claim: Claim) -> str:
     """Why no rule can prove the claim, if that is plain from what it is about."""
-    for statement in (part.statement for part in claim.parts):
-        if statement.subsets:
-            return "no rule speaks of subsets or partitions of the algorithms"
-        if isinstance(statement.family, Domain) and statement.family.name != NUMBERS_ALONE.name:
-            return f"a proof needs one family, and {statement.family.name} is a collection"
+    for statement in (part.statement for part in (*claim.lemmas, *claim.parts)):
+        if isinstance(statement.family, Domain) and statement.family.name not in DOMAINS:
+            return f"no rule speaks of {statement.family.name}"
         if unknown := {*statement.quantities} - DEFINED.keys():
-            return f"no rule gives a formula for {min(unknown)}"
+            return f"no rule speaks of {min(unknown)}"
     return ""
 
 
@@ -128,7 +160,9 @@ def found(claim: Claim, seconds: float) -> TheoremProof:
 
     if obstacle := out_of_reach(claim):
         raise Missing(obstacle)
-    reasons = find_reasons([part.statement for part in claim.parts], seconds)
+    reasons = find_reasons(
+        [x.statement for x in claim.parts], seconds, [x.statement for x in claim.lemmas]
+    )
     try:
         return checked(with_header(replace(reasons, theorem=claim_table(claim))), claim)
     except Disagreement:

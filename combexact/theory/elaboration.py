@@ -1,6 +1,6 @@
 """From a relation as it is written to its statement. Only here do names get their ranges."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from math import inf
 
 from combexact.algebra.hypotheses import Hypotheses
@@ -16,16 +16,16 @@ from combexact.syntax.tree import (
     Neg,
     Node,
     VectorSum,
-    bound_names,
     children,
     conjuncts,
     free_names,
     map_children,
     substitute,
-    with_children,
 )
 from combexact.theory.family import FamilyDefinition
-from combexact.theory.quantities import Signature
+from combexact.theory.outcomes import rewritten
+from combexact.theory.signatures import Signature
+from combexact.theory.sorts import check_sorts
 from combexact.theory.statement import (
     Domain,
     Statement,
@@ -71,13 +71,16 @@ def elaborate(
         *(at_least_zero(name) for name in indices if name not in signed),
         *(at_most_size(name) for name in indices if all(_allows_more(x, name) for x in links)),
     )
-    return Statement(
+    statement = Statement(
         family=family,
         methods=tuple(methods),
         has_split=has_split,
         parameters=parameters,
         indices=tuple(indices),
-        subsets=tuple(subsets),
+        subsets=tuple(
+            x._replace(condition=x.condition and with_thresholds(x.condition, ours))
+            for x in subsets
+        ),
         eps=eps,
         quantities=tuple(ours),
         ranges=ranges,
@@ -86,20 +89,21 @@ def elaborate(
         uses_split=uses_split,
         uses_method=chooses and any(x.depends_on_method for x in ours.values()),
     )
+    check_sorts(statement, ours)
+    return statement
 
 
 def with_thresholds(node: Node, quantities: Mapping[str, Signature]) -> Node:
     """The tree with the threshold written out in each of these quantities: Q becomes Q(eps)."""
-    parts = (
-        with_thresholds(part, {x: y for x, y in quantities.items() if x != bound})
-        for part, bound in zip(children(node), bound_names(node), strict=True)
-    )
-    node = with_children(node, tuple(parts))
-    if not (isinstance(node, Name | Call) and node.name in quantities):
-        return node
-    ours = quantities[node.name]
-    lacks_it = ours.has_threshold and len(children(node)) < len(ours.arguments)
-    return Call(node.name, (*children(node), Name("eps"))) if lacks_it else node
+
+    def completed(node: Node, ours: Set[str]) -> Node:
+        if not (isinstance(node, Name | Call) and node.name in ours):
+            return node
+        own = quantities[node.name]
+        lacks_it = own.has_threshold and len(children(node)) < len(own.arguments)
+        return Call(node.name, (*children(node), Name("eps"))) if lacks_it else node
+
+    return rewritten(node, quantities.keys(), completed)
 
 
 def _allows_more(link: Node, index: str) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
+from zlib import crc32
 
 from combexact.errors import unknown
 from combexact.syntax.plain import read_plain
@@ -107,3 +108,19 @@ def method_named(name: str) -> Method:
 def method_symbol(method: str) -> str:
     """The method's name as a formula can have it, as in Q_max_deviation."""
     return method.replace("-", "_")
+
+
+def _worst(split: Split) -> list[int]:
+    return [split.train_errors.index(max(split.train_errors))]
+
+
+def _arbitrary(split: Split) -> list[int]:
+    return [crc32(str(sorted(split.train)).encode()) // 7 % len(split.errors)]
+
+
+# A claim may also name two methods that minimize nothing, to speak of any method.
+CLAIM_METHODS: Mapping[str, Method] = {
+    **METHODS,
+    "worst": Method("worst", _worst),
+    "arbitrary": Method("arbitrary", _arbitrary),
+}

@@ -5,8 +5,8 @@ The enumeration, the search, the kernel and the printers all take their ranges f
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import ClassVar, NamedTuple
 
 from combexact.errors import InputError
@@ -15,6 +15,7 @@ from combexact.syntax.building import ZERO, number
 from combexact.syntax.tree import Compare, Name, Node, free_names
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.fields import within
+from combexact.theory.outcomes import HIDDEN, OUTCOME, OUTCOMES, SPELLED_OUT, over_outcomes
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,11 @@ class Domain:
     # Unlike a family, it has no optional parameter and no hypothesis.
     defaults: ClassVar[Mapping[str, Node]] = {}
     given: ClassVar[tuple[Node, ...]] = ()
+
+
+# The domains that the kernel has rules for.
+NUMBERS_ALONE = Domain("numbers", least_size=1)
+ANY_MATRIX, ANY_ORDER = Domain("any-matrix"), Domain("any-order")
 
 
 class SubsetName(NamedTuple):
@@ -126,6 +132,27 @@ class Statement:
     @cached_property
     def uses_eps(self) -> bool:
         return any("eps" in free_names(node) for node in (self.formula, *self.stated))
+
+    @cached_property
+    def evaluable(self) -> "Statement":
+        """The same with sums over the outcomes, and with an index for a free X."""
+        if SPELLED_OUT.isdisjoint(self.quantities):
+            return self
+        spelled = partial(over_outcomes, quantities={*self.quantities})
+        formula, *stated = map(spelled, (self.formula, *self.stated))
+        free = [OUTCOME] * any(OUTCOME in free_names(x) for x in (formula, *stated))
+        ends = (at_least_zero(OUTCOME), Compare((Name(OUTCOME), Name(OUTCOMES)), ("<",)))
+        return replace(
+            self,
+            indices=(*self.indices, *free),
+            subsets=tuple(
+                x._replace(condition=x.condition and spelled(x.condition)) for x in self.subsets
+            ),
+            quantities=(*(x for x in self.quantities if x not in SPELLED_OUT), *HIDDEN),
+            ranges=(*self.ranges, *ends * len(free)),
+            stated=tuple(stated),
+            formula=formula,
+        )
 
     def is_natural(self, index: str) -> bool:
         return at_least_zero(index) in self.ranges

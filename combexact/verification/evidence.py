@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.subsets import ALL_PARTITIONS_TO, ALL_SUBSETS_TO
 from combexact.catalog.universes.universe import Universe, at_most
 from combexact.documents.blocks import Math, Phrase, listing
 from combexact.formulas.typesetting.latex import to_latex
@@ -16,6 +15,7 @@ from combexact.verification.cases import kept_defaults
 from combexact.verification.checking import Findings
 from combexact.verification.points import prepared
 from combexact.verification.refutation import confirm
+from combexact.verification.subsets import ALL_PARTITIONS_TO, ALL_SUBSETS_TO
 from combexact.verification.verdict import Verdict
 
 

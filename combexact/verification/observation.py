@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from combexact.catalog.quantities import QUANTITIES
-from combexact.catalog.subsets import Subset
 from combexact.catalog.universes.distributions import Holdout, holdouts
 from combexact.catalog.universes.samples import Points
 from combexact.engines import conjectures, reference, select
@@ -19,10 +18,13 @@ from combexact.model.generating import GeneratingSets
 from combexact.model.graph import SplittingGraph, splitting_graph
 from combexact.model.law import CountedLaw, Law
 from combexact.model.matrix import ErrorMatrix
+from combexact.model.order import members
 from combexact.model.ordered import OrderedSample
 from combexact.model.sample import Sample
-from combexact.theory.methods import METHODS
-from combexact.verification.methods import CLAIM_METHODS
+from combexact.theory.experiment import Experiment, Order
+from combexact.theory.methods import CLAIM_METHODS, METHODS
+from combexact.theory.outcomes import HIDDEN
+from combexact.theory.subsets import Subset
 
 # Gives the law of a family or a matrix, for a train size and a method.
 Counting = Callable[[Family | ErrorMatrix, int, str], Law]
@@ -86,7 +88,9 @@ class Observation:
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._known:
-            self._known[name] = QUANTITIES[name].value(self)
+            self._known[name] = (
+                self.experiment[name] if name in HIDDEN else QUANTITIES[name].value(self)
+            )
         return self._known[name]
 
     def under(self, method: str) -> "Observation":
@@ -126,6 +130,15 @@ class Observation:
             return _nearest_neighbor_law(self.subject, self.l)
         source = self.subject if isinstance(self.subject, Family) else self.matrix
         return self.counting(source, self.l, self.method)
+
+    @cached_property
+    def experiment(self) -> Experiment:
+        order = None
+        if isinstance(sample := self.subject, OrderedSample):
+            pairs = ((i, j) for i, above in enumerate(sample.order.above) for j in members(above))
+            order = Order(frozenset(pairs), Subset(i for i, y in enumerate(sample.labels) if y))
+        columns = tuple(map(Subset, self.matrix.error_sets))
+        return Experiment(columns, self.L, self.l, self.method, order)
 
     @cached_property
     def graph(self) -> SplittingGraph:

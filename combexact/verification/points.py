@@ -7,15 +7,16 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Part
-from combexact.catalog.subsets import Subset, partitions_of, subsets_of
 from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.syntax.tree import free_names
 from combexact.theory.statement import Statement
+from combexact.theory.subsets import Subset
 from combexact.verification.cases import Case
 from combexact.verification.observation import Counting, Observation
 from combexact.verification.ranges import Limits, Ranges
 from combexact.verification.relation import Relation
+from combexact.verification.subsets import partitions_of, subsets_of
 from combexact.verification.vacuity import vacuities
 
 Values = Mapping[str, Any]
@@ -117,4 +118,4 @@ _prepared = lru_cache(maxsize=2**8)(Prepared)
 
 
 def prepared(part: Part) -> Prepared:
-    return _prepared(part.statement)
+    return _prepared(part.statement.evaluable)

@@ -29,10 +29,12 @@ def confirm(claim: Claim, point: Point, cleared: int | None) -> Counterexample:
 
     `cleared` is None where every smaller case has been tried, or else how far that is so.
     """
-    L, relation = point.values["L"], Relation.of(point.part.statement)
+    L, relation = point.values["L"], Relation.of(point.part.statement.evaluable)
     observation = point.observe(by_reference if cleared is None else by_engines)
     value_of = lookup({**point.values, "k": L - point.values.get("l", 0)}, observation)
-    scope = {name: value_of(name) for name in point.part.statement.names | point.values.keys()}
+    scope = {
+        name: value_of(name) for name in point.part.statement.evaluable.names | point.values.keys()
+    }
     hypotheses = relation.hypotheses
     if not all(evaluate(node, scope) for node in hypotheses) or evaluate(relation.tree, scope):
         raise AssertionError(f"the reference engine does not confirm that {claim.id} fails")

@@ -25,9 +25,8 @@ from combexact.syntax import tree as syntax
 from combexact.syntax.tree import Node
 from combexact.syntax.values import Scope, whole
 from combexact.theory.family import VectorAlgorithms
-from combexact.theory.methods import METHODS
+from combexact.theory.methods import CLAIM_METHODS, METHODS
 from combexact.verification import bit_slicing, merging
-from combexact.verification.methods import CLAIM_METHODS
 from combexact.verification.observation import Observation, visiting
 
 _MOST_RULES = 5_000

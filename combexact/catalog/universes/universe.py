@@ -29,7 +29,7 @@ class Universe(Domain):
     extremes: tuple[Callable[..., object], ...] = field(default=(), compare=False, repr=False)
 
 
-OF_A_MATRIX = ("law", "named method", "part of a law", "matrix", "sets")
+OF_A_MATRIX = ("law", "named method", "part of a law", "matrix", "sets", "split", "choice")
 
 
 def at_most(size: int) -> Math:

@@ -125,10 +125,12 @@ class Case:
 class TheoremCertificate:
     """`theorem` has the keys of a claim file. The rest is by the name of a part and a method.
 
-    `proofs` has its cases, and `witnesses` a point that meets its hypotheses.
+    `proofs` has its cases, or else `general` its proof by the rules on sets, which may also stand
+    under the part's name alone. `witnesses` has a point that meets its hypotheses.
     """
 
     theorem: Mapping[str, object]
     laws: tuple[Argument, ...]
     proofs: Mapping[str, tuple[Case, ...]]
     witnesses: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    general: Mapping[str, Mapping[str, object]] = field(default_factory=dict)

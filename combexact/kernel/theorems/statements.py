@@ -1,22 +1,31 @@
 """The statements that a theorem's certificate makes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
 from combexact.errors import InputError, Rejected
-from combexact.kernel.certificate import Condition, Identifier, decode, typed, value_at, without
+from combexact.kernel.certificate import Condition, Identifier, decode, decoded, typed, without
 from combexact.syntax.text import to_text
-from combexact.syntax.tree import children, free_uses
+from combexact.syntax.tree import Node, children, free_uses
 from combexact.theory.elaboration import elaborate
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.family_format import FAMILY_KEYS, OWN_FAMILY, read_family
-from combexact.theory.fields import Fields, symbols
-from combexact.theory.quantities import DEFINED
-from combexact.theory.statement import Domain, Statement, read_thresholds
+from combexact.theory.fields import Arities, Fields, symbols
+from combexact.theory.methods import CLAIM_METHODS
+from combexact.theory.signatures import DEFINED
+from combexact.theory.statement import (
+    ANY_MATRIX,
+    ANY_ORDER,
+    NUMBERS_ALONE,
+    Domain,
+    Statement,
+    SubsetName,
+    read_thresholds,
+)
 
-NUMBERS_ALONE = Domain("numbers", least_size=1)
-_LISTS = ("given", "each")
+_LISTS = ("given", "each", "subsets", "partitions")
+DOMAINS = {x.name: x for x in (NUMBERS_ALONE, ANY_MATRIX, ANY_ORDER)}
 
 
 @dataclass(frozen=True)
@@ -29,38 +38,57 @@ class _Relation:
     eps: str = "(0, 1)"
     each: tuple[Identifier, ...] = ()
     given: tuple[Condition, ...] = ()
+    subsets: tuple[object, ...] = ()
+    partitions: tuple[Identifier, ...] = ()
     title: str = ""
 
 
-def read_statements(theorem: Mapping[str, object]) -> tuple[Statement, ...]:
-    """An item of `claim` adds to the theorem's `given` and `each`, and replaces its other keys."""
+def read_statements(theorem: Mapping[str, object], key: str = "claim") -> tuple[Statement, ...]:
+    """Those under `claim`, or under `steps`.
+
+    An item adds to the theorem's `given` and `each`, and replaces its other keys.
+    """
     relations = []
-    for item in value_at(theorem, "claim", list):
-        own = typed(item, dict, "claim")
+    for item in typed(theorem.get(key, []), list, key):
+        own = typed(item, dict, key)
         joined = {
             x: [y for keys in (theorem, own) for y in typed(keys.get(x, []), list, x)]
             for x in _LISTS
         }
-        relations.append(decode(_Relation, {**without(theorem, "claim"), **own, **joined}))
-    if not all(isinstance(x.family, dict) or x.family == NUMBERS_ALONE.name for x in relations):
+        relations.append(decode(_Relation, {**without(theorem, "claim", "steps"), **own, **joined}))
+    if not all(isinstance(x.family, dict) or x.family in [*DOMAINS] for x in relations):
         raise InputError("in the certificate, a family must be written out")
-    if not relations or not all(relation.method for relation in relations):
+    if not (relations or key != "claim") or not all(relation.method for relation in relations):
         raise InputError("the certificate has no relation, or no method for one")
     return tuple(map(_statement, relations))
 
 
 def _statement(relation: _Relation) -> Statement:
-    family: FamilyDefinition | Domain = NUMBERS_ALONE
     if isinstance(relation.family, dict):
-        family = read_family(OWN_FAMILY, Fields(relation.family, FAMILY_KEYS))
-    offered = DEFINED if isinstance(family, FamilyDefinition) else {}
+        family: FamilyDefinition | Domain = read_family(
+            OWN_FAMILY, Fields(relation.family, FAMILY_KEYS)
+        )
+    else:
+        family = DOMAINS[str(relation.family)]
+    offered = {
+        name: x
+        for name, x in DEFINED.items()
+        if family != NUMBERS_ALONE and (x.kind != "order" or family == ANY_ORDER)
+    }
+    subsets = [
+        *(SubsetName(x, is_partition=True) for x in relation.partitions),
+        *_subsets(relation),
+    ]
     declared = ("L", "l", "k", "eps", *family.parameters, *family.defaults, *relation.each)
-    if len({*declared}) < len(declared):
+    if len({*declared, *(x.name for x in subsets)}) < len(declared) + len(subsets):
         raise InputError("in the certificate, a name in 'each' already has a meaning")
+    if {*relation.method} - CLAIM_METHODS.keys() or (subsets and not offered):
+        raise InputError("the certificate has an unknown method, or subsets of nothing")
     arities = {**{name: x.arities for name, x in offered.items()}, **symbols(declared)}
-    for use in chain.from_iterable(map(free_uses, (relation.claim, *relation.given))):
-        if len(children(use)) not in arities.get(use.name, ()):
-            raise Rejected(f"no rule speaks of {to_text(use)}")
+    for name, condition, is_partition in subsets:
+        _require_known([condition] if condition else [], {**arities, "a": (0,)})
+        arities[name] = (0, 1) if is_partition else (0,)
+    _require_known([relation.claim, *relation.given], arities)
     return elaborate(
         relation.claim,
         family=family,
@@ -69,4 +97,21 @@ def _statement(relation: _Relation) -> Statement:
         indices=relation.each,
         eps=read_thresholds(relation.eps),
         offered=offered,
+        subsets=subsets,
     )
+
+
+def _subsets(relation: _Relation) -> Iterator[SubsetName]:
+    """An item is a name, or an object from names to conditions."""
+    for item in relation.subsets:
+        if isinstance(item, dict):
+            pairs = decoded(Mapping[Identifier, Condition], item, "subsets").items()
+            yield from (SubsetName(name, condition) for name, condition in pairs)
+        else:
+            yield SubsetName(decoded(Identifier, item, "subsets"))
+
+
+def _require_known(nodes: Iterable[Node], arities: Arities) -> None:
+    for use in chain.from_iterable(map(free_uses, nodes)):
+        if len(children(use)) not in arities.get(use.name, ()):
+            raise Rejected(f"no rule speaks of {to_text(use)}")

@@ -19,13 +19,21 @@ from combexact.kernel.theorems.statements import read_statements
 from combexact.kernel.theorems.witness import Witness, find_witness, is_witness, witness_names
 from combexact.syntax.building import all_equal, all_of, any_of, equal, implication
 from combexact.syntax.tree import Call, Name, Node, free_names
-from combexact.theory.quantities import DEFINED
-from combexact.theory.statement import Statement
+from combexact.theory.family import FamilyDefinition
+from combexact.theory.signatures import DEFINED
+from combexact.theory.statement import NUMBERS_ALONE, Statement
 
 
 @dataclass(frozen=True)
 class ByCases:
     """The statement holds under the method, since its cases cover the parameters."""
+
+    method: str
+
+
+@dataclass(frozen=True)
+class BySets:
+    """The statement holds under the method by the rules on sets, whatever the matrix is."""
 
     method: str
 
@@ -39,25 +47,52 @@ class ByLaws:
     link: Link
 
 
-def instances(statements: Sequence[Statement]) -> Iterator[tuple[str, Instance]]:
-    for number, statement in enumerate(statements, 1):
-        for method in statement.methods:
-            yield f"part {number}, {method}", Instance(statement, method)
+def named(steps: Sequence[Statement], parts: Sequence[Statement]) -> dict[str, Statement]:
+    """By their names in a certificate, in the order in which they are proved."""
+    kinds = {"step": steps, "part": parts}
+    return {f"{kind} {n}": x for kind, own in kinds.items() for n, x in enumerate(own, 1)}
 
 
 def check_theorem(data: Data) -> Proof:
     """If this returns, the claim is defined and true for all sizes, parameters and thresholds."""
-    certificate = decode(TheoremCertificate, data)
-    statements, steps, witnesses = read_statements(certificate.theorem), [], []
-    for name, whole in instances(statements):
-        witnesses.append(_witness(whole, certificate.witnesses.get(name)))
-        cases = certificate.proofs.get(name, ())
-        covered = any_of(all_equal(map(Name, x.fixed), x.fixed.values()) for x in cases)
-        whole.known.require(covered, f"{name} may have a case without a proof")
-        then = [step for case in cases for step in _check_case(whole, case, certificate.laws)]
-        steps.append(Step(whole.statement, ByCases(whole.method), tuple(then), name))
-    claim = Judgment(all_of(implication(all_of(x.given), x.formula) for x in statements))
-    return Proof(claim, Conjunction(), tuple(steps), witnesses=tuple(witnesses))
+    certificate, proved, witnesses = decode(TheoremCertificate, data), [], []
+    steps, parts = (read_statements(certificate.theorem, key) for key in ("steps", "claim"))
+    for n, (place, statement) in enumerate(named(steps, parts).items()):
+        shared = _by_sets(certificate, place, statement, statement.methods, steps[:n])
+        for method in statement.methods:
+            name, whole = f"{place}, {method}", Instance(statement, method)
+            witnesses.append(_witness(whole, certificate.witnesses.get(name)))
+            then = shared or _by_sets(certificate, name, statement, (method,), steps[:n])
+            rule = BySets(method) if then else ByCases(method)
+            proved.append(Step(statement, rule, then or _by_laws(certificate, name, whole), name))
+    claim = Judgment(all_of(implication(all_of(x.given), x.formula) for x in parts))
+    return Proof(claim, Conjunction(), tuple(proved), witnesses=tuple(witnesses))
+
+
+def _by_sets(
+    certificate: TheoremCertificate,
+    name: str,
+    statement: Statement,
+    methods: tuple[str, ...],
+    earlier: Sequence[Statement],
+) -> tuple[Step[Any], ...]:
+    if name not in certificate.general:
+        return ()
+    # Imported here, since most proofs about a family need none of it.
+    from combexact.kernel.general.statements import check_statement
+
+    return (check_statement(statement, methods, earlier, {**certificate.general[name]}),)
+
+
+def _by_laws(certificate: TheoremCertificate, name: str, whole: Instance) -> tuple[Step[Any], ...]:
+    statement, cases = whole.statement, certificate.proofs.get(name, ())
+    if not (isinstance(statement.family, FamilyDefinition) or statement.family == NUMBERS_ALONE):
+        raise Rejected(f"{name} has no proof, and {statement.family.name} has no law")
+    if statement.subsets:
+        raise Rejected(f"{name} has no proof, and no law speaks of subsets")
+    covered = any_of(all_equal(map(Name, x.fixed), x.fixed.values()) for x in cases)
+    whole.known.require(covered, f"{name} may have a case without a proof")
+    return tuple(step for case in cases for step in _check_case(whole, case, certificate.laws))
 
 
 def _witness(whole: Instance, stored: Mapping[str, str] | None) -> Witness:

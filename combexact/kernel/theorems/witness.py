@@ -12,7 +12,7 @@ from combexact.exact.rational import Exact
 from combexact.syntax.building import equal, filled, number
 from combexact.syntax.tree import Name, conjuncts, free_names, substitute
 from combexact.syntax.values import value_of
-from combexact.theory.quantities import scope_at
+from combexact.theory.points import coordinates, scope_at
 from combexact.theory.statement import Statement
 
 Witness = Mapping[str, Exact]
@@ -22,15 +22,23 @@ _SIZES, _TRIES = (2, 3, 4, 6, 9, 16, 64, 2**8, 2**10, 2**12, 2**16, 2**24, 2**64
 
 
 def witness_names(statement: Statement) -> tuple[str, ...]:
-    return (*statement.integers, "eps") if statement.uses_eps else statement.integers
+    return (
+        *statement.evaluable.integers,
+        *["eps"] * statement.uses_eps,
+        *coordinates(statement, 1),
+    )
 
 
 def is_witness(statement: Statement, method: str, point: Witness) -> bool:
     """By the plain evaluator, with any quantity counted by its definition."""
-    if any(point[name].denominator != 1 for name in statement.integers):
+    if any(point[name].denominator != 1 for name in witness_names(statement) if name != "eps"):
         return False
+    statement = statement.evaluable
     hypotheses = [*statement.given, *[statement.eps.condition] * statement.uses_eps]
     try:
+        # Every subset must have a member, even one that no hypothesis names.
+        if statement.subsets:
+            scope_at(statement, method, point, [x.name for x in statement.subsets])
         return all(
             value_of(x, scope_at(statement, method, point, free_names(x))) for x in hypotheses
         )
@@ -40,7 +48,7 @@ def is_witness(statement: Statement, method: str, point: Witness) -> bool:
 
 def find_witness(statement: Statement, method: str) -> Witness:
     """A small one, unless this raises `Rejected`."""
-    for point in _candidates(statement):
+    for point in _candidates(statement.evaluable):
         if is_witness(statement, method, point):
             return point
     raise Rejected("no values were found that meet the hypotheses, so the claim may say nothing")
@@ -48,7 +56,7 @@ def find_witness(statement: Statement, method: str) -> Witness:
 
 def _candidates(statement: Statement) -> Iterator[Witness]:
     """Seeded points that meet those hypotheses which z3 can take."""
-    names, random = witness_names(statement), Random(0)
+    names, random = (*statement.integers, *["eps"] * statement.uses_eps), Random(0)
     given = (
         substitute(x, {"k": filled("L - l")}) for x in (*statement.given, statement.eps.condition)
     )
@@ -68,4 +76,6 @@ def _candidates(statement: Statement) -> Iterator[Witness]:
             while not solver.check(*small, *wishes) and wishes:
                 wishes.pop()
             if solver.check(*small, *wishes) and (point := solver.values(names)):
-                yield point
+                ranges = coordinates(statement, min(int(point["L"]), _SIZES[4]))
+                for _ in range(_TRIES if ranges else 1):
+                    yield point | {x: random.randrange(r.start, r.stop) for x, r in ranges.items()}

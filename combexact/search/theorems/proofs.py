@@ -10,45 +10,100 @@ from random import Random
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.errors import CombexactError, Rejected
 from combexact.formulas.evaluate import evaluate
+from combexact.kernel.certificate import Data, encode
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.theorems.instance import Instance
+from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
 from combexact.kernel.theorems.routes import DIRECT, LINES, PAIRS, SAME, goals_left
-from combexact.kernel.theorems.theorem import instances
+from combexact.kernel.theorems.theorem import named
 from combexact.kernel.theorems.witness import find_witness
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Finder, Point, Stuck
 from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
 from combexact.syntax.building import all_equal, filled, number
 from combexact.syntax.tree import Compare, Name, Node, Not, free_names
-from combexact.theory.statement import Statement
+from combexact.theory.family import FamilyDefinition
+from combexact.theory.methods import METHODS
+from combexact.theory.statement import NUMBERS_ALONE, Statement
 
 _MOST_CASES, _SAMPLES = 6, 10
 _find_proof = lru_cache(maxsize=64)(find_proof)
 
 
 class Missing(Stuck):
-    """A link that was not found. `goal` is what remains to prove, if it came to that."""
+    """A link that was not found. `remaining` is what is left to prove, if it came to that."""
 
-    def __init__(self, reason: str, goal: Proposition | None = None) -> None:
+    def __init__(self, reason: str, remaining: Proposition | None = None) -> None:
         super().__init__(reason)
-        self.goal = goal
+        self.remaining = remaining
 
 
-def find_reasons(statements: Sequence[Statement], seconds: float) -> TheoremCertificate:
+def find_reasons(
+    parts: Sequence[Statement], seconds: float, steps: Sequence[Statement] = ()
+) -> TheoremCertificate:
     """All but the theorem's own table, unless this raises `Missing`. Each goal gets the seconds."""
-    laws: list[Argument] = []
-    proofs, witnesses = {}, {}
-    every = dict(instances(statements))
-    for name, whole in every.items():
+    search, every = _Search(seconds), named(steps, parts)
+    for n, (place, statement) in enumerate(every.items()):
+        is_lone = len(every) == len(statement.methods) == 1
         try:
-            witness = find_witness(whole.statement, whole.method)
-            witnesses[name] = {x: str(value) for x, value in witness.items()}
-            proofs[name] = _cases(whole, laws, seconds)
+            search.add(place, statement, steps[:n])
         except (Stuck, Rejected) as error:
-            place = f"in {name}: " * (len(every) > 1)
-            raise Missing(f"{place}{error}", getattr(error, "goal", None)) from None
-    return TheoremCertificate({}, tuple(laws), proofs, witnesses)
+            where = f"in {search.name}: " * (not is_lone)
+            raise Missing(f"{where}{error}", getattr(error, "remaining", None)) from None
+    return TheoremCertificate(
+        {}, tuple(search.laws), search.proofs, search.witnesses, search.general
+    )
+
+
+class _Search:
+    def __init__(self, seconds: float) -> None:
+        self.seconds, self.name = seconds, ""
+        self.laws: list[Argument] = []
+        self.proofs: dict[str, tuple[Case, ...]] = {}
+        self.witnesses: dict[str, dict[str, str]] = {}
+        self.general: dict[str, Data] = {}
+
+    def add(self, place: str, statement: Statement, earlier: Sequence[Statement]) -> None:
+        """By the family's law if that can be had, or else for any matrix."""
+        names = {method: f"{place}, {method}" for method in statement.methods}
+        for method, self.name in names.items():
+            witness = find_witness(statement, method)
+            self.witnesses[self.name] = {x: str(value) for x, value in witness.items()}
+        is_shared = not statement.uses_method or not {*names} <= {*METHODS}
+        if is_shared and not _has_laws(statement):
+            with suppress(Stuck):
+                self.general[place] = _by_sets(statement, statement.methods, earlier)
+                return
+        for method, self.name in names.items():
+            failure: Exception | None = None
+            if _has_laws(statement):
+                try:
+                    self.proofs[self.name] = _cases(
+                        Instance(statement, method), self.laws, self.seconds
+                    )
+                    continue
+                except (Stuck, Rejected) as error:
+                    failure = error
+            try:
+                self.general[self.name] = _by_sets(statement, (method,), earlier)
+            except (Stuck, Rejected) as error:
+                raise failure or error from None
+
+
+def _has_laws(statement: Statement) -> bool:
+    is_known = (
+        isinstance(statement.family, FamilyDefinition)
+        or statement.family.name == NUMBERS_ALONE.name
+    )
+    asked = free_names(statement.formula) & {*statement.quantities}
+    return is_known and not statement.subsets and asked <= {*OF_A_LAW, "n", "algorithms"}
+
+
+def _by_sets(statement: Statement, methods: tuple[str, ...], earlier: Sequence[Statement]) -> Data:
+    from combexact.kernel.general.statements import goal_of
+    from combexact.search.general.proofs import find_reasoning
+
+    return encode(find_reasoning(goal_of(statement, methods, earlier)))
 
 
 def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case, ...]:
@@ -56,7 +111,7 @@ def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case,
     try:
         return (_case(whole, laws, seconds),)
     except Stuck as stuck:
-        is_settled = getattr(stuck, "goal", None) and not shaping(whole.setting)
+        is_settled = getattr(stuck, "remaining", None) and not shaping(whole.setting)
         if is_settled or (choices := [*_few_values(whole)]) == [()]:
             raise
     return tuple(_case(replace(whole, fixed=fixed), laws, seconds) for fixed in choices)

@@ -1,0 +1,1 @@
+"""Proofs about any error matrix, by rules for finite sets."""

@@ -1,0 +1,220 @@
+"""The facts about sums, and the earlier steps, that z3 is likely to need for a goal."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice, product
+
+from combexact.algebra.polynomials import Polynomial
+from combexact.errors import Rejected
+from combexact.kernel.general.definitions import (
+    ALGORITHM,
+    INTEGER,
+    OBJECT,
+    OUTCOME,
+    PRIMITIVES,
+    SORT_OF_LETTER,
+)
+from combexact.kernel.general.normal import is_bit, is_whole, normal, normalized
+from combexact.kernel.general.rules import Earlier, Goal, OneTerm, applies
+from combexact.kernel.general.world import CHOICES, X, own_name
+from combexact.search.general.sums import (
+    at,
+    factors,
+    is_sum,
+    new_variable,
+    object_term,
+    outside_folds,
+    sort_of,
+    variables_of,
+)
+from combexact.syntax.building import ZERO, all_of, filled, times
+from combexact.syntax.tree import (
+    Bracket,
+    Call,
+    Compare,
+    Fold,
+    Name,
+    Neg,
+    Node,
+    free_names,
+    substitute,
+    walk,
+)
+from combexact.theory.statement import Statement
+
+_MOST_REGIONS, _MOST_INSTANCES = 5, 300
+
+
+def is_closed(node: Node) -> bool:
+    return not any(name.startswith("bound") for name in free_names(node))
+
+
+def members_in(goal: Goal, node: Node, sort: str) -> list[Node]:
+    """The algorithms, objects or outcomes that the formula names, outside any sum over them."""
+    found = variables_of(goal, sort)
+    for call in (x for x in walk(node) if isinstance(x, Call)):
+        letters = PRIMITIVES.get(call.name, "  ")[0].strip()
+        found += [
+            x for x, y in zip(call.arguments, letters, strict=False) if SORT_OF_LETTER[y] == sort
+        ]
+        found += [call] * (call.name in CHOICES and sort == ALGORITHM)
+    return [x for x in dict.fromkeys(found) if is_closed(x)]
+
+
+class Hints:
+    """For a thorough search they include the regions of a Venn diagram, and one more witness."""
+
+    def __init__(self, goal: Goal, is_thorough: bool) -> None:
+        self.goal, self.world, self.is_thorough = goal, goal.world, is_thorough
+        self.whole = normalized(all_of([goal.formula, *goal.given]))
+        self.found: list[OneTerm] = []
+        self.seen: set[Node] = set()
+        self.index = Name(new_variable(OBJECT, goal, self.whole))
+        self.counted: list[Fold] = []
+
+    def terms(self) -> tuple[OneTerm, ...]:
+        self._visit(self.whole)
+        atoms = (x for fold in self.counted for x in factors(at(fold, self.index)))
+        varying = [*dict.fromkeys(x for x in atoms if self.index.name in free_names(x))]
+        if self.is_thorough and 1 < len(varying) <= _MOST_REGIONS and all(map(is_bit, varying)):
+            for region in product(*((x, filled("1 - x", x=x)) for x in varying)):
+                self._both_ways(self._over_objects(times(*region)))
+        return tuple(self.found)
+
+    def _over_objects(self, term: Node) -> Fold:
+        return self.world.over(OBJECT, "Sum", self.index.name, term)
+
+    def _both_ways(self, fold: Fold, place: Node | None = None) -> None:
+        for term in (fold.term, Neg(fold.term)):
+            self.found.append(OneTerm(replace(fold, term=term), place))
+
+    def _visit(self, formula: Node) -> None:
+        for node in outside_folds(formula):
+            if node in self.seen:
+                continue
+            self.seen.add(node)
+            if isinstance(node, Compare):
+                self._of_comparison(node)
+            elif isinstance(node, Fold) and "provided" not in free_names(node):
+                self._of_fold(node)
+
+    def _of_comparison(self, node: Compare) -> None:
+        for link in node.links:
+            sides = normal(filled("a - b", a=link.operands[0], b=link.operands[1]))
+            is_count = [x for x in sides.terms if len(x) == 1 and is_sum(x[0], self.world, OBJECT)]
+            counts = Polynomial({x: sides.terms[x] for x in is_count})
+            if len(is_count) > 1 and not all(self._is_usual(x[0]) for x in is_count):
+                self._both_ways(
+                    self._over_objects(object_term(counts, self.index, self.goal) or ZERO)
+                )
+
+    def _is_usual(self, fold: Node) -> bool:
+        """Whether it counts an algorithm's errors, of which the axioms speak."""
+        names = (
+            [getattr(x, "name", "") for x in factors(fold.term)] if isinstance(fold, Fold) else []
+        )
+        return names in (["error"], ["error", "train"])
+
+    def _of_fold(self, fold: Fold) -> None:
+        sort = sort_of(fold, self.world)
+        places = self.places(fold)
+        if fold.kind == "Sum":
+            self.counted += [fold] * (sort == OBJECT)
+            if self._is_usual(fold):
+                return
+            self._both_ways(fold)
+            for place in places:
+                self._both_ways(fold, place)
+            self._nested(fold, {})
+        elif sort == INTEGER and fold.kind != "Product" and not is_bit(fold):
+            self.found += [OneTerm(fold, place) for place in places]
+        for place in places:
+            self._visit(at(fold, place))
+
+    def _nested(self, fold: Fold, each: dict[str, str]) -> None:
+        """The signs of the sums that are factors of its terms."""
+        sort = sort_of(fold, self.world)
+        index = new_variable(sort, self.goal, fold, *map(Name, each))
+        for inner in factors(at(fold, Name(index))):
+            if isinstance(inner, Fold) and inner.kind == "Sum" and not self._is_usual(inner):
+                self.found.append(OneTerm(inner, each={**each, index: sort}))
+                self._nested(inner, {**each, index: sort})
+
+    def places(self, fold: Fold) -> list[Node]:
+        """Values of the index whose terms may matter."""
+        found, sort = [*self._solutions(fold)], sort_of(fold, self.world)
+        algorithms = members_in(self.goal, self.whole, ALGORITHM)
+        if sort == ALGORITHM:
+            if self.is_thorough:
+                algorithms += [
+                    normalized(
+                        self.world.unfolded(filled("choice_pessimistic(all_algorithms, w)", w=w))
+                    )
+                    for w in variables_of(self.goal, OUTCOME)
+                ]
+            twins = [Call("twin", (a,)) for a in algorithms] * ("twin" in free_names(fold))
+            found += twins or algorithms
+        elif sort == OUTCOME:
+            found += variables_of(self.goal, OUTCOME)
+        elif sort == INTEGER:
+            parts = (x for x in walk(fold.high) if isinstance(x, Call) and x.name == "parts")
+            found += [Call("part", (a, *x.arguments)) for x in parts for a in algorithms]
+            found += [
+                normalized(self.world.unfolded(Call("n", (a,))))
+                for a in algorithms
+                if fold.kind != "Sum"
+            ]
+        return [*dict.fromkeys(found)]
+
+    def _solutions(self, fold: Fold) -> Iterator[Node]:
+        """The value that a factor such as [j == s] gives the index."""
+        for atom in factors(fold.term):
+            match atom:
+                case Bracket(Compare((left, right), ("==",))):
+                    for one, other in ((left, right), (right, left)):
+                        if one == Name(fold.index) and is_closed(other) and is_whole(other):
+                            yield other
+
+
+def earlier_steps(goal: Goal) -> Iterator[tuple[Earlier, Node]]:
+    """Each step at those values at which it shares a part with the goal, the latest first."""
+    formula = normalized(goal.formula)
+    wanted = _landmarks(formula)
+    arguments = (
+        x for call in outside_folds(formula) if isinstance(call, Call) for x in call.arguments
+    )
+    counts = (x for x in walk(formula) if isinstance(x, Fold) and not is_bit(x))
+    pool: list[Node] = [Name(name) for name, sort in reversed(goal.variables) if sort != OUTCOME]
+    pool += [*members_in(goal, formula, ALGORITHM), *counts, *arguments, ZERO]
+    pool = [x for x in dict.fromkeys(pool) if is_closed(x) and _is_number(x)]
+    for number, step in reversed([*enumerate(goal.earlier, 1)]):
+        if applies(step, goal.world):
+            yield from _instances(goal, number, step, pool, wanted)
+
+
+def _is_number(node: Node) -> bool:
+    return getattr(node, "name", "") != "those" and is_whole(node)
+
+
+def _landmarks(formula: Node) -> set[Node]:
+    return {x for x in outside_folds(formula) if isinstance(x, Fold | Call)}
+
+
+def _instances(
+    goal: Goal, number: int, step: Statement, pool: Sequence[Node], wanted: set[Node]
+) -> Iterator[tuple[Earlier, Node]]:
+    names = [own_name(name) for name in step.indices]
+    choices = [pool] * len(names)
+    with suppress(Rejected):
+        formula = goal.world.unfolded(goal.world.translated(step.formula, step))
+        if X.name in free_names(formula):
+            names, choices = [*names, X.name], [*choices, variables_of(goal, OUTCOME)]
+        found = []
+        for values in islice(product(*choices), _MOST_INSTANCES):
+            given = dict(zip(names, values, strict=True))
+            instance = normalized(substitute(formula, given))
+            if shared := len(_landmarks(instance) & wanted):
+                found.append((shared, Earlier(number, given), instance))
+        most = max((shared for shared, *_ in found), default=0)
+        yield from ((scheme, instance) for shared, scheme, instance in found if shared == most)
