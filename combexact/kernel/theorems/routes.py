@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import Proposition, oriented
+from combexact.kernel.theorems.folds import written_out
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.outline import outline
 from combexact.kernel.theorems.reasons import Link
@@ -61,7 +62,7 @@ def _require_same(instance: Instance, stated: Node, valued: Node) -> None:
     sides = (x for x in children(stated) if isinstance(x, Name | Call) and x.name in laws)
     left, relation, right = oriented(valued)
     is_plain = any(all(isinstance(x, Name) for x in children(side)) for side in sides)
-    if relation == ">" or not is_plain or outline(left) != outline(right):
+    if relation == ">" or not is_plain or outline(written_out(left)) != outline(written_out(right)):
         raise Rejected("the formula is not the law as it stands")
 
 
