@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import TypeVar
 
 from combexact.algebra.smt import Solver
+from combexact.errors import CombexactError
 from combexact.exact.rational import Exact, exact
 from combexact.syntax.building import equal, filled, number, total
 from combexact.syntax.tree import Call, Name, Node
@@ -20,8 +21,10 @@ _FARTHEST = 10**100
 _COST = "#cost"
 
 
-class Stuck(Exception):
+class Stuck(CombexactError):
     """The search has nothing more to try."""
+
+    exit_status = 3
 
 
 def smallest(solver: Solver, names: Sequence[str]) -> dict[str, Exact] | None:
