@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from combexact.budget import Deadline
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim, Part
-from combexact.errors import NotApplicable, unknown
+from combexact.errors import NotApplicable, Rejected, unknown
 from combexact.formulas.condensing import condense
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
@@ -70,7 +70,6 @@ def discovered(
     seconds: float = DISCOVERY_SECONDS,
 ) -> "Count":
     """A law that the checker accepted. It keeps those of the values that it cannot do without."""
-    from combexact.errors import Rejected
     from combexact.kernel.theorems.family import Setting
     from combexact.search.solving import Stuck
     from combexact.search.theorems.arguments import find_law_at
@@ -82,8 +81,12 @@ def discovered(
             return find_law_at(Setting(family, defaults), method_named(method).name, values)
     except (Stuck, Rejected) as error:
         reason = str(error)
-    raise NotApplicable(
-        f"no closed form was found for {family.name} under the {method} method: {reason}. "
+    raise _no_closed_form(family.name, method, reason)
+
+
+def _no_closed_form(family: str, method: str, reason: str) -> NotApplicable:
+    return NotApplicable(
+        f"no closed form was found for {family} under the {method} method: {reason}. "
         "`combexact compute` counts it from its matrix"
     )
 
@@ -180,7 +183,10 @@ def shortest_proved(plain: Claim, condensed: Callable[[], Claim]) -> "TheoremPro
             is_split = len(shorter.parts) > 1
             if is_split or 10 * _length(shorter) < 9 * _length(plain):
                 return found(shorter, SHORTENING_SECONDS)
-    return found(plain, SHORTENING_SECONDS)
+    try:
+        return found(plain, SHORTENING_SECONDS)
+    except Missing as missing:
+        raise _no_closed_form(plain.id, part.methods[0], str(missing)) from None
 
 
 def _depth(node: Node) -> int:

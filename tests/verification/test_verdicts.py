@@ -69,3 +69,18 @@ def test_a_parameter_may_have_the_name_of_a_method(cli):
 def test_a_family_with_awkward_names_gets_its_formula(command, cli):
     run = cli(command[0], CASES / f"{command[1]}.toml", *command[2:])
     assert run.status == 0, run.err
+
+
+def test_a_formula_whose_sums_are_short_is_its_law():
+    path = CASES / "family-with-layer.toml"
+    counted = cx.law(cx.family(path, L=7, e=2), 3, "randomized", "reference")
+    assert cx.closed_form(path, "CCV", "randomized").evaluate(L=7, l=3, e=2) == counted.ccv()
+
+
+def test_a_formula_that_is_not_linked_to_its_law_is_refused(cli, monkeypatch):
+    monkeypatch.setattr("combexact.search.theorems.proofs._routes", lambda valued: iter(()))
+    path = CASES / "family-with-first.toml"
+    with pytest.raises(cx.NotApplicable, match=r"no closed form was found.*link"):
+        cx.closed_form(path, "CCV")
+    assert "link from it to the claim is missing" in cli("derive", path).err
+    assert cli("latex", path).out.startswith("% no closed form was found")
