@@ -16,9 +16,9 @@ from combexact.derivations.situation import Situation
 from combexact.errors import Undecided
 from combexact.exact.rational import exact
 from combexact.exact.real import Value
-from combexact.formulas.collecting import literal
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
+from combexact.formulas.simplifying.collecting import literal
 from combexact.model.generating import objects_phrase
 from combexact.model.order import members
 from combexact.narration.notation import OVER_SPLITS

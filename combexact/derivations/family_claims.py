@@ -10,11 +10,11 @@ from combexact.catalog.families import family_names
 from combexact.errors import InputError, unknown
 from combexact.exact.rational import Exact
 from combexact.formulas.abbreviations import Abbreviation
-from combexact.formulas.condensing import condense
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.summands import plus
-from combexact.formulas.tidy import hypotheses, tidy
+from combexact.formulas.simplifying.condensing import condense
+from combexact.formulas.simplifying.summands import plus
+from combexact.formulas.simplifying.tidy import hypotheses, tidy
 from combexact.kernel.theorems.counting import added
 from combexact.search.closed_forms import (
     declared_law,

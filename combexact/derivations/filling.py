@@ -7,9 +7,9 @@ from typing import Any
 from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.situation import Situation
 from combexact.exact.rational import exact
-from combexact.formulas.collecting import literal
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.collecting import literal
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.narration.notation import ARITIES, LISTED, MEMBERSHIPS
 from combexact.syntax.tree import (
     FUNCTIONS,

@@ -15,7 +15,7 @@ from combexact.engines.budget import Budget
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.model.family import Family
 from combexact.model.law import CountedLaw, Law, Outcomes
 from combexact.model.matrix import ErrorMatrix

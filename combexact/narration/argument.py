@@ -18,7 +18,7 @@ from combexact.formulas.abbreviations import Abbreviations, define, read
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.narration.notation import ARITIES, Notated, Prose
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Name, Node, substitute

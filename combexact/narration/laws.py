@@ -11,7 +11,7 @@ from combexact.catalog.claims import Part as ClaimPart
 from combexact.documents.blocks import Reference, listed
 from combexact.formulas.abbreviations import Abbreviation, Abbreviations
 from combexact.formulas.formula import Formula
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.kernel.theorems.choice import region
 from combexact.kernel.theorems.counting import MEASURED, Count, added, beyond, needed_bounds
 from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Event, Statistic

@@ -9,10 +9,10 @@ from combexact.budget import Deadline
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim, Part
 from combexact.errors import NotApplicable, Rejected, unknown
-from combexact.formulas.condensing import condense
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.condensing import condense
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.syntax.tree import (
     Add,
     Call,

@@ -9,7 +9,7 @@ from combexact.exact import rational
 from combexact.exact.rational import Exact
 from combexact.exact.real import Real, Value
 from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.formulas.typesetting.breaking import break_lines
 from combexact.formulas.typesetting.latex import to_latex
 from combexact.formulas.typesetting.latex_names import symbol

@@ -22,7 +22,7 @@ from combexact.documents.blocks import (
 )
 from combexact.exact import rational
 from combexact.formulas.abbreviations import Abbreviation
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.syntax.tree import (
     ALL_ALGORITHMS,
     Add,

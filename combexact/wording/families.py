@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from combexact.documents.blocks import Display, Math, Passage, Strong, listing
 from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.formulas.typesetting.latex_names import symbol
 from combexact.syntax.tree import (
     Add,

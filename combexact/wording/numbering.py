@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.abbreviations import Abbreviation
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,

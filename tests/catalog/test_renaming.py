@@ -10,12 +10,12 @@ from string import ascii_letters
 
 import pytest
 import tomli_w
+from combexact.derivations.notation import ARITIES
 
 import combexact as cx
 from combexact.catalog.claim_format import common_abbreviations, load_family
 from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.family_claims import family_claim
-from combexact.derivations.notation import ARITIES
 from combexact.formulas.abbreviations import expand
 from combexact.formulas.evaluate import evaluate
 from combexact.syntax.tree import FOLDS, FUNCTIONS

@@ -9,7 +9,7 @@ from combexact import kernel
 from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.general import checked
 from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.kernel.theorems.outline import outline
 from combexact.narration.argument import argument_table, derivable, read_argument
 from combexact.syntax.text import to_text

@@ -8,9 +8,9 @@ import pytest
 from gmpy2 import mpq
 
 from combexact.errors import Undefined
-from combexact.formulas.condensing import condense
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
+from combexact.formulas.simplifying.condensing import condense
 from combexact.syntax.text import to_text
 
 WHOLE = ("n", "m", "D", "t")

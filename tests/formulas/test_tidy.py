@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Bracket, Not, is_condition
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from combexact.errors import unknown
 from combexact.exact import rational
+from combexact.formulas.simplifying.regrouping import regroup
 from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
 from combexact.formulas.typesetting.latex_sums import fold_row
 from combexact.formulas.typesetting.pieces import (
@@ -24,7 +25,6 @@ from combexact.formulas.typesetting.pieces import (
     prefixed,
     suffixed,
 )
-from combexact.formulas.typesetting.regrouping import regroup
 from combexact.syntax.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (

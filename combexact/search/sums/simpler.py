@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from combexact.budget import Deadline, too_late
 from combexact.errors import Rejected
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.kernel.certificate import Data
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.reductions import Lemma

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 
 from combexact.errors import Rejected
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.kernel.identities.proposition import Proposition
 from combexact.search.identities.reducing import with_a_real_base
 from combexact.search.sums.candidates import NeedsConditions, equal_formulas

@@ -10,8 +10,8 @@ from functools import lru_cache
 from itertools import combinations, permutations
 
 from combexact.algebra.hypotheses import Hypotheses
-from combexact.formulas.collecting import factors_of, signed_terms
-from combexact.formulas.summands import (
+from combexact.formulas.simplifying.collecting import factors_of, signed_terms
+from combexact.formulas.simplifying.summands import (
     alternatives,
     collapsed,
     exchanged,
@@ -22,8 +22,8 @@ from combexact.formulas.summands import (
     term_at,
     with_limits,
 )
-from combexact.formulas.support import agree, is_defined, known_value, support, vanishes
-from combexact.formulas.tidy import hypotheses, tidied
+from combexact.formulas.simplifying.support import agree, is_defined, known_value, support, vanishes
+from combexact.formulas.simplifying.tidy import hypotheses, tidied
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,

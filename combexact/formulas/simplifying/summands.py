@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from combexact.algebra.hypotheses import Hypotheses
-from combexact.formulas.collecting import collected_sum, factors_of, signed_terms
-from combexact.formulas.support import is_defined, vanishes
-from combexact.formulas.tidy import tidied
+from combexact.formulas.simplifying.collecting import collected_sum, factors_of, signed_terms
+from combexact.formulas.simplifying.support import is_defined, vanishes
+from combexact.formulas.simplifying.tidy import tidied
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,

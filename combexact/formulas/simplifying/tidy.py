@@ -9,8 +9,13 @@ from collections.abc import Iterable
 
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.exact.rational import exact
-from combexact.formulas.collecting import collected_product, collected_sum, literal, signed_terms
 from combexact.formulas.evaluate import evaluate
+from combexact.formulas.simplifying.collecting import (
+    collected_product,
+    collected_sum,
+    literal,
+    signed_terms,
+)
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     OPPOSITE,

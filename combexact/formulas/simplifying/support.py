@@ -5,8 +5,8 @@ from functools import partial
 from itertools import chain, pairwise, product
 
 from combexact.algebra.hypotheses import Hypotheses
-from combexact.formulas.collecting import factors_of
-from combexact.formulas.tidy import tidied
+from combexact.formulas.simplifying.collecting import factors_of
+from combexact.formulas.simplifying.tidy import tidied
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,

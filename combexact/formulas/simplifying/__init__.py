@@ -1,0 +1,1 @@
+"""The simplifier for print. It is untrusted: a law that it shortens owes a proof."""
