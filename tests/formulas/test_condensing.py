@@ -11,6 +11,7 @@ from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.formulas.simplifying.condensing import condense
+from combexact.formulas.simplifying.tidy import hypotheses
 from combexact.syntax.text import to_text
 
 WHOLE = ("n", "m", "D", "t")
@@ -21,7 +22,7 @@ def block(n, t):
 
 
 def assert_value_is_kept(tree, given):
-    result = condense(tree, given, WHOLE)
+    result = condense(tree, hypotheses(given, WHOLE))
     for values in product(range(-1, 6), range(-1, 3), range(-1, 4), range(-1, 4)):
         point = {**dict(zip(WHOLE, values, strict=True)), "z": mpq(sum(values) % 4, 2)}
         if all(evaluate(condition, point) for condition in given):
@@ -34,7 +35,7 @@ def assert_value_is_kept(tree, given):
 
 
 @pytest.mark.parametrize(
-    ("text", "hypotheses", "condensed"),
+    ("text", "given", "condensed"),
     [
         ("Sum([m == d]*C(n, d), (d, 0, D))", "m >= 0", "[m <= D]*C(n, m)"),
         ("Sum([m == d]*(1/d), (d, 1, D))", "m >= 0", None),
@@ -74,8 +75,8 @@ def assert_value_is_kept(tree, given):
         ("n*H(n, t, m, z) + D*H(n, t, m, z)", "m >= 0", "(n + D)*H(n, t, m, z)"),
     ],
 )
-def test_a_rule_applies_only_where_its_conditions_are_known(text, hypotheses, condensed):
-    result = assert_value_is_kept(parse(text), [parse(hypotheses)])
+def test_a_rule_applies_only_where_its_conditions_are_known(text, given, condensed):
+    result = assert_value_is_kept(parse(text), [parse(given)])
     assert to_text(result) == (condensed or text)
 
 
@@ -84,7 +85,7 @@ def test_the_runs_on_two_branches_become_the_four_terms_of_theorem_5():
     left, right = (f"C({sizes})/C(L, l)*H({sizes}, m, e + {winner})" for winner in "uv")
     runs = f"Sum(Sum({left}, (v, 0, u)), (u, 0, D)) + Sum(Sum({right}, (u, 0, v - 1)), (v, 1, D))"
     given = parse("1 <= l < L and k == L - l and 0 <= m <= L - 2*D and k <= D")
-    text = to_text(condense(parse(runs), [given], "LlkmD"))
+    text = to_text(condense(parse(runs), hypotheses([given], "LlkmD")))
     tops = ["2, l - 2", "u - 1, l - 1", "2*u - 2, l - 1", "2*u - 1, l - 1"]
     assert re.findall(r"H\(L - (.*?), m", text) == tops
     assert text.count("Sum") == 1 and text.endswith("(u, 1, k))")

@@ -1,6 +1,6 @@
 """Sums and products of tidy parts, collected as one writes them by hand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import prod
 
 from gmpy2 import mpq
@@ -63,6 +63,11 @@ def signed_terms(node: Node, sign: int = 1) -> Iterator[tuple[int, Node]]:
             yield -sign, Number(-value)
         case _:
             yield sign, node
+
+
+def terms_of(node: Node, change: Callable[[Node], Node] = lambda term: term) -> tuple[Node, ...]:
+    """Each with its sign, which stays outside the `change`."""
+    return tuple(change(x) if sign > 0 else Neg(change(x)) for sign, x in signed_terms(node))
 
 
 def _negated(node: Node, terms: int = 1) -> Node:

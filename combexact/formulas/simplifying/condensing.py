@@ -4,15 +4,16 @@ It builds on `tidy` and gives the same promise. Unlike `tidy`, it changes a form
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 from combexact.algebra.hypotheses import Hypotheses
-from combexact.formulas.simplifying.collecting import factors_of, signed_terms
+from combexact.formulas.simplifying.collecting import factors_of, terms_of
 from combexact.formulas.simplifying.summands import (
     alternatives,
+    block_among,
     collapsed,
     exchanged,
     minus,
@@ -23,7 +24,7 @@ from combexact.formulas.simplifying.summands import (
     with_limits,
 )
 from combexact.formulas.simplifying.support import agree, is_defined, known_value, support, vanishes
-from combexact.formulas.simplifying.tidy import hypotheses, tidied
+from combexact.formulas.simplifying.tidy import tidied
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
@@ -46,16 +47,15 @@ from combexact.syntax.tree import (
 _SUM_COST, _SCRIPT_BRACKET_COST = 25, 20
 
 
-def condense(node: Node, given: Iterable[Node] = (), whole: Iterable[str] = ()) -> Node:
-    """The same value under the hypotheses. The names in `whole` stand for whole numbers.
+def condense(node: Node, known: Hypotheses) -> Node:
+    """The same value under the hypotheses.
 
     >>> from combexact.formulas.parse import parse
     >>> from combexact.syntax.text import to_text
     >>> both = parse("Sum(d*C(n, d), (d, 0, D)) + Sum(Sum(C(t, 2), (t, 0, j)), (j, 0, n))")
-    >>> to_text(condense(both, [parse("0 <= n <= D")], whole="nD"))
+    >>> to_text(condense(both, Hypotheses((parse("0 <= n <= D"),), whole=frozenset("nD"))))
     'Sum(d*C(n, d), (d, 0, n)) + C(n + 2, 4)'
     """
-    known = hypotheses(given, whole)
     return tidied(_with_short_sums(_condensed(node, known), known), known)
 
 
@@ -81,8 +81,7 @@ def _condensed(node: Node, known: Hypotheses) -> Node:
         case Fold("Sum") if not free_names(Add((node.low, node.high))) & {node.index}:
             return _sum(avoiding(node, known.whole), known)
         case Add() | Neg():
-            parts = ((sign, _condensed(term, known)) for sign, term in signed_terms(node))
-            return _joined(Add(tuple(x if sign > 0 else Neg(x) for sign, x in parts)), known)
+            return _joined(Add(terms_of(node, lambda term: _condensed(term, known))), known)
         case Mul() | Div():
             return _product(node, known)
     return tidied(known_value(node, known), known)
@@ -93,7 +92,7 @@ def _sum(fold: Fold, known: Hypotheses) -> Node:
     fold = replace(fold, term=_condensed(fold.term, inner))
     if not _is_plain(fold, known):
         return tidied(fold, known)
-    terms = _terms(fold.term)
+    terms = terms_of(fold.term)
     for i, term in enumerate(terms):
         part = replace(fold, term=term)
         if simpler := collapsed(part, known) or exchanged(part, known):
@@ -137,19 +136,9 @@ def _times(factors: list[Node], node: Node) -> Node:
 def _joined(node: Node, known: Hypotheses) -> Node:
     """The terms after every step that makes one of two."""
     node = tidied(node, known)
-    terms = _terms(node)
-    steps = (
-        *(
-            (rule, pair)
-            for rule in (_absorbed, _pascal)
-            for pair in permutations(range(len(terms)), 2)
-        ),
-        *(
-            (rule, pair)
-            for rule in (_merged, _factored)
-            for pair in combinations(range(len(terms)), 2)
-        ),
-    )
+    terms = [*terms_of(node)]
+    ordered, unordered = ([*pairs(range(len(terms)), 2)] for pairs in (permutations, combinations))
+    steps = (*product((_absorbed, _pascal), ordered), *product((_merged, _factored), unordered))
     for rule, (i, j) in steps:
         for both in rule(terms[i], terms[j], known):
             terms[min(i, j)], terms[max(i, j)] = both, ZERO
@@ -205,20 +194,14 @@ def _merged(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
 
 
 def _pascal(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
-    """B(n + 1, j) - B(n, j) = B(n, j - 1), for B(n, j) = C(n, j) H(n, j, m, z) and n >= m >= 0."""
-    factors = factors_of(one)
-    match [x for x in factors if _is_call(x, "H")]:
-        case [Call(_, (top, j, m, z)) as tail] if factors.count(Call("C", (top, j))) == 1:
-            n, rest = plus(top, -1), [x for x in factors if x not in (tail, Call("C", (top, j)))]
-        case _:
-            return
-
-    def block(j: Node) -> Node:
-        return Mul((Call("C", (n, j)), *rest, Call("H", (n, j, m, z))))
-
-    is_next = Counter(factors_of(tidied(Neg(block(j)), known))) == Counter(factors_of(other))
-    if is_next and known.holds(ZERO, "<=", m) and known.holds(m, "<=", n):
-        yield _times(factors_of(block(plus(j, -1))), ONE)
+    """B(n + 1, j) - B(n, j) = B(n, j - 1), for blocks B with a tail."""
+    if (block := block_among(factors_of(one))) and block.tail:
+        rest = [x for x in factors_of(one) if x not in block.factors]
+        above = block._replace(n=plus(block.n, -1))
+        negated = tidied(Neg(_times(rest, Mul(tuple(above.factors)))), known)
+        if Counter(factors_of(negated)) == Counter(factors_of(other)) and above.obeys_pascal(known):
+            binomial, tail = above._replace(j=plus(block.j, -1)).factors
+            yield _times([binomial, *rest], tail)
 
 
 def _factored(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
@@ -235,10 +218,6 @@ def _factored(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
         rest = _joined(Add((Mul((ONE, *own)), Mul((ONE, *others)))), known)
         late = [x for x in shared if _is_call(x, "H") or (isinstance(x, Div) and not _tails(rest))]
         yield tidied(Mul((*(x for x in shared if x not in late), rest, *late)), known)
-
-
-def _terms(node: Node) -> list[Node]:
-    return [x if sign > 0 else Neg(x) for sign, x in signed_terms(node)]
 
 
 def _sums(node: Node) -> int:

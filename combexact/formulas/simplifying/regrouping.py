@@ -17,6 +17,7 @@ from combexact.syntax.tree import (
     map_children,
     rebound,
     spelled_names,
+    sum_of,
 )
 
 
@@ -33,8 +34,8 @@ def _regroup(node: Node, names: frozenset[str]) -> Node:
     match node:
         case Number():
             return _number(node)
-        case Add(terms) if len(terms) < 2:
-            return terms[0] if terms else Number(0)
+        case Add(terms):
+            return sum_of(terms)
         case Mul(factors):
             return _product(factors)
         case Div(top, bottom):

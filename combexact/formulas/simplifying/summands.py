@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from combexact.algebra.hypotheses import Hypotheses
-from combexact.formulas.simplifying.collecting import collected_sum, factors_of, signed_terms
+from combexact.algebra.polynomials import collected, nonnegative_forms
+from combexact.formulas.simplifying.collecting import collected_sum, factors_of
 from combexact.formulas.simplifying.support import is_defined, vanishes
-from combexact.formulas.simplifying.tidy import tidied
+from combexact.formulas.simplifying.tidy import ascend, tidied
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
@@ -67,13 +69,16 @@ def collapsed(fold: Fold, known: Hypotheses) -> Node | None:
     if brackets := [x for x in fixed if isinstance(x, Bracket) and is_defined(x, known)]:
         rest = Mul((ONE, *(x for x in factors if x not in brackets)))
         return Mul((*brackets, replace(fold, term=rest)))
-    for value in _only_values(varying, fold.index, known):
+    limited = [(factor, *_limits(factor, fold.index, known)) for factor in varying]
+    for value in (low for _, low, high in limited if low and high):
         inside = Bracket(Compare((fold.low, value, fold.high), ("<=", "<=")))
         if is_defined(only := tidied(Mul((inside, term_at(fold, value))), known), known):
             return only
-    for factor in varying:
-        if narrower := _narrowed(fold, factor, known):
-            return replace(narrower, term=Mul((ONE, *(x for x in factors if x != factor))))
+    for factor, low, high in limited:
+        first, last = low or fold.low, high or fold.high
+        if (low or high) and ascend(known, fold.low, first) and ascend(known, last, fold.high):
+            rest = Mul((ONE, *(x for x in factors if x != factor)))
+            return Fold("Sum", rest, fold.index, first, last)
     total = _pascal(fold, varying, known) or _vandermonde(fold, varying, known)
     if total and is_defined(whole := Mul((total, *fixed)), known):
         return whole
@@ -130,67 +135,63 @@ def _brackets(node: Node) -> int:
     return sum(isinstance(part, Bracket) for part in walk(node))
 
 
-def _only_values(factors: list[Node], index: str, known: Hypotheses) -> Iterator[Node]:
-    """The whole number at which a factor such as [a == D + d] is not 0."""
-    for factor in factors:
-        match factor:
-            case Bracket(Compare((left, right), ("==",))):
-                for x, y in ((left, right), (right, left)):
-                    value = collected_sum(Add((x, Neg(y), Name(index))))
-                    if index not in free_names(value) and known.is_whole(value):
-                        yield value
-
-
-def _narrowed(fold: Fold, factor: Node, known: Hypotheses) -> Fold | None:
-    """The limits that a factor such as [d < D] leaves, if they need no min or max."""
+def _limits(factor: Node, index: str, known: Hypotheses) -> tuple[Node | None, Node | None]:
+    """The least and the greatest index that a factor such as [d < D] or [a == D + d] allows."""
+    ends: dict[int | None, Node] = {}
     match factor:
-        case Bracket(Compare((left, right), ("<" | "<=" | ">" | ">=" as sign,))):
-            small, large = (left, right) if "<" in sign else (right, left)
-            room = plus(minus(large, small), -(len(sign) == 1))
-        case _:
-            return None
-    rest = collected_sum(substitute(room, {fold.index: ZERO}))
-    if not (slope := _slope(room, fold.index)) or not (
-        known.is_whole(rest) and is_defined(rest, known)
-    ):
-        return None
-    if slope < 0:
-        return replace(fold, high=rest) if known.holds(rest, "<=", fold.high) else None
-    return replace(fold, low=minus(ZERO, rest)) if known.holds(Neg(rest), ">=", fold.low) else None
+        case Bracket(Compare((_, _)) as link):
+            for form, is_strict in nonnegative_forms(link):
+                slope, rest = _slope(form.node, index), form.apart(Name(index))[1] - is_strict
+                if slope and known.is_whole(rest.node) and is_defined(rest.node, known):
+                    ends[slope] = collected_sum((rest * -slope).node)
+    return ends.get(1), ends.get(-1)
 
 
 def _slope(node: Node, index: str) -> int | None:
     """The coefficient of the index, if it is -1, 0 or 1."""
-    terms = [(sign, x) for sign, x in signed_terms(node) if index in free_names(x)]
-    return 0 if not terms else terms[0][0] if [x for _, x in terms] == [Name(index)] else None
+    return next((unit for unit in (-1, 0, 1) if collected(node).slope(index) == unit), None)
+
+
+class Block(NamedTuple):
+    """C(n, j), times H(n, j, m, z) if `tail` is (m, z). It obeys Pascal's rule for n >= m >= 0."""
+
+    n: Node
+    j: Node
+    tail: tuple[Node, ...]
+
+    @property
+    def factors(self) -> list[Node]:
+        return [Call("C", self[:2]), *[Call("H", (self.n, self.j, *self.tail))] * bool(self.tail)]
+
+    def obeys_pascal(self, known: Hypotheses) -> bool:
+        return ascend(known, ZERO, *self.tail[:1], self.n)
+
+
+def block_among(factors: list[Node]) -> Block | None:
+    """The one tail with its binomial, or else the one binomial."""
+    calls = [x for x in factors if isinstance(x, Call)]
+    match [x for x in calls if x.name == "H"] or [x for x in calls if x.name == "C"]:
+        case [Call(_, (n, j, *tail))] if factors.count(Call("C", (n, j))) == 1:
+            return Block(n, j, tuple(tail))
+    return None
 
 
 def _pascal(fold: Fold, varying: list[Node], known: Hypotheses) -> Node | None:
-    """The sum of a constant, or of binomials along a line of Pascal's triangle.
-
-    B(n, j) = C(n, j) H(n, j, m, z) obeys Pascal's rule too, for n >= m >= 0.
-    """
+    """The sum of a constant, or of blocks along a line of Pascal's triangle."""
     if not known.holds(plus(fold.high, 1), ">=", fold.low):
         return None
-    match sorted(varying, key=lambda x: isinstance(x, Call) and x.name == "H"):
-        case []:
-            return plus(minus(fold.high, fold.low), 1)
-        case [Call("C", (n, j))]:
-            tail: tuple[Node, ...] = ()
-        case [Call("C", (n, j)), Call("H", (N, J, m, z))] if (n, j) == (N, J):
-            tail = m, z
-        case _:
-            return None
+    if not varying:
+        return plus(minus(fold.high, fold.low), 1)
+    if not (block := block_among(varying)) or len(varying) > len(block.factors):
+        return None
+    n, j, tail = block
     slope, along = _slope(n, fold.index), _slope(j, fold.index)
     if not slope or along not in (0, slope) or any(fold.index in free_names(x) for x in tail):
         return None
-    least, inner = (*tail, ZERO)[0], known.within(fold.index, fold.low, fold.high)
-    if not (inner.holds(ZERO, "<=", least) and inner.holds(least, "<=", n)):
+    if not block.obeys_pascal(known.within(fold.index, fold.low, fold.high)):
         return None
-    sizes = plus(n, 1), j if along else plus(j, 1)
-    partial = replace(
-        fold, term=Mul((Call("C", sizes), *[Call("H", (*sizes, *tail))] * bool(tail)))
-    )
+    below = Block(plus(n, 1), j if along else plus(j, 1), tail)
+    partial = replace(fold, term=Mul(tuple(below.factors)))
     ends = (fold.high, plus(fold.low, -1)) if slope > 0 else (fold.low, plus(fold.high, 1))
     return Add((term_at(partial, ends[0]), Neg(term_at(partial, ends[1]))))
 

@@ -1,12 +1,11 @@
 """Where a formula is surely defined, where it is surely 0, and where two surely agree."""
 
 from collections import Counter
-from functools import partial
-from itertools import chain, pairwise, product
+from itertools import chain, product
 
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.formulas.simplifying.collecting import factors_of
-from combexact.formulas.simplifying.tidy import tidied
+from combexact.formulas.simplifying.tidy import ascend, is_one_choice, tidied
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
@@ -70,29 +69,23 @@ def agree(one: Node, other: Node, known: Hypotheses) -> bool:
 
 def known_value(node: Node, known: Hypotheses) -> Node:
     """A binomial, a tail or a bracket at the edge of its range, without its sign."""
-
-    ascend = partial(_ascend, known)
     match node:
-        case Call("C", (n, j)) if ascend(ZERO, n, j, n) or ascend(ZERO, j, ZERO, n):
+        case Call("C", (n, j)) if is_one_choice(n, j, known):
             return ONE
         case Call("C") if vanishes(node, known):
             return ZERO
-        case Call("H", (L, l, m, z)) if ascend(ZERO, m, ZERO, l, L):
+        case Call("H", (L, l, m, z)) if ascend(known, ZERO, m, ZERO, l, L):
             return Bracket(Compare((z, ZERO), (">=",)))
         case Bracket() if isinstance(value := tidied(node, known), Number):
             return value
     return node
 
 
-def _ascend(known: Hypotheses, *sides: Node) -> bool:
-    return all(known.holds(x, "<=", y) for x, y in pairwise(sides))
-
-
 def _all_known(node: Node, known: Hypotheses) -> Node:
     match node:
         case Add() | Neg() | Mul() | Div():
             return map_children(node, lambda child: _all_known(child, known))
-        case Call("H", (L, l, m, z)) if known.holds(L, "==", l) and _ascend(known, ZERO, m, L):
+        case Call("H", (L, l, m, z)) if known.holds(L, "==", l) and ascend(known, ZERO, m, L):
             return Bracket(Compare((z, m), (">=",)))
     return known_value(node, known)
 
@@ -125,5 +118,5 @@ def _is_positive(node: Node, known: Hypotheses) -> bool:
         case Pow(base, _):
             return _is_positive(base, known)
         case Call("C", (n, j)):
-            return known.holds(ZERO, "<=", j) and known.holds(j, "<=", n)
+            return ascend(known, ZERO, j, n)
     return known.holds(node, ">", ZERO)

@@ -6,6 +6,7 @@ left standing, and the order of terms and factors is kept where no rule changes 
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.exact.rational import exact
@@ -15,8 +16,9 @@ from combexact.formulas.simplifying.collecting import (
     collected_sum,
     literal,
     signed_terms,
+    terms_of,
 )
-from combexact.syntax.building import ONE, ZERO
+from combexact.syntax.building import ONE, ZERO, filled
 from combexact.syntax.tree import (
     OPPOSITE,
     Add,
@@ -38,6 +40,7 @@ from combexact.syntax.tree import (
     substitute,
     with_children,
 )
+from combexact.theory.statement import Statement
 
 # A power of numbers is worked out if it has no more bits than this.
 _SMALL_POWER = 20
@@ -62,12 +65,15 @@ def hypotheses(given: Iterable[Node], whole: Iterable[str]) -> Hypotheses:
     return names.given(*(tidied(condition, names) for condition in given))
 
 
+def hypotheses_of(statement: Statement) -> Hypotheses:
+    return hypotheses([*statement.given, filled("k == L - l")], [*statement.integers, "k"])
+
+
 def tidied(node: Node, known: Hypotheses) -> Node:
     if isinstance(node, Fold):
         return _fold(node, known)
     if isinstance(node, Add | Neg):
-        terms = ((sign, tidied(term, known)) for sign, term in signed_terms(node))
-        total = collected_sum(Add(tuple(x if sign > 0 else Neg(x) for sign, x in terms)))
+        total = collected_sum(Add(terms_of(node, lambda term: tidied(term, known))))
         return ZERO if known.links and known.holds(total, "==", ZERO) else total
     pairs = zip(children(node), bound_names(node), strict=True)
     parts = (tidied(child, known.without(name) if name else known) for child, name in pairs)
@@ -109,9 +115,18 @@ def _call(node: Call, known: Hypotheses) -> Node:
             return Call(node.name, tuple(kept)) if kept[1:] else kept[0]
         case "floor" | "ceil", (x,) if known.is_whole(x):
             return x
-        case "C", (n, j) if j in (ZERO, n) and (n == ZERO or not is_numeric):
-            return ONE if known.holds(n, ">=", ZERO) else node
+        case "C", (n, j) if (n == ZERO or not is_numeric) and is_one_choice(n, j, known):
+            return ONE
     return node
+
+
+def is_one_choice(n: Node, j: Node, known: Hypotheses) -> bool:
+    """Whether C(n, j) is at an edge of Pascal's triangle."""
+    return ascend(known, ZERO, n, j, n) or ascend(known, ZERO, j, ZERO, n)
+
+
+def ascend(known: Hypotheses, *sides: Node) -> bool:
+    return all(known.holds(x, "<=", y) for x, y in pairwise(sides))
 
 
 def _undecided(condition: Node, known: Hypotheses) -> Node | bool:
