@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from combexact.catalog.claims import Claim, Part, Selection
+from combexact.catalog.claims import Claim, Part, WrittenSubset
 from combexact.catalog.families import family_definition, family_names
 from combexact.catalog.family_reading import read_written_family
 from combexact.catalog.fields import UserFields, read_toml
@@ -26,6 +26,7 @@ from combexact.catalog.vocabulary import Vocabulary
 from combexact.errors import InputError, unknown
 from combexact.files import PathLike
 from combexact.formulas.abbreviations import Abbreviations, define, reached
+from combexact.formulas.formula import Formula
 from combexact.syntax.spelling import canonical
 from combexact.syntax.tree import Logic, children, free_names, under_hypotheses
 from combexact.theory.family import ARM, POSITION, FamilyDefinition
@@ -60,7 +61,7 @@ def read_claim(path: PathLike) -> Claim:
     """The claim in a TOML file, whose name without the extension is its id."""
     table = read_toml(path)
     with within(path):
-        return replace(from_table(Path(path).stem, table, Path(path).parent), path=Path(path))
+        return from_table(Path(path).stem, table, Path(path).parent)
 
 
 def load_family(source: object, folder: Path = Path()) -> FamilyDefinition:
@@ -98,6 +99,23 @@ def claim(claim: str | list[Any], /, **keys: Any) -> Claim:
     <Claim claim: No choice, no bias>
     """
     return from_table("claim", {"claim": claim, **keys})
+
+
+def read_hypotheses(
+    texts: Iterable[object], family: FamilyDefinition | Universe, known: Abbreviations
+) -> tuple[Formula, ...]:
+    """Further ones, on L, l, k, eps and the parameters."""
+    words = Vocabulary(symbols(("L", "l", "k", "eps", *_parameters(family))), known)
+    return tuple(words.condition(str(text)) for text in texts)
+
+
+def supposing(claim: Claim, texts: Sequence[object]) -> Claim:
+    """The claim with further hypotheses."""
+    parts = (
+        replace(x, given=(*x.given, *read_hypotheses(texts, x.family, claim.abbreviations)))
+        for x in claim.parts
+    )
+    return replace(claim, parts=tuple(parts)) if texts else claim
 
 
 def _fields(table: Mapping[str, Any], folder: Path) -> Fields:
@@ -141,7 +159,9 @@ def from_table(id: str, table: Mapping[str, Any], folder: Path = Path()) -> Clai
     texts: dict[str, Any] = {key: " ".join(fields.text(key, "").split()) for key in _TEXT_KEYS}
     shown = _needed(abbreviations, parts, len(fields.mapping("define")))
     position = fields.number("position", 0)
-    return Claim(id, fields.text("title", id), parts, shown, expect, position=position, **texts)
+    return Claim(
+        id, fields.text("title", id), parts, shown, expect=expect, position=position, **texts
+    )
 
 
 def _with_shared(item: object, shared: Fields) -> Fields:
@@ -240,11 +260,16 @@ def _part(fields: Fields, family: FamilyDefinition | Universe, known: Abbreviati
         relation = words.condition(fields.text("claim"))
     with within("given"):
         given = tuple(map(words.condition, fields.texts("given")))
-    thresholds, max_size = (
-        read_thresholds(fields.table.get("eps", "(0, 1)")),
-        fields.number("max_size", None),
+    part = Part(
+        relation=relation,
+        given=given,
+        each=each,
+        family=family,
+        methods=_methods(fields),
+        eps=read_thresholds(fields.table.get("eps", "(0, 1)")),
+        max_size=fields.number("max_size", None),
+        subsets=subsets,
     )
-    part = Part(relation, given, each, family, _methods(fields), thresholds, max_size, subsets)
     part = replace(part, subsets=tuple(x for x in subsets if x.name in part.statement.names))
     for formula in part.formulas:
         check_subsets(
@@ -267,7 +292,7 @@ def _with_own_hypotheses(part: Part) -> Iterator[Part]:
 
 def _subsets(
     fields: Fields, words: Vocabulary, taken: tuple[str, ...]
-) -> tuple[tuple[Selection, ...], Vocabulary]:
+) -> tuple[tuple[WrittenSubset, ...], Vocabulary]:
     """An item of `subsets` is a name, or a table from names to conditions on the algorithm `a`."""
     items = fields.items("subsets")
     defined = {name: x for item in items if isinstance(item, Mapping) for name, x in item.items()}
@@ -278,15 +303,12 @@ def _subsets(
         raise InputError("subsets and partitions need a family or a collection of matrices")
     words = replace(words, sets=frozenset((*names, *partitions)))
     words = words.including(dict.fromkeys(partitions, (0, 1)))
-    found = [Selection(name, is_partition=True) for name in partitions]
+    found = [WrittenSubset(name, is_partition=True) for name in partitions]
     for name in names:
         with within(f"subsets: {name}"):
-            text = as_text(defined[name], name) if name in defined else ""
-            found.append(
-                Selection(
-                    name, words.including({"a": (0,)}).condition(text) if name in defined else None
-                )
-            )
+            inner = words.including({"a": (0,)})
+            condition = inner.condition(as_text(defined[name], name)) if name in defined else None
+        found.append(WrittenSubset(name, condition))
         words = words.including({name: (0,)})
     return tuple(found), words
 

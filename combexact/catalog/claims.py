@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from combexact.catalog.quantities import QUANTITIES, quantities_of
@@ -18,26 +17,26 @@ from combexact.theory.family import FamilyDefinition
 from combexact.theory.statement import Statement, SubsetName, Thresholds
 
 
-class Selection(NamedTuple):
-    """A name for every subset, every partition, or the algorithms `a` that meet `condition`."""
+class WrittenSubset(NamedTuple):
+    """A `SubsetName` whose condition may use abbreviations."""
 
     name: str
     condition: Formula | None = None
     is_partition: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Part:
     """One relation of a claim, as it is written."""
 
     relation: Formula
-    given: tuple[Formula, ...]
-    each: tuple[str, ...]
+    given: tuple[Formula, ...] = ()
+    each: tuple[str, ...] = ()
     family: FamilyDefinition | Universe
     methods: tuple[str, ...]
     eps: Thresholds
-    max_size: int | None
-    subsets: tuple[Selection, ...] = ()
+    max_size: int | None = None
+    subsets: tuple[WrittenSubset, ...] = ()
 
     @property
     def formulas(self) -> tuple[Formula, ...]:
@@ -75,8 +74,10 @@ class Claim(Shown):
     notes: str = ""
     correction: str = ""
     position: int = 0
-    # The user's file; None for a bundled statement or one made in Python.
-    path: Path | None = None
+    # Its id or its path, as a command takes it. One made in Python has neither.
+    argument: str = field(default="", compare=False)
+    # Whether the catalog vouches for it. The loader sets this, and `replace` drops it.
+    is_bundled: bool = field(default=False, init=False)
 
     def formula(self, text: str) -> Formula:
         """Parse text that may use the claim's abbreviations and quantities."""

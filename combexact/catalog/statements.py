@@ -1,21 +1,15 @@
 """The bundled statements. Each is a claim file in `statements/`."""
 
+import os
 from dataclasses import replace
 from functools import cache
-from os.path import exists
 from pathlib import Path
 
 from combexact.catalog.claim_format import read_claim
 from combexact.catalog.claims import Claim
-from combexact.errors import InputError, unknown
+from combexact.catalog.resolving import kinds_of, statement_files
+from combexact.errors import InputError
 from combexact.files import PathLike
-
-_FOLDER = Path(__file__).with_name("statements")
-
-
-@cache
-def statement_files() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_FOLDER.glob("*.toml"))}
 
 
 def statement(name: PathLike | Claim) -> Claim:
@@ -26,13 +20,14 @@ def statement(name: PathLike | Claim) -> Claim:
     """
     if isinstance(name, Claim):
         return name
+    if not isinstance(name, str | os.PathLike):
+        raise InputError(f"expected a catalog id or the path of a claim file, got {name!r}")
     if isinstance(name, str) and name in statement_files():
         return _bundled(name)
-    if not isinstance(name, str) and not hasattr(name, "__fspath__"):
-        raise InputError(f"expected a catalog id or the path of a claim file, got {name!r}")
-    if isinstance(name, str) and name.replace("-", "_").isidentifier() and not exists(name):
-        raise unknown("statement", name, statement_files(), "`combexact list` shows them all")
-    return read_claim(name)
+    kinds_of(name, "statement")
+    path = str(Path(name))
+    is_ambiguous = path in statement_files() or path[0] == "-"
+    return replace(read_claim(name), argument=f"./{path}" if is_ambiguous else path)
 
 
 def statements() -> list[Claim]:
@@ -42,4 +37,6 @@ def statements() -> list[Claim]:
 
 @cache
 def _bundled(id: str) -> Claim:
-    return replace(read_claim(statement_files()[id]), path=None)
+    claim = replace(read_claim(statement_files()[id]), argument=id)
+    object.__setattr__(claim, "is_bundled", True)
+    return claim

@@ -7,13 +7,11 @@ from typing import Annotated, Any, TypedDict, get_type_hints
 
 import typer
 
+from combexact.cli.options import valued
+
 Command = Callable[..., None]
 
 _IF_AMBIGUOUS = "Needed only where that is ambiguous."
-
-
-def _value(metavar: str, words: str) -> Any:
-    return typer.Option(metavar=metavar, help=words)
 
 
 def _switch(name: str, words: str) -> Any:
@@ -24,25 +22,25 @@ class _OfTable(TypedDict, total=False):
     header: Annotated[
         bool | None, _switch("header", f"Whether the first row names the columns. {_IF_AMBIGUOUS}")
     ]
-    header_rows: Annotated[int | None, _value("N", "How many rows name the columns, if several.")]
+    header_rows: Annotated[int | None, valued("N", "How many rows name the columns, if several.")]
     index: Annotated[
         bool | None, _switch("index", f"Whether the first column names the rows. {_IF_AMBIGUOUS}")
     ]
-    sheet: Annotated[str | None, _value("NAME", "The sheet to read from an .xlsx file.")]
-    variable: Annotated[str | None, _value("NAME", "The variable to read from a .mat file.")]
-    encoding: Annotated[str | None, _value("NAME", "Such as cp1251, if not UTF-8 or UTF-16.")]
+    sheet: Annotated[str | None, valued("NAME", "The sheet to read from an .xlsx file.")]
+    variable: Annotated[str | None, valued("NAME", "The variable to read from a .mat file.")]
+    encoding: Annotated[str | None, valued("NAME", "Such as cp1251, if not UTF-8 or UTF-16.")]
 
 
 class Reading(_OfTable, total=False):
     """The options that were given, as keyword arguments for `read_matrix`."""
 
     transpose: Annotated[bool | None, _switch("transpose", "Whether each row is an algorithm.")]
-    truth: Annotated[str | None, _value("COLUMN", "The true labels, in a file of predictions.")]
+    truth: Annotated[str | None, valued("COLUMN", "The true labels, in a file of predictions.")]
     correct: Annotated[bool | None, _switch("correct", "Whether 1 is a right answer, or an error.")]
-    columns: Annotated[str | None, _value("NAMES", "The models, or a long table's value.")]
-    by_model: Annotated[str | None, _value("COLUMNS", "What names the model in a long table.")]
-    by_object: Annotated[str | None, _value("COLUMNS", "What names the object in a long table.")]
-    classes: Annotated[str | None, _value("LABELS", "Every class, if the true labels lack some.")]
+    columns: Annotated[str | None, valued("NAMES", "The models, or a long table's value.")]
+    by_model: Annotated[str | None, valued("COLUMNS", "What names the model in a long table.")]
+    by_object: Annotated[str | None, valued("COLUMNS", "What names the object in a long table.")]
+    classes: Annotated[str | None, valued("LABELS", "Every class, if the true labels lack some.")]
 
 
 class FeatureReading(_OfTable, total=False):
@@ -50,11 +48,11 @@ class FeatureReading(_OfTable, total=False):
 
     features: Annotated[
         list[str] | None,
-        _value("COLUMNS", "With commas between. By default, all but labels and names."),
+        valued("COLUMNS", "With commas between. By default, all but labels and names."),
     ]
-    decreasing: Annotated[list[str], _value("COLUMNS", "Features along which the label falls.")]
-    positive: Annotated[str | None, _value("LABEL", "The label that stands for 1.")]
-    decimal: Annotated[str | None, _value(".|,", "The decimal mark, if thousands are separated.")]
+    decreasing: Annotated[list[str], valued("COLUMNS", "Features along which the label falls.")]
+    positive: Annotated[str | None, valued("LABEL", "The label that stands for 1.")]
+    decimal: Annotated[str | None, valued(".|,", "The decimal mark, if thousands are separated.")]
 
 
 class EitherReading(Reading, FeatureReading):

@@ -31,9 +31,9 @@ Result = dict[str, Any]
 
 class Questions(NamedTuple):
     thresholds: tuple[Rational, ...]
+    levels: tuple[Rational, ...]
     strict: bool
     risk: bool
-    levels: tuple[Rational, ...]
     steps: bool
     choice: bool
 

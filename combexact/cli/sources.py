@@ -5,53 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from itertools import islice, product
 from math import prod
-from os.path import exists
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from combexact import limits
-from combexact.errors import InputError, TooLarge, unknown
+from combexact.errors import InputError, TooLarge
 
 if TYPE_CHECKING:
+    from combexact.catalog.resolving import Kind
     from combexact.cli.matrix_options import Reading
     from combexact.exact.rational import Rational
     from combexact.model.family import Family
     from combexact.model.matrix import ErrorMatrix
 
-Source = Annotated[
-    str,
-    typer.Argument(
-        metavar="FAMILY|FILE", help="A family's name or .toml file, or a file of errors."
-    ),
-]
-Assignments = Annotated[
-    list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Values of the parameters.")
-]
-Train = Annotated[int, typer.Option("--train", metavar="N", help="The size of the train set.")]
-Method = Annotated[
-    str,
-    typer.Option(
-        "--method",
-        metavar="M",
-        help="pessimistic, optimistic, first, randomized or max-deviation.",
-    ),
-]
-Preamble = Annotated[
-    Path | None,
-    typer.Option("--preamble", metavar="FILE", help="A TeX file whose macros the LaTeX may use."),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
-
-def assignments(arguments: list[str] | None) -> dict[str, str]:
-    """The text of each value, by name."""
+def assignments(arguments: list[str] | None, **options: object) -> dict[str, str]:
+    """The text of each value, by name, and that of each of these options that was given."""
     from combexact.formulas.parse import parse
     from combexact.syntax.tree import Name
 
     values: dict[str, str] = {}
-    for argument in arguments or []:
+    given = (f"{name}={x}" for name, x in options.items() if x is not None)
+    for argument in [*(arguments or []), *given]:
         written, _, value = argument.partition("=")
         if not (written.strip() and value.strip() and isinstance(name := parse(written), Name)):
             raise InputError(f"expected NAME=VALUE without spaces, such as L=200; got {argument!r}")
@@ -93,15 +67,16 @@ def threshold(text: str) -> Rational:
     return eps
 
 
-def is_family(source: str) -> bool:
-    """Whether the argument names a family; a bare word that is no file is taken for a typo."""
-    from combexact.catalog.families import family_names
+def resolved(source: str, reading: Reading, *wanted: Kind) -> str | ErrorMatrix:
+    """A file of errors, read with these options, or else the source, which takes none."""
+    from combexact.catalog.resolving import kinds_of
+    from combexact.inputs.matrices import read_matrix
 
-    if source in family_names() or source.lower().endswith(".toml"):
-        return True
-    if source.replace("-", "_").isidentifier() and not exists(source):
-        raise unknown("family or file", source, family_names())
-    return False
+    if (kind := kinds_of(source, *wanted)[0]) == "matrix":
+        return read_matrix(source, **reading)
+    if options := as_options({name: x for name, x in reading.items() if x is not False}):
+        raise InputError(f"{options[0]} is for a file of errors, and {source} is a {kind}")
+    return source
 
 
 def load(source: str, arguments: list[str] | None, reading: Reading) -> Family | ErrorMatrix:
@@ -116,30 +91,22 @@ def subjects(
     source: str, arguments: list[str] | None, reading: Reading
 ) -> Iterator[Family | ErrorMatrix]:
     """The family at each combination of NAME=VALUE, or the file read with these options."""
-    if not is_family(source):
-        from combexact.inputs.matrices import read_matrix
+    from combexact.catalog.claim_format import load_family
+    from combexact.model.family import family_at
 
+    if not isinstance(matrix := resolved(source, reading, "family", "matrix"), str):
         if arguments:
             raise InputError(
                 f"{arguments[0]!r}: only a family takes NAME=VALUE, and {source} is a file"
             )
-        yield read_matrix(source, **reading)
+        yield matrix
         return
-    from combexact.catalog.claim_format import load_family
-    from combexact.model.family import family_at
-
-    refuse_reading_options(source, reading)
     ranges = {name: sweep(name, x) for name, x in assignments(arguments).items()}
     if prod(map(len, ranges.values())) > limits.LONGEST_SWEEP:
         raise TooLarge(f"a sweep may have {limits.LONGEST_SWEEP:,} cases at most")
     definition = load_family(source)
     for values in product(*ranges.values()):
         yield family_at(definition, dict(zip(ranges, values, strict=True)))
-
-
-def refuse_reading_options(source: str, reading: Reading, kind: str = "family") -> None:
-    if options := as_options({name: x for name, x in reading.items() if x is not False}):
-        raise InputError(f"{options[0]} is for a file, and {source} is a {kind}")
 
 
 def as_options(options: Mapping[str, object]) -> list[str]:

@@ -1,138 +1,112 @@
 """Reading the values of a worked example, and naming the hypothesis that they break."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from combexact import limits
-from combexact.catalog.loading import family
-from combexact.derivations.checks import meets
+from combexact.catalog.quantities import QUANTITIES
+from combexact.catalog.universes.universe import StandIn, Universe
 from combexact.derivations.situation import LargeSituation, Situation
-from combexact.errors import InputError, NotApplicable, unknown
+from combexact.errors import InputError, NotApplicable
 from combexact.exact.counts import C
-from combexact.exact.rational import Exact, exact, integer, short
-from combexact.formulas.evaluate import evaluate
+from combexact.exact.rational import Exact, exact, integer
 from combexact.formulas.hypotheses import broken
-from combexact.model.family import as_matrix, family_at
+from combexact.model.at_point import AtPoint, read_values, require_values
+from combexact.model.family import Family, as_matrix
 from combexact.model.law import train_size
+from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
 from combexact.narration.argument import Argument
 from combexact.syntax.tree import free_names
-from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS, method_named
 from combexact.theory.statement import Thresholds
+from combexact.wording.notation import Notation
 
 # An example within both of these is checked on every split.
 VISITED_OBJECTS = 20
 VISITED_SPLITS = 1_000
 
-# The parameters of the example that a statement about any matrix, or any order, has by default.
-_STAND_INS = {"any-matrix": ("m", "D"), "any-order": ("m",)}
+_Subject = Family | ErrorMatrix | OrderedSample
 
 
 @dataclass(frozen=True)
 class Example:
-    """`values` are its parameters, if it has any. Without `eps` the threshold stays a symbol."""
+    """`opening` introduces its `values`. Without `eps` the threshold stays a symbol."""
 
     situation: Situation
-    values: Mapping[str, int]
+    opening: str
+    values: Mapping[str, Exact]
     eps: Exact | None
 
 
 def read_example(
-    argument: Argument, values: Mapping[str, Any], train: Any, eps: Any, method: str, own: Any
+    argument: Argument, given: Mapping[str, object], method: str, own: object
 ) -> Example:
-    """The example with these parameter values, or else on the user's `own` matrix or sample."""
-    claim, part = argument.claim, argument.claim.parts[0]
-    allowed = [name for name in part.methods if name in METHODS and name != "randomized"]
+    """The example with these values, on the user's `own` matrix or sample if there is one."""
+    id, statement = argument.claim.id, argument.claim.parts[0].statement
+    allowed = [name for name in statement.methods if name in METHODS and name != "randomized"]
     if method_named(method).name not in allowed:
-        raise NotApplicable(f"{claim.id} is stated for {', '.join(allowed)}; got {method}")
-    if eps is not None and not argument.has_threshold:
-        raise InputError(f"{claim.id} has no eps")
-    if own is None:
-        names = ("L", *_STAND_INS.get(part.family.name, part.family.parameters))
-        numbers = _numbers(claim.id, names, values, train)
-        subject = _subject(argument, numbers)
-    else:
-        subject, numbers = _own_subject(argument, own, values, train), {}
-    L = numbers["L"] if subject is None else subject.objects
-    sizes = {"L": L, "l": train_size(train, L)}
-    if isinstance(part.family, FamilyDefinition):
-        sizes = {**numbers, **sizes}
-    is_small = sizes["L"] <= VISITED_OBJECTS and C(sizes["L"], sizes["l"]) <= VISITED_SPLITS
-    situation = (Situation if is_small else LargeSituation)(subject, sizes, method)
-    _check_hypotheses(argument, situation)
-    return Example(situation, numbers, threshold(eps, part.eps, claim.id))
+        raise NotApplicable(f"{id} is stated for {', '.join(allowed)}; got {method}")
+    if "eps" in given and not argument.has_threshold:
+        raise InputError(f"{id} has no eps")
+    stand_in = statement.family.stand_in if isinstance(statement.family, Universe) else None
+    subject = None if own is None else _own_subject(id, stand_in, own, given)
+    if subject:
+        given, stand_in = {**given, "L": subject.objects}, None
+    others = stand_in.parameters if stand_in else ()
+    at = AtPoint(statement, read_values(id, [statement], given, others))
+    require_values(
+        f"a worked example of {id}", dict.fromkeys([*at.needed, *others, "l"]), at.values
+    )
+    if at.out_of_range:
+        raise NotApplicable(f"{id} {at.out_of_range}")
+    sizes = {name: integer(at.scope[name], name) for name in ("L", *statement.parameters, *others)}
+    L, l = sizes["L"], train_size(at.values["l"], sizes["L"])
+    if stand_in:
+        subject = _small_enough(stand_in.make(**sizes))
+    is_small = L <= VISITED_OBJECTS and C(L, l) <= VISITED_SPLITS
+    known = {"L": L} if stand_in else sizes
+    situation = (Situation if is_small else LargeSituation)(
+        subject or at.family, {**known, "l": l}, method
+    )
+    eps = threshold(given.get("eps"), statement.eps, id)
+    _check_hypotheses(argument, situation, {} if eps is None else {"eps": eps})
+    return Example(situation, stand_in.words if stand_in else "Take", sizes, eps)
 
 
-def threshold(eps: Any, thresholds: Thresholds, name: str) -> Exact | None:
-    if eps is None:
-        return None
-    value = exact(eps)
-    if not evaluate(thresholds.condition, {"eps": value}):
-        raise NotApplicable(f"{name} needs eps in {thresholds}; got {short(value)}")
-    return value
+def threshold(eps: object, thresholds: Thresholds, name: str) -> Exact | None:
+    if eps is not None and (complaint := broken([thresholds.condition], {"eps": exact(eps)})):
+        raise NotApplicable(f"{name} {complaint}")
+    return None if eps is None else exact(eps)
 
 
-def _numbers(
-    id: str, names: tuple[str, ...], values: Mapping[str, Any], train: Any
-) -> dict[str, int]:
-    for name in values:
-        if name not in names:
-            raise unknown(f"parameter of {id}", name, names)
-    missing = [name for name in names if name not in values] + ["the train size"] * (train is None)
-    if missing:
-        raise InputError(f"a worked example of {id} needs a value for {', '.join(missing)}")
-    return {name: integer(values[name], name) for name in names}
-
-
-def _subject(argument: Argument, numbers: Mapping[str, int]) -> Any:
-    declared, L = argument.claim.parts[0].family, numbers["L"]
-    if isinstance(declared, FamilyDefinition):
-        if min(numbers.values()) >= 0:
-            sizes = [x for x in argument.hypotheses if free_names(x) <= numbers.keys()]
-            if complaint := broken(sizes, numbers):
-                raise NotApplicable(f"{argument.claim.id} {complaint}")
-        return family_at(declared, numbers)
-    if declared.name == "numbers":
-        return None
-    if declared.name == "any-matrix":
-        chain = family("monotone-chain", **numbers)
-        limits.check("this example", L * chain.algorithms, limits.EXAMPLE_CELLS, "cells")
-        return chain
-    family("single", **numbers)
-    limits.check("this example", L * (L + 1), limits.EXAMPLE_CELLS, "cells")
-    return OrderedSample([(i,) for i in range(L)], [int(i >= L - numbers["m"]) for i in range(L)])
-
-
-def _own_subject(argument: Argument, own: Any, values: Mapping[str, Any], train: Any) -> Any:
-    id, universe = argument.claim.id, argument.claim.parts[0].family.name
-    if universe not in _STAND_INS:
+def _own_subject(id: str, stand_in: StandIn | None, own: object, given: Iterable[str]) -> _Subject:
+    if not stand_in:
         raise InputError(f"{id} is about one family, so its example is made of parameter values")
-    if values:
-        raise InputError(f"an example of your own takes no parameters; got {', '.join(values)}")
-    if train is None:
-        raise InputError(f"a worked example of {id} needs a value for the train size")
-    if isinstance(own, OrderedSample) != (universe == "any-order"):
-        wanted = "an OrderedSample, from Python" if universe == "any-order" else "an error matrix"
-        raise InputError(f"the example of {id} must be {wanted}")
-    matrix = own.error_matrix() if isinstance(own, OrderedSample) else as_matrix(own)
-    limits.check("this example", matrix.objects * matrix.algorithms, limits.EXAMPLE_CELLS, "cells")
-    return own if isinstance(own, OrderedSample) else matrix
+    if extra := [name for name in given if name not in ("l", "eps")]:
+        raise InputError(f"an example of your own takes no parameters; got {', '.join(extra)}")
+    if isinstance(own, OrderedSample) != (stand_in.kind is OrderedSample):
+        raise InputError(f"the example of {id} must be {stand_in.called}")
+    return _small_enough(own if isinstance(own, OrderedSample) else as_matrix(own))
 
 
-def _check_hypotheses(argument: Argument, situation: Situation) -> None:
-    id, advice = argument.claim.id, f"; {argument.otherwise}" * bool(argument.otherwise)
+def _small_enough(subject: _Subject) -> _Subject:
+    known = subject.error_matrix() if isinstance(subject, OrderedSample) else subject
+    limits.check("this example", known.objects * known.algorithms, limits.EXAMPLE_CELLS, "cells")
+    return subject
+
+
+def _check_hypotheses(argument: Argument, situation: Situation, eps: Mapping[str, Exact]) -> None:
+    advice = f"; {argument.otherwise}" * bool(argument.otherwise)
     for hypothesis in argument.hypotheses:
-        if "conjecture1" in free_names(hypothesis):
+        names = free_names(hypothesis)
+        if any(QUANTITIES[x].kind == "sets" for x in names - {"eps", *situation.sizes}):
             check_size(situation.split_count, limits.SEARCHED_SPLITS, "splits")
-            if not meets([hypothesis], situation):
-                raise NotApplicable(f"{id} needs Conjecture 1, which this example breaks{advice}")
-        elif "monotone" in free_names(hypothesis):
-            if not meets([hypothesis], situation):
-                raise NotApplicable(f"{id} needs a monotone sample, which this is not{advice}")
-        elif complaint := broken([hypothesis], situation.sizes):
-            raise NotApplicable(f"{id} {complaint}{advice}")
+        scope = {**situation.scope(names), **eps}
+        if names <= scope.keys() and (complaint := broken([hypothesis], scope)):
+            words = Notation(argument.claim).in_words(hypothesis)
+            complaint = f"supposes that {words}, which this example breaks" if words else complaint
+            raise NotApplicable(f"{argument.claim.id} {complaint}{advice}")
 
 
 def check_size(size: int, limit: int, units: str) -> None:

@@ -4,28 +4,27 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from combexact.algebra.hypotheses import Hypotheses
+from combexact.catalog.claim_format import read_hypotheses
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.families import family_names
-from combexact.errors import InputError, unknown
+from combexact.errors import InputError
 from combexact.exact.rational import Exact
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
 from combexact.formulas.simplifying.condensing import condense
 from combexact.formulas.simplifying.summands import plus
-from combexact.formulas.simplifying.tidy import hypotheses, tidy
+from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
 from combexact.kernel.theorems.counting import added
+from combexact.model.at_point import AtPoint
 from combexact.search.closed_forms import (
     declared_law,
-    law_claim,
-    law_formula,
+    law_theorem,
     lettered,
     shortest_proved,
+    stating,
 )
 from combexact.search.theorem_proofs import TheoremProof
-from combexact.syntax.building import ONE, ZERO
-from combexact.syntax.text import to_text
+from combexact.syntax.building import ONE, ZERO, filled, fresh
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -44,7 +43,8 @@ from combexact.syntax.tree import (
     substitute,
     walk,
 )
-from combexact.theory.family import FamilyDefinition, VectorAlgorithms
+from combexact.theory.family import FamilyDefinition
+from combexact.theory.statement import Statement
 from combexact.theory.terms import Arms, Term
 
 _TITLES = {
@@ -71,42 +71,11 @@ class _Shortened(Formula):
         return self.full
 
 
-@dataclass(frozen=True)
-class _Setting:
-    """A family with the hypotheses of a theorem. Of its optional parameters, only `kept` vary."""
-
-    family: FamilyDefinition
-    kept: tuple[str, ...]
-    given: tuple[Node, ...]
-    indices: tuple[str, ...] = ("a",)
-
-    @property
-    def counts(self) -> tuple[str, ...]:
-        return (*self.family.parameters, *self.kept)
-
-    def with_defaults(self, node: Node) -> Node:
-        defaults = self.family.defaults
-        return substitute(node, {x: value for x, value in defaults.items() if x not in self.kept})
-
-    def supposing(self, *conditions: Node) -> "_Setting":
-        return replace(self, given=(*self.given, *conditions))
-
-    @property
-    def known(self) -> Hypotheses:
-        signs = [f"{name} >= 0" for name in (*self.counts, *self.indices)]
-        standing = map(parse, ["1 <= l < L", "k == L - l", *signs])
-        given = [*standing, *map(self.with_defaults, self.family.given), *self.given]
-        return hypotheses(given, ("L", "l", "k", *self.counts, *self.indices))
-
-    def condensed(self, node: Node) -> Node:
-        return condense(node, self.known.links, self.known.whole)
-
-
 def family_claim(
     family: FamilyDefinition,
     quantity: str,
     method: str,
-    given: Sequence[Node] = (),
+    given: Sequence[object] = (),
     points: Sequence[Mapping[str, Exact]] = ({},),
 ) -> Claim:
     """The theorem under the hypotheses `given`, and under any that spare brackets in subscripts.
@@ -119,59 +88,53 @@ def family_claim(
 
 
 def family_theorem(
-    family: FamilyDefinition,
-    quantity: str = "Q",
-    method: str = "pessimistic",
-    given: Sequence[Node] = (),
-    point: Mapping[str, Exact] = {},
+    family: FamilyDefinition, quantity: str, method: str, given: Sequence[object]
 ) -> TheoremProof:
     """The same theorem from the definition alone, with its proof."""
-    return shortest_proved(*_forms(replace(family, laws=()), quantity, method, given, [point]))
+    return shortest_proved(*_forms(replace(family, laws=()), quantity, method, given, [{}]))
 
 
 def _forms(
     family: FamilyDefinition,
     quantity: str,
     method: str,
-    given: Sequence[Node],
+    texts: Sequence[object],
     points: Sequence[Mapping[str, Exact]],
 ) -> tuple[Claim, Callable[[], Claim]]:
     """As the law gives it, and as an author would print it."""
-    if quantity not in _TITLES:
-        raise unknown("quantity", quantity, _TITLES)
-    named = {*points[0], *(name for node in given for name in free_names(node))}
-    kept = tuple(name for name in family.defaults if name in named or not given)
-    setting = _checked(_Setting(family, kept, tuple(given)))
-    values = {x: int(n) for x, n in _equal_throughout(given, points).items() if x in setting.counts}
-    formula, terms, fixed = law_formula(family, quantity, method, kept, values)
-    setting = setting.supposing(*(x for x in fixed if x not in given))
-    plain = law_claim(family, quantity, method, setting.given, formula)
-    plain = replace(plain, title=_title(family, quantity, method))
+    given = read_hypotheses(texts, family, {})
+    named = {*points[0]}.union(*(formula.names for formula in given))
+    kept = [name for name in family.defaults if name in named or not given]
+    fixed = _equal_throughout(given, points).items()
+    values = {x: int(n) for x, n in fixed if x in (*family.parameters, *kept)}
+    plain, terms = law_theorem(family, quantity, method, kept, values, given)
+    if hypotheses_of(plain.parts[0].statement).is_absurd:
+        raise InputError(f"no {family.name} has {' and '.join(map(str, given))}")
+    subject = family.short_title or family.title.removesuffix(".")
+    plain = replace(plain, title=f"{_TITLES[quantity]}: {subject}, {method} method")
     shown = _by_blocks(plain, terms) if quantity == "Q" else None
-    return shown or _abbreviated(plain, []), partial(_condensed, plain, setting, terms, points)
+    return shown or _abbreviated(plain, []), partial(_condensed, plain, terms, points)
 
 
-def _condensed(
-    plain: Claim, setting: _Setting, terms: Sequence[Term], points: Sequence[Mapping[str, Exact]]
-) -> Claim:
-    left, formula = children(plain.parts[0].relation.tree)
-    general = tidy(formula, setting.known.links, setting.known.whole)
-    for name in setting.counts:
-        wider = setting.supposing(parse(f"{name} >= 1"))
-        is_met = all(point.get(name, _default(setting.family, name, point)) for point in points)
-        before = _script_brackets(setting.condensed(general)) if is_met else 0
-        if (
-            before
-            and not wider.known.is_absurd
-            and _script_brackets(wider.condensed(general)) < before
-        ):
-            setting = wider
-    part = replace(plain.parts[0], given=tuple(map(Formula, setting.given)), each=())
+def _condensed(plain: Claim, terms: Sequence[Term], points: Sequence[Mapping[str, Exact]]) -> Claim:
+    (part,) = plain.parts
+    left, formula = children(part.relation.tree)
+    # The range of the algorithm's number is the last hypothesis. Each run has its own.
+    shared = len(part.given) - len(part.each)
+    own, part = part.given[shared:], replace(part, given=part.given[:shared], each=())
+    general = tidied(formula, known := hypotheses_of(part.statement))
+    for name in part.statement.parameters:
+        is_met = all(AtPoint(part.statement, point).scope.get(name, 1) for point in points)
+        if before := _script_brackets(condense(general, known)) if is_met else 0:
+            wider = replace(part, given=(*part.given, Formula(filled("x >= 1", x=Name(name)))))
+            there = hypotheses_of(wider.statement)
+            if not there.is_absurd and _script_brackets(condense(general, there)) < before:
+                part, known = wider, there
     if isinstance(left, Name):
-        parts = [_stating(part, left, setting.condensed(general))]
+        parts = [stating(part, left, condense(general, known))]
     else:
-        runs = None if points[0] else _runs(terms, setting)
-        parts = [_choice(part, setting, general, *run) for run in runs or [(Name("a"), None)]]
+        runs = None if points[0] else _runs(terms, part.statement)
+        parts = [_choice(part, general, *run) for run in runs or [(Name("a"), own)]]
     return _abbreviated(replace(plain, parts=(*parts,)), [x.arms for x in terms if x.arms])
 
 
@@ -195,30 +158,14 @@ def _by_blocks(plain: Claim, terms: Sequence[Term]) -> Claim | None:
 
 
 def _equal_throughout(
-    given: Sequence[Node], points: Sequence[Mapping[str, Exact]]
+    given: Sequence[Formula], points: Sequence[Mapping[str, Exact]]
 ) -> dict[str, Exact]:
     values = {x: n for x, n in points[0].items() if all(point.get(x) == n for point in points)}
-    for node in given:
-        match node:
+    for formula in given:
+        match formula.tree:
             case Compare((Name(name), Number(value)), ("==",)):
                 values[name] = value
     return values
-
-
-def _checked(setting: _Setting) -> _Setting:
-    names = ("L", "l", "k", "eps", *setting.counts)
-    for name in sorted({name for node in setting.given for name in free_names(node)} - {*names}):
-        raise unknown(f"parameter of {setting.family.name}", name, names)
-    if setting.known.is_absurd:
-        said = " and ".join(map(to_text, setting.given))
-        raise InputError(f"no {setting.family.name} has {said}")
-    return setting
-
-
-def _default(family: FamilyDefinition, name: str, point: Mapping[str, Exact]) -> bool:
-    """Whether a parameter with no value at this point may be above 0."""
-    values: dict[str, Node] = {x: Number(value) for x, value in point.items()}
-    return tidy(substitute(family.defaults.get(name, ONE), values)) != Number(0)
 
 
 def _script_brackets(node: Node) -> int:
@@ -226,64 +173,43 @@ def _script_brackets(node: Node) -> int:
     return len({x for call in calls for x in walk(call) if isinstance(x, Bracket)})
 
 
-def _title(family: FamilyDefinition, quantity: str, method: str) -> str:
-    if family.name in family_names():
-        return f"{_TITLES[quantity]}: {family.name.replace('-', ' ')}, {method} method"
-    return f"{_TITLES[quantity]}: {family.title.removesuffix('.')}, {method} method"
+# An algorithm's number, and the range of the index in it, if it has one.
+_Run = tuple[Node, tuple[Formula, ...]]
 
 
-def _stating(part: Part, left: Node, right: Node) -> Part:
-    return replace(part, relation=Formula(Compare((left, right), ("==",))))
-
-
-# An algorithm's number, and the range of the index in it.
-_Run = tuple[Node, Compare | None]
-
-
-def _choice(
-    part: Part, setting: _Setting, general: Node, number: Node, run: Compare | None
-) -> Part:
+def _choice(part: Part, general: Node, number: Node, limits: tuple[Formula, ...]) -> Part:
     """P of the algorithms in one run, or of any algorithm `a`."""
-    each = tuple(sorted(free_names(number) - {"L", "l", "k", *setting.counts}))
-    algorithms = setting.family.algorithms
-    assert not isinstance(algorithms, VectorAlgorithms)
-    if number == Name("a"):
-        run = Compare((number, tidy(setting.with_defaults(algorithms))), ("<",))
-    conditions = [run] if run else []
-    there = replace(setting, indices=each).supposing(*conditions)
-    right = there.condensed(substitute(general, {"a": number}))
-    part = replace(part, each=each, given=(*part.given, *map(Formula, conditions)))
-    return _stating(part, Call("P", (number,)), right)
+    each = tuple(sorted(free_names(number) - {"k", *part.statement.integers}))
+    left, right = Call("P", (number,)), substitute(general, {"a": number})
+    part = stating(replace(part, each=each, given=(*part.given, *limits)), left, right)
+    return stating(part, left, condense(right, hypotheses_of(part.statement)))
 
 
-def _runs(terms: Sequence[Term], setting: _Setting) -> list[_Run] | None:
+def _runs(terms: Sequence[Term], statement: Statement) -> list[_Run] | None:
     """The longest runs of algorithms that the terms speak of, if they all surely exist."""
-    algorithms, found = setting.family.algorithms, list[tuple[Node, Node, Node]]()
-    index = next((Name(x) for x in "djn" if x not in setting.counts), None)
-    if isinstance(algorithms, VectorAlgorithms) or not index:
-        return None
-    known, count = setting.known, setting.with_defaults(algorithms)
-    for term in terms:
-        if not (run := _run(term)):
-            return None
-        start, low, high = (setting.condensed(setting.with_defaults(x)) for x in run)
-        there = known.given(Compare((low, high), ("<=",)))
-        if not (there.holds(Add((start, high)), "<", count) and there.holds(low, ">=", Number(0))):
-            return None
-        found.append((start, low, high))
+    family, known = statement.family, hypotheses_of(statement)
+    assert isinstance(family, FamilyDefinition) and isinstance(family.algorithms, Node)
+    count = substitute(family.algorithms, statement.defaults)
+    index = Name(fresh("djn", {*family.parameters, *family.defaults}))
 
     def covers(one: tuple[Node, Node, Node], other: tuple[Node, Node, Node]) -> bool:
         (low, high), (least, most) = ([Add((x, end)) for end in ends] for x, *ends in (one, other))
         return known.holds(low, "<=", least) and known.holds(most, "<=", high)
 
     longest: list[tuple[Node, Node, Node]] = []
-    for run in found:
+    for term in terms:
+        if not (run := _run(term)):
+            return None
+        start, low, high = (condense(substitute(x, statement.defaults), known) for x in run)
+        there, run = known.given(Compare((low, high), ("<=",))), (start, low, high)
+        if not (there.holds(Add((start, high)), "<", count) and there.holds(low, ">=", ZERO)):
+            return None
         if not any(covers(other, run) for other in longest):
             longest = [*(other for other in longest if not covers(run, other)), run]
     return [
-        (tidy(Add((start, low))), None)
+        (tidy(Add((start, low))), ())
         if low == high
-        else (tidy(Add((start, index))), Compare((low, index, high), ("<=", "<=")))
+        else (tidy(Add((start, index))), (Formula(Compare((low, index, high), ("<=", "<="))),))
         for start, low, high in longest
     ]
 

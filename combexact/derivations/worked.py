@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from combexact import limits, progress
+from combexact.catalog.vocabulary import Vocabulary
 from combexact.derivations import tables
 from combexact.derivations.checks import StepFailed, enumerate_cases, instances
 from combexact.derivations.deciding import Question
@@ -21,7 +22,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.formulas.parse import parse
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
-from combexact.narration.argument import Argument, Assertion
+from combexact.narration.argument import Argument, Assertion, prose
 from combexact.narration.notation import ARITIES, RESULT, Notated, Prose
 from combexact.syntax.tree import Call, Compare, Name, Node, Number, children, free_names
 from combexact.syntax.values import RELATIONS, Scope
@@ -167,13 +168,7 @@ def _introduction(argument: Argument, example: Example) -> Iterator[Block]:
     values: dict[str, Exact] = {**example.values, **situation.sizes}
     values |= {} if example.eps is None else {"eps": example.eps}
     is_family = isinstance(argument.claim.parts[0].family, FamilyDefinition)
-    m, D = Notated(Name("m")), Notated(Name("D"))
-    what: Prose = ("Take ",)
-    if example.values and isinstance(situation.subject, OrderedSample):
-        what = ("Take objects in a line, of which the highest ", m, " are of class 1, with ")
-    elif example.values and situation.subject and not is_family:
-        what = ("Take a monotone chain: an algorithm with ", m, " errors and ", D)
-        what += (" more, each of which adds an error to those of the one before. Let ",)
+    what = prose(example.opening, Vocabulary({}))
     method = "" if is_family or not situation.subject else f" The method is {situation.method}."
     if situation.subject is None:
         checked = "Each line of the example is checked at these values."
@@ -188,7 +183,9 @@ def _introduction(argument: Argument, example: Example) -> Iterator[Block]:
     shown = [x for x in shown if len(x.header) <= _TABULATED]
     has_matrix = any("errors" in x.header for x in shown)
     legend = " The error matrix has a 1 where an algorithm errs on an object." * has_matrix
-    yield Paragraph((*what, *values_in_words(values), f".{method} {checked}{legend}"), "Example.")
+    yield Paragraph(
+        (*what, " ", *values_in_words(values), f".{method} {checked}{legend}"), "Example."
+    )
     yield from shown
 
 

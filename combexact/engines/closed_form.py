@@ -9,7 +9,6 @@ from gmpy2 import mpq
 
 from combexact import limits, progress
 from combexact.budget import timed
-from combexact.catalog.families import family_names
 from combexact.catalog.recognition import recognize
 from combexact.engines.budget import Budget
 from combexact.errors import NotApplicable, TooLarge
@@ -21,7 +20,6 @@ from combexact.model.law import CountedLaw, Law, Outcomes
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.terms import Block, blocks_of, rough_size
 from combexact.search.closed_forms import DISCOVERY_SECONDS, declared_law, family_law
-from combexact.syntax.tree import Node
 from combexact.theory.measures import Functional
 from combexact.theory.methods import RULES
 from combexact.theory.term_formulas import term_formula
@@ -59,9 +57,7 @@ def law(
 def require_gain(family: Family, l: int, method: str, budget: Budget) -> None:
     """Raise `NotApplicable` where counting is likely to beat a law that has to be discovered."""
     definition = family.definition
-    # The laws that the bundled chains and neighborhoods leave out are found at once.
-    is_quick = definition.name in family_names() and isinstance(definition.algorithms, Node)
-    if is_quick or declared_law(definition, method):
+    if definition.is_discovered_at_once or declared_law(definition, method):
         return
     with budget.holding("the algorithms cannot be listed"):
         has_matrix = family.objects * family.algorithms <= limits.MATRIX_CELLS

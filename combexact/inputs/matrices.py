@@ -1,5 +1,6 @@
 """Error matrices from tables of errors, of right answers, or of predictions and true labels."""
 
+import os
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from operator import ne
@@ -116,6 +117,11 @@ def read_matrix(
     matrix = TableMatrix.from_masks(objects, masks, names)
     matrix.truth, matrix.correct = truth, correct
     return matrix
+
+
+def opened(source: object) -> object:
+    """The matrix in a file, and anything else as it is."""
+    return read_matrix(source) if isinstance(source, str | os.PathLike) else source
 
 
 def _names(given: Iterable[object] | str | None) -> list[str]:

@@ -10,7 +10,8 @@ from typing import Any
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.fields import read_toml
 from combexact.catalog.quantities import quantities_of
-from combexact.catalog.statements import statement, statement_files
+from combexact.catalog.resolving import statement_files
+from combexact.catalog.statements import statement
 from combexact.catalog.vocabulary import Vocabulary
 from combexact.documents.blocks import Reference
 from combexact.errors import InputError, unknown

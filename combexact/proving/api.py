@@ -1,16 +1,16 @@
 """`prove` and `recheck`: a formula goes to the prover, and a whole claim becomes a theorem."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, cast
 
 from combexact.brute_force import FAULT, NOTHING_EVALUATED, Disagreement
 from combexact.budget import Deadline, require_seconds, too_late
+from combexact.catalog.claim_format import supposing
 from combexact.catalog.claims import Claim
+from combexact.catalog.resolving import kinds_of
 from combexact.catalog.statements import statement
-from combexact.catalog.vocabulary import Vocabulary
 from combexact.errors import InputError, Rejected
 from combexact.files import PathLike
 from combexact.formulas.formula import Formula
@@ -29,13 +29,11 @@ from combexact.proving.outcome import Outcome
 from combexact.proving.theorem import Theorem
 from combexact.search import theorem_proofs
 from combexact.search.theorem_proofs import TheoremProof
-from combexact.theory.fields import symbols
 from combexact.verification.verify import glance, verify
 
 FORMULA_SECONDS, THEOREM_SECONDS = 10, 120
 # The rest of the time is left for `verify`, where no proof is found.
 _SHARE_FOR_THE_PROOF = 0.85
-_ID = re.compile(r"[a-z]{3,}(-[a-z]{2,})*")
 
 
 def prove(
@@ -58,7 +56,9 @@ def prove(
     >>> prove("single-algorithm").verdict
     'proved'
     """
-    if isinstance(claim, Formula) or (isinstance(claim, str) and not _names_a_claim(claim)):
+    if isinstance(claim, Formula) or (
+        isinstance(claim, str) and "formula" in kinds_of(claim, "statement", "formula")
+    ):
         seconds = FORMULA_SECONDS if timeout is None else timeout
         claim, given = read_preamble(preamble).throughout((claim, several(given)))
         return prove_formula(read_proposition(claim, given, real), seconds)
@@ -66,31 +66,6 @@ def prove(
         raise InputError("a claim's only real name is eps, and its file names its own preamble")
     seconds = require_seconds(THEOREM_SECONDS if timeout is None else timeout)
     return prove_claim(supposing(statement(claim), several(given)), seconds)
-
-
-def _names_a_claim(text: str) -> bool:
-    has_relation = re.search(r"[=<>\\]", text)
-    is_file = text.lower().endswith(".toml") or (not has_relation and os.path.isfile(text))
-    return is_file or bool(_ID.fullmatch(text))
-
-
-def supposing(claim: Claim, conditions: Iterable[str | Formula]) -> Claim:
-    """The claim with more hypotheses, on L, l, k, eps and the parameters."""
-    parts = []
-    for part in claim.parts:
-        names = (
-            "L",
-            "l",
-            "k",
-            "eps",
-            *part.family.parameters,
-            *getattr(part.family, "defaults", ()),
-        )
-        words = Vocabulary(symbols(names), claim.abbreviations)
-        parts.append(
-            replace(part, given=(*part.given, *map(words.condition, map(str, conditions))))
-        )
-    return replace(claim, parts=tuple(parts))
 
 
 def prove_claim(claim: Claim, seconds: float = THEOREM_SECONDS) -> Theorem:

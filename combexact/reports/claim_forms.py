@@ -23,12 +23,12 @@ from combexact.documents.tex.displays import Lines
 from combexact.documents.writers.latex import as_latex, latex_text, latex_words
 from combexact.errors import InputError, TooLarge
 from combexact.reports import examples
-from combexact.reports.instances import Instance, applicable, read_values
+from combexact.reports.instances import Instance, instances_of
 from combexact.reports.value_tables import Point, value_table
 from combexact.syntax.tree import Logic
 from combexact.verification.verdict import Verdict
 from combexact.verification.verify import verify
-from combexact.wording.claims import context_of, definition, is_bundled, remarks, statement_of
+from combexact.wording.claims import context_of, definition, remarks, statement_of
 from combexact.wording.notation import Notation, curly_quotes
 
 
@@ -53,7 +53,7 @@ class ClaimForms:
 
     @classmethod
     def of(cls, claim: Claim, binomials: str, method: str | None) -> ClaimForms:
-        return cls(claim, binomials, method, is_bundled(claim) and claim.expect == "holds")
+        return cls(claim, binomials, method, claim.is_bundled and claim.expect == "holds")
 
     def conventions(self, form: str) -> Passage:
         """A theorem explains its own symbols, and the other forms need that done for them."""
@@ -62,7 +62,7 @@ class ClaimForms:
 
     def theorem(self, point: Point) -> str:
         instances, style = self._worked(point), Style(self.binomials)
-        with_notes = not (self.is_trusted and is_bundled(self.claim))
+        with_notes = not (self.is_trusted and self.claim.is_bundled)
         after = paragraphs(remarks(self.claim, with_notes, in_full=True))
         if self._verdict is not None and self._verdict.counterexample:
             after += [
@@ -137,7 +137,7 @@ class ClaimForms:
         return f"% Holds in {self._verdict.cases:,} cases: {self._verdict.covered}.\n"
 
     def _at(self, point: Point) -> list[Instance]:
-        return applicable(self.claim, read_values(self.claim, point), self.method, self.is_trusted)
+        return instances_of(self.claim, point, self.method, self.is_trusted)
 
     def _worked(self, point: Point) -> list[Instance]:
         """The relations to work out. Without values there are none, but the method must fit."""

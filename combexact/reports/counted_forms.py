@@ -12,6 +12,7 @@ from combexact.documents.blocks import Display, Math, Passage, Words
 from combexact.engines.select import law
 from combexact.errors import CombexactError, InputError, NotApplicable, unknown
 from combexact.exact.rational import Exact, Rational, exact
+from combexact.model.at_point import require_values
 from combexact.model.family import family_at
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
@@ -96,9 +97,7 @@ class CountedForms:
 
     def _values(self, points: Sequence[Point]) -> list[Exact]:
         quantity = QUANTITIES[self.quantity or "Q"]
-        if missing := [name for name in ("l", *quantity.arguments) if name not in points[0]]:
-            needed = ", ".join(missing).replace("l", "the train size l")
-            raise InputError(f"{quantity.name} needs a value for {needed}")
+        require_values(quantity.name, ("l", *quantity.arguments), points[0])
         values: list[Exact] = []
         # Only the last law is kept, since eps changes fastest.
         law_at = lru_cache(1)(lambda l, sizes: self.law_at(l, dict(sizes)))

@@ -1,23 +1,21 @@
 """Relations with the numbers filled in, and their exact values."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from combexact.documents.blocks import Display, Passage, Strong, ended
 from combexact.documents.tex.displays import Lines
-from combexact.formulas.abbreviations import expand
+from combexact.formulas.abbreviations import expand, reached
 from combexact.reports.instances import Instance
 from combexact.syntax.tree import Call, Name, Node, children, free_names, with_children
 from combexact.wording import amounts
 from combexact.wording.amounts import point_words
-from combexact.wording.claims import definition
 from combexact.wording.notation import Notation
 
 
 def example(notation: Notation, instances: Sequence[Instance]) -> Passage:
     first = instances[0]
     text: Passage = [Strong("Example."), " At ", *point_words(first.values)]
-    if first.part.statement.uses_method and first.part.methods[1:]:
+    if first.statement.uses_method and first.part.methods[1:]:
         text += [f", under the {first.method or first.part.methods[0]} method"]
     relations, definitions, sides = example_rows(notation, instances)
     text += ["," if first.is_trusted else ", the statement reads"]
@@ -61,7 +59,7 @@ def side_label(notation: Notation, instance: Instance, place: int, in_full: bool
 
 
 def is_symbol(instance: Instance, side: Node) -> bool:
-    named = (*instance.part.statement.quantities, *instance.part.relation.abbreviations)
+    named = (*instance.statement.quantities, *instance.part.relation.abbreviations)
     return isinstance(side, Name | Call) and side.name in named
 
 
@@ -79,20 +77,14 @@ def _written_out(instance: Instance) -> Node:
 
 
 def _filled(instance: Instance, node: Node) -> Node:
-    return amounts.filled(node, instance.numbers, instance.tails)
+    return amounts.filled(node, instance.scope, instance.tails)
 
 
 def _definitions(notation: Notation, instances: Sequence[Instance]) -> list[Lines]:
     used = {name for instance in instances for name in free_names(_written_out(instance))}
-    rows: list[Lines] = []
-    for name, short in reversed(list(notation.claim.abbreviations.items())):
-        if name in used:
-            used |= free_names(short.body)
-            values = {n: x for n, x in instances[0].numbers.items() if n not in short.parameters}
-            tails = frozenset().union(*(instance.tails for instance in instances))
-            body = amounts.filled(short.body, values, tails)
-            rows.insert(0, notation.lines(definition(replace(short, body=body))))
-    return rows
+    known, tails = notation.claim.abbreviations, frozenset().union(*(x.tails for x in instances))
+    shown = (short for name, short in known.items() if name in reached(known, used))
+    return [notation.lines(amounts.filled_definition(x, instances[0].scope, tails)) for x in shown]
 
 
 def punctuated(groups: Sequence[list[Lines]], end: str) -> list[Lines]:

@@ -1,7 +1,7 @@
 """A plain formula, bare or as a table of values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from combexact import progress
 from combexact.documents.blocks import Display, Math, Passage, ended
@@ -15,7 +15,6 @@ from combexact.formulas.typesetting.breaking import break_lines
 from combexact.reports.value_tables import Point, value_table
 from combexact.syntax.tree import Node
 from combexact.wording import amounts
-from combexact.wording.claims import definition
 from combexact.wording.notation import LINE_WIDTH, conventions
 
 _WIDEST_LABEL = 10
@@ -39,10 +38,8 @@ class FormulaForms:
             else:
                 rows = amounts.equated(rows[0], value)
         for short in self.formula.abbreviations.values():
-            own = {name: x for name, x in values.items() if name not in short.parameters}
-            body = amounts.filled(short.body, own) if point else short.body
             rows[-1] = ended(rows[-1], ",")
-            rows.append(self._lines(definition(replace(short, body=body))))
+            rows.append(self._lines(amounts.filled_definition(short, values)))
         return Display(rows)
 
     def conventions(self, form: str) -> Passage:

@@ -1,22 +1,16 @@
 """LaTeX for an author to paste: a formula, a theorem or a table of values."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import prod
-from os import PathLike
-from os.path import exists
 from typing import Any
 
 from combexact import limits
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim
-from combexact.catalog.families import family_names
-from combexact.catalog.fields import read_toml
-from combexact.catalog.statements import statement, statement_files, statements
+from combexact.catalog.resolving import Kind, kinds_of
+from combexact.catalog.statements import statement, statements
 from combexact.derivations.family_claims import family_claim
 from combexact.documents.blocks import Paragraph, Passage, Style
 from combexact.documents.shown import Shown
@@ -24,8 +18,9 @@ from combexact.documents.tex import document
 from combexact.documents.writers.latex import as_latex, latex_words
 from combexact.errors import InputError, NotApplicable, TooLarge, unknown
 from combexact.exact.rational import Exact, exact
-from combexact.formulas.formula import Formula, formula
+from combexact.formulas.formula import formula
 from combexact.formulas.typesetting.latex import check_binomials
+from combexact.inputs.matrices import opened
 from combexact.model.family import Family, as_matrix
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
@@ -34,22 +29,20 @@ from combexact.reports.claim_forms import ClaimForms
 from combexact.reports.counted_forms import CountedForms
 from combexact.reports.formula_forms import FormulaForms
 from combexact.reports.value_tables import Point
-from combexact.syntax.spelling import canonical, is_letter
-from combexact.syntax.tree import Node, is_condition
-from combexact.theory.family import FamilyDefinition
+from combexact.syntax.spelling import canonical_keys
 from combexact.theory.methods import method_named
 from combexact.wording.families import definition_of
 from combexact.wording.sources import bibtex
 
 FORMS = ("formula", "theorem", "table", "definition", "bibtex")
-_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".jsonl", ".arff", ".parquet", ".npy", ".mat")
+KINDS: tuple[Kind, ...] = ("statement", "family", "matrix", "formula")
 
 _Forms = ClaimForms | CountedForms | FormulaForms
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Request:
-    """The options of `latex`. `reading` has those of `read_matrix`."""
+    """The options of `latex`."""
 
     form: str | None = None
     binomials: str = "C"
@@ -57,15 +50,6 @@ class Request:
     method: str | None = None
     quantity: str | None = None
     given: Sequence[str] = ()
-    reading: Mapping[str, Any] = field(default_factory=dict)
-
-    @cached_property
-    def hypotheses(self) -> list[Node]:
-        trees = [formula(text).tree for text in self.given]
-        for text, tree in zip(self.given, trees, strict=True):
-            if not is_condition(tree):
-                raise InputError(f"a hypothesis is a condition, such as k <= D; got {text!r}")
-        return trees
 
     def refuse(self, subject: str, *options: str) -> None:
         if used := [option for option in options if getattr(self, option)]:
@@ -101,10 +85,17 @@ def latex(
     >>> print(latex("C(L-1, l-1)/C(L, l)", L=10, l=4))
     \frac{C_{9}^{3}}{C_{10}^{4}} = \frac{2}{5} = 0.4
     """
-    hypotheses = [given] if isinstance(given, str) else list(given)
-    return typeset(
-        subject, values, Request(form, binomials, standalone, method, quantity, hypotheses)
+    asked = Request(
+        form=form,
+        binomials=binomials,
+        standalone=standalone,
+        method=method,
+        quantity=quantity,
+        given=[given] if isinstance(given, str) else [*given],
     )
+    if values.keys() >= {"train", "l"}:
+        raise InputError("l is given twice")
+    return typeset(subject, {"l" if x == "train" else x: n for x, n in values.items()}, asked)
 
 
 def typeset(subject: Any, values: Mapping[str, Any], asked: Request) -> str:
@@ -114,16 +105,13 @@ def typeset(subject: Any, values: Mapping[str, Any], asked: Request) -> str:
     check_binomials(asked.binomials)
     if asked.method is not None:
         method_named(asked.method)
-    if asked.reading and not _is_data(subject):
-        option = next(iter(asked.reading)).replace("_", "-")
-        raise InputError(f"--{option} is for a file of errors, and {subject} is none")
     is_result = isinstance(subject, Shown) and not isinstance(subject, Claim | Law | ErrorMatrix)
     if asked.form in ("definition", "bibtex") or is_result:
         return _without_values(subject, values, asked)
     if isinstance(subject, Family):
         subject, values = subject.definition, {**subject.parameters, **values}
     if isinstance(subject, Law):
-        if asked.method or values.keys() & {"train", "l"}:
+        if asked.method or "l" in values:
             raise InputError("a law has its own train size and method")
         values = {"l": subject.train, **values}
     points = _points(values)
@@ -172,88 +160,43 @@ def _without_values(subject: Any, values: Mapping[str, Any], asked: Request) -> 
 
 def _forms(subject: Any, asked: Request, points: Sequence[Point]) -> _Forms:
     method, quantity = asked.method or "pessimistic", asked.quantity
-    is_name = isinstance(subject, str) and subject in (*statement_files(), *family_names())
-    if _is_data(subject):
+    kind, *others = kinds_of(subject, *KINDS)
+    if kind == "matrix":
         asked.refuse("an error matrix", "given")
-        if isinstance(subject, str | PathLike):
-            from combexact.inputs.matrices import read_matrix
-
-            subject = read_matrix(subject, **asked.reading)
         if isinstance(subject, Law):
             return CountedForms.of_matrix(subject, quantity, subject.method)
-        return CountedForms.of_matrix(as_matrix(subject), quantity, method)
-    if _means_family(subject, asked, points[0]) if is_name else _is_own_family(subject, asked):
+        return CountedForms.of_matrix(as_matrix(opened(subject)), quantity, method)
+    if kind == "family" or (others and _is_beyond(subject, asked, points[0])):
         family = load_family(subject)
         try:
-            closed = family_claim(family, quantity or "Q", method, asked.hypotheses, points)
+            closed = family_claim(family, quantity or "Q", method, asked.given, points)
         except NotApplicable as refusal:
-            if is_name or asked.given:
+            if asked.given:
                 raise
             return CountedForms.of_family(family, quantity or "Q", method, refusal)
         return ClaimForms(closed, asked.binomials, None, is_trusted=True)
     if quantity is not None:
         raise InputError("only a model family or a matrix has a choice of quantity")
-    if isinstance(subject, str) and not (is_name or subject.endswith(".toml") or exists(subject)):
-        _refuse_misspelled_name(subject)
-        subject = formula(subject)
-    if not isinstance(subject, Formula):
+    if kind == "statement":
         if asked.given:
             raise InputError("only a family takes further hypotheses; a claim has its own")
         return ClaimForms.of(statement(subject), asked.binomials, asked.method)
-    if asked.method is not None or asked.given:
-        raise InputError("a formula has no method or hypotheses; name a family or a statement")
-    return FormulaForms(subject, asked.binomials)
+    asked.refuse("a formula", "method", "given")
+    return FormulaForms(formula(subject) if isinstance(subject, str) else subject, asked.binomials)
 
 
-def _is_data(subject: object) -> bool:
-    """Whether this is an error matrix, its file or its law. A claim file may have any suffix."""
-    if not isinstance(subject, str | PathLike):
-        return not isinstance(subject, Claim | Formula | Family | FamilyDefinition | Mapping)
-    name = str(subject).lower()
-    if name.endswith(".toml") or subject in (*statement_files(), *family_names()):
-        return False
-    with suppress(InputError):
-        if exists(subject) and "claim" in read_toml(subject):
-            return False
-    return exists(subject) or name.endswith(_DATA_SUFFIXES)
-
-
-def _is_own_family(subject: object, asked: Request) -> bool:
-    """A file with a claim means that claim, unless a quantity is asked for."""
-    if isinstance(subject, str | PathLike) and str(subject).lower().endswith(".toml"):
-        table = read_toml(subject)
-        return asked.quantity is not None or ("claim" not in table and "family" in table)
-    return isinstance(subject, FamilyDefinition | Mapping)
-
-
-def _means_family(name: str, asked: Request, names: Iterable[str]) -> bool:
-    """Some names are also ids, and mean the statement unless it cannot answer."""
-    if name not in family_names() or name not in statement_files():
-        return name in family_names()
+def _is_beyond(source: str, asked: Request, names: Iterable[str]) -> bool:
+    """A source that is both a statement and a family means the statement, if that can answer."""
     if asked.quantity or asked.given:
         return True
-    part = statement(name).parts[0]
-    optional = part.family.defaults
-    return asked.method not in (None, *part.methods) or any(given in optional for given in names)
-
-
-def _refuse_misspelled_name(text: str) -> None:
-    """`pair-as-prnted` would pass for a difference of three symbols."""
-    words = text.split("-")
-    if re.fullmatch(r"[A-Za-z-]+", text) and any(
-        w[2:] and w.islower() and not is_letter(w) for w in words
-    ):
-        known = {*statement_files(), *family_names()}
-        raise unknown("statement, family or file", text, known, "`combexact list` shows them all")
+    said = statement(source).parts[0].statement
+    return asked.method not in (None, *said.methods) or any(x in said.defaults for x in names)
 
 
 def _points(values: Mapping[str, Any]) -> list[dict[str, Exact]]:
     """Every combination of the values, in which eps changes fastest."""
     ranges: dict[str, Sequence[Exact]] = {}
-    for written, value in values.items():
-        name = "l" if written == "train" else canonical(written)
-        if name in ranges:
-            raise InputError(f"{name} is given twice")
+    for name, value in canonical_keys(values).items():
         is_many = isinstance(value, Iterable) and not isinstance(value, str)
         listed = list(islice(value, limits.LONGEST_SWEEP + 1)) if is_many else [value]
         if not listed:

@@ -1,8 +1,8 @@
 """A family's law and its formulas: those that it declares, or else discovered and proved."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from combexact.budget import Deadline
@@ -10,13 +10,11 @@ from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim, Part
 from combexact.errors import NotApplicable, Rejected, unknown
 from combexact.formulas.formula import Formula
-from combexact.formulas.parse import parse
 from combexact.formulas.simplifying.condensing import condense
-from combexact.formulas.simplifying.tidy import tidy
+from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
+from combexact.syntax.building import equal, filled
 from combexact.syntax.tree import (
     Add,
-    Call,
-    Compare,
     Fold,
     Name,
     Node,
@@ -113,43 +111,61 @@ def closed_form(
     definition = load_family(family)
     for name in values.keys() - {*definition.parameters}:
         raise unknown(f"parameter of {definition.name}", name, definition.parameters)
-    plain, _, fixed = law_formula(definition, quantity, method, optional, values)
-    counts = ["a", *definition.parameters, *optional]
-    defaults = {name: x for name, x in definition.defaults.items() if name not in optional}
-    given = [*map(parse, ["1 <= l < L", "k == L - l", *(f"{name} >= 0" for name in counts)])]
-    given += [substitute(node, defaults) for node in definition.given]
-    whole, stating = (
-        ["L", "l", "k", *counts],
-        partial(law_claim, definition, quantity, method, fixed),
-    )
+    plain, _ = law_theorem(definition, quantity, method, optional, values)
+    (part,) = plain.parts
+    known, (left, right) = hypotheses_of(part.statement), children(part.relation.tree)
     if declared_law(definition, method):
-        tree = tidy(plain, given, whole)
+        tree = tidied(right, known)
     else:
-        proof = shortest_proved(stating(plain), lambda: stating(condense(plain, given, whole)))
+        proof = shortest_proved(
+            plain, lambda: replace(plain, parts=(stating(part, left, condense(right, known)),))
+        )
         tree = children(proof.claim.parts[0].relation.tree)[1]
     numbers = {name: Number(x) for name, x in values.items()}
     return Formula(substitute(tree, numbers), about_splits=True)
 
 
-def law_formula(
+def law_theorem(
     family: FamilyDefinition,
     quantity: str,
     method: str,
     optional: Collection[str],
     values: Mapping[str, int],
-) -> tuple[Node, tuple[Term, ...], tuple[Node, ...]]:
-    """The formula as the law's terms give it, those terms, and the equations that it needs."""
+    given: Sequence[Formula] = (),
+) -> tuple[Claim, tuple[Term, ...]]:
+    """The formula as the law's terms give it, with any values that it needs, and those terms."""
     if quantity not in FUNCTIONALS:
         raise unknown("quantity", quantity, FUNCTIONALS)
-    if quantity == "P" and (isinstance(family.algorithms, VectorAlgorithms) or family.where):
-        raise NotApplicable(f"P of {family.name} has no formula in an index; use law.choice()")
+    defaults = {name: x for name, x in family.defaults.items() if name not in optional}
+    left: Node = Name(quantity)
+    conditions: list[Node] = []
+    if quantity == "P":
+        if isinstance(family.algorithms, VectorAlgorithms) or family.where:
+            raise NotApplicable(f"P of {family.name} has no formula in an index; use law.choice()")
+        left = filled("P(a)")
+        conditions.append(filled("a < n", n=tidy(substitute(family.algorithms, defaults))))
     if declared := declared_law(family, method):
-        total = Add(tuple(term_formula(term, FUNCTIONALS[quantity]) for term in declared.terms))
-        known = {name: x for name, x in family.defaults.items() if name not in optional}
-        return substitute(total, known), declared.terms, ()
-    law = discovered(family, method, optional, values)
-    fixed = (Compare((Name(x), n), ("==",)) for x, n in law.choice.setting.fixed if x in values)
-    return lettered(law.formula(quantity)), law.terms, tuple(fixed)
+        terms = declared.terms
+        right = substitute(
+            Add(tuple(term_formula(x, FUNCTIONALS[quantity]) for x in terms)), defaults
+        )
+    else:
+        law = discovered(family, method, optional, values)
+        terms, right = law.terms, lettered(law.formula(quantity))
+        conditions[:0] = (equal(Name(x), n) for x, n in law.choice.setting.fixed if x in values)
+    part = Part(
+        relation=Formula(equal(left, right)),
+        given=(*given, *(Formula(x) for x in conditions if x not in [f.tree for f in given])),
+        each=("a",) * (quantity == "P"),
+        family=family,
+        methods=(method,),
+        eps=EVERY_EPS,
+    )
+    return Claim(family.name, family.title, (part,), {}), terms
+
+
+def stating(part: Part, left: Node, right: Node) -> Part:
+    return replace(part, relation=Formula(equal(left, right)))
 
 
 def lettered(formula: Node) -> Node:
@@ -159,16 +175,6 @@ def lettered(formula: Node) -> Node:
     if isinstance(formula, Fold) and formula.index[0] in "tu" and _depth(formula.term) == 0:
         return formula if "d" in spelled_names(formula) else rebound(formula, "index", "d")
     return formula
-
-
-def law_claim(
-    family: FamilyDefinition, quantity: str, method: str, given: Iterable[Node], right: Node
-) -> Claim:
-    left: Node = Call("P", (Name("a"),)) if quantity == "P" else Name(quantity)
-    each, given = (("a",), [*given, parse("a < algorithms")]) if quantity == "P" else ((), given)
-    relation = Formula(Compare((left, right), ("==",)))
-    part = Part(relation, tuple(map(Formula, given)), each, family, (method,), EVERY_EPS, None)
-    return Claim(family.name, family.title, (part,), {})
 
 
 def shortest_proved(plain: Claim, condensed: Callable[[], Claim]) -> "TheoremProof":

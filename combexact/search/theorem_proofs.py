@@ -12,7 +12,6 @@ from combexact import kernel
 from combexact.brute_force import FAULT, Disagreement, try_statement
 from combexact.catalog.claim_format import from_table
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.statements import statement_files
 from combexact.errors import Rejected
 from combexact.files import PathLike, certificate_beside, write_text
 from combexact.kernel.certificate import Data, decode, read_header, with_header, without
@@ -101,7 +100,7 @@ def checked(certificate: Data, claim: Claim) -> TheoremProof:
 
 def shipped(claim: Claim) -> TheoremProof | None:
     """The proof that comes with a statement of the catalog."""
-    if claim.id in statement_files() and (path := SHIPPED / f"{claim.id}.json").exists():
+    if claim.is_bundled and (path := SHIPPED / f"{claim.id}.json").exists():
         certificate = json.loads(path.read_text(encoding="utf-8"))
         with suppress(Rejected, Disagreement):
             if json.dumps(certificate["theorem"]) == json.dumps(claim_table(claim)):

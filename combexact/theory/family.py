@@ -71,8 +71,8 @@ class FamilyDefinition:
     """A family for all values of its parameters. `error` says whether `a` errs on object `i`.
 
     `algorithms` gives the candidates, and the columns are those that meet `where`, in order.
-    `blocks` are for display: `error` and `given` say all that they do. Only a bundled family has
-    a bundled one's name; a user's is called by its path. Names and laws do not count in equality.
+    `blocks` are for display: `error` and `given` say all that they do. A user's family is called
+    by its path. Names, laws and words do not count in equality.
     """
 
     name: str = field(compare=False)
@@ -87,6 +87,12 @@ class FamilyDefinition:
     where: Node | None = None
     blocks: tuple[ObjectBlock, ...] = ()
     labels: tuple[Label, ...] = ()
+    # For print, in place of the title and of the definition; the last has no optional parameter.
+    short_title: str = field(default="", compare=False)
+    words: str = field(default="", compare=False)
+    words_by_default: str = field(default="", compare=False)
+    # Whether the laws that it does not declare take no time to find.
+    is_discovered_at_once: bool = field(default=False, compare=False)
 
     @property
     def defaults(self) -> dict[str, Node]:

@@ -6,7 +6,6 @@ from combexact.budget import Deadline
 from combexact.catalog.claims import Claim
 from combexact.catalog.universes.registry import NUMBERS
 from combexact.theory.family import FamilyDefinition
-from combexact.wording.claims import is_bundled
 
 # Of processor time. `prove` allows more.
 _SECONDS = 20
@@ -22,7 +21,7 @@ def is_proved(claim: Claim) -> bool:
     """A statement of the catalog has its certificate checked, if it comes with one."""
     from combexact.search import theorem_proofs
 
-    if is_bundled(claim):
+    if claim.is_bundled:
         return theorem_proofs.shipped(claim) is not None
     from combexact.search.theorems.proofs import Missing
 

@@ -1,12 +1,10 @@
 """Confirming a failure with the reference engine, and describing it."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import islice
 
 from combexact.catalog.claims import Claim
-from combexact.catalog.families import family_names
-from combexact.catalog.statements import statement_files
 from combexact.catalog.universes.universe import Universe
 from combexact.exact.rational import result
 from combexact.exact.real import public
@@ -15,6 +13,8 @@ from combexact.formulas.hypotheses import failing_link
 from combexact.model.family import Family
 from combexact.model.ordered import OrderedSample
 from combexact.syntax.tree import Logic, Name, Node
+from combexact.theory.family import FamilyDefinition
+from combexact.theory.family_format import OWN_FAMILY
 from combexact.theory.methods import METHODS
 from combexact.verification.observation import by_engines, by_reference
 from combexact.verification.points import Point, lookup
@@ -66,11 +66,9 @@ def _is_small(subject: object) -> bool:
 
 def _command(claim: Claim, point: Point, is_lone: bool) -> str:
     """One that finds the same counterexample; a claim made in Python has none."""
-    if claim.path is None and claim.id not in statement_files():
+    if not claim.argument:
         return ""
-    name = str(claim.path or claim.id)
-    name = f"./{name}" if claim.path and (name in statement_files() or name[0] == "-") else name
-    start, values = f"combexact verify {shlex.quote(name)}", point.values
+    start, values = f"combexact verify {shlex.quote(claim.argument)}", point.values
     if not is_lone:
         return f"{start} --max-size {max(values['L'], 2)}"
     if any(
@@ -78,34 +76,26 @@ def _command(claim: Claim, point: Point, is_lone: bool) -> str:
         for part in claim.parts
     ):
         return start
-    train = [f"--train {values.get('l', 1)}"] * any(
-        part.statement.uses_split for part in claim.parts
-    )
-    return " ".join([start, *_assignments(values, ()), *train, *_threshold(values)])
+    uses_split = any(part.statement.uses_split for part in claim.parts)
+    return " ".join([start, *_options({"l": 1, **values} if uses_split else values)])
 
 
-def _assignments(values: Mapping[str, object], but: Sequence[str]) -> list[str]:
-    return [
-        f"{x}={n}" for x, n in values.items() if isinstance(n, int) and x not in ("l", "eps", *but)
-    ]
-
-
-def _threshold(values: Mapping[str, object]) -> list[str]:
-    return [f"--eps {values['eps']}"] if "eps" in values else []
+def _options(values: Mapping[str, object]) -> list[str]:
+    """The words that give these values on a command line."""
+    flags = {"l": "--train", "eps": "--eps"}
+    sizes = (f"{x}={n}" for x, n in values.items() if isinstance(n, int) and x not in flags)
+    return [*sizes, *(f"{flag} {values[x]}" for x, flag in flags.items() if x in values)]
 
 
 def compute_command(found: Counterexample) -> str:
-    """A command that gives the left side alone, where that is Q or CCV of a bundled family."""
+    """A command that gives the left side alone, where that is Q or CCV of a family with a name."""
     part, values = found.part, found.parameters
     sides: tuple[Node, ...] = getattr(part.relation.tree, "operands", ())
     is_computed = len(sides) == 2 and sides[0] in (Name("Q"), Name("CCV"))
-    if not (is_computed and part.family.name in family_names() and found.method in METHODS):
+    is_named = isinstance(part.family, FamilyDefinition) and part.family.name != OWN_FAMILY
+    if not (is_computed and is_named and found.method in METHODS and found.cleared is None):
         return ""
-    if found.cleared is not None:
-        return ""
-    sizes, options = (
-        _assignments(values, part.each),
-        [f"--train {values['l']}", *_threshold(values)],
-    )
+    options = _options({name: x for name, x in values.items() if name not in part.each})
     options += [f"--method {found.method}"] * (found.method != "pessimistic")
-    return " ".join(["combexact compute", part.family.name, *sizes, *options, "--engine reference"])
+    start = f"combexact compute {shlex.quote(part.family.name)}"
+    return " ".join([start, *options, "--engine reference"])

@@ -29,7 +29,6 @@ from combexact.verification.one_point import verify_at
 from combexact.verification.probing import Probing
 from combexact.verification.proving import is_proved, is_worth_proving
 from combexact.verification.verdict import Verdict
-from combexact.wording.claims import is_bundled
 
 FAMILY_MAX_SIZE = 8
 
@@ -147,7 +146,7 @@ def _plan(claim: Claim, max_size: int | None) -> Plan:
         ) > limits.PARAMETER_COMBINATIONS:
             raise TooLarge(f"{claim.id} has too many parameters to try them all up to L = {size}")
         # Only a size that the user has fixed rules the probes out.
-        is_probed = max_size is None and (part.max_size is None or is_bundled(claim))
+        is_probed = max_size is None and (part.max_size is None or claim.is_bundled)
         plan.setdefault(Group(family, free, size, is_probed), []).append(number)
     return plan
 
@@ -166,9 +165,7 @@ def _probings(number: int, claim: Claim, plan: Plan, share: int) -> Iterator[Pro
     probed = {group: numbers for group, numbers in plan.items() if group.is_probed}
     for group, numbers in probed.items():
         parts = tuple(claim.parts[i] for i in numbers)
-        work = (
-            PROBING_WORK // (share or (_CATALOG_SHARE if is_bundled(claim) else 1)) // len(probed)
-        )
+        work = PROBING_WORK // (share or (_CATALOG_SHARE if claim.is_bundled else 1)) // len(probed)
         yield Probing(
             number, tuple(numbers), parts, group.free, _given(parts), group.max_size, work
         )

@@ -8,11 +8,13 @@ from combexact.documents.tex.widths import width_of
 from combexact.exact import rational
 from combexact.exact.rational import Exact
 from combexact.exact.real import Real, Value
+from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.parse import parse
 from combexact.formulas.simplifying.tidy import tidy
 from combexact.formulas.typesetting.breaking import break_lines
 from combexact.formulas.typesetting.latex import to_latex
 from combexact.formulas.typesetting.latex_names import symbol
+from combexact.syntax.building import equal
 from combexact.syntax.tree import Call, Node, Number, substitute
 from combexact.wording.notation import LINE_WIDTH
 
@@ -84,6 +86,13 @@ def _value_rows(value: Value) -> list[Lines]:
         is_exact = rational.exact(rational.decimal(value, _DIGITS)) == value
         rows.append([("= " if is_exact else r"\approx ") + rounded(value)])
     return rows
+
+
+def filled_definition(
+    short: Abbreviation, values: Mapping[str, Exact], tails: frozenset[str] = frozenset()
+) -> Node:
+    own = {name: x for name, x in values.items() if name not in short.parameters}
+    return equal(short.head, filled(short.body, own, tails) if values else short.body)
 
 
 def filled(node: Node, values: Mapping[str, Exact], tails: frozenset[str] = frozenset()) -> Node:

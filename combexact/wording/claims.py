@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.catalog.claims import Claim, Part
-from combexact.catalog.families import family_names
 from combexact.catalog.quantities import ANY_METHOD
-from combexact.catalog.statements import statement, statement_files, statements
+from combexact.catalog.statements import statements
 from combexact.documents.blocks import (
     Block,
     Code,
@@ -23,6 +22,7 @@ from combexact.documents.blocks import (
 from combexact.exact import rational
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.simplifying.tidy import tidy
+from combexact.syntax.building import equal
 from combexact.syntax.tree import (
     ALL_ALGORITHMS,
     Add,
@@ -32,13 +32,14 @@ from combexact.syntax.tree import (
     Neg,
     Node,
     Number,
+    free_names,
     free_uses,
-    substitute,
 )
 from combexact.theory.family import FamilyDefinition
+from combexact.theory.statement import at_most_size
 from combexact.wording import sources
 from combexact.wording.families import family_in_words
-from combexact.wording.notation import Notation, curly_quotes, family_words, marked_up
+from combexact.wording.notation import Notation, curly_quotes, marked_up
 from combexact.wording.printed import WIDEST_INLINE, Printed, whole_range
 
 Item = TypeVar("Item")
@@ -54,7 +55,7 @@ def overview(claim: Claim) -> list[Block]:
 def statement_of(notation: Notation) -> Passage:
     """The hypotheses, the relations, the abbreviations and the meaning of each symbol."""
     claim, text = _with_definitions_in_place(notation.claim), Passage()
-    settings = _grouped(claim.parts, lambda part: (part.family, part.methods, part.eps))
+    settings = _grouped(claim.parts, _setting_of)
     for parts in settings:
         end = "," if claim.abbreviations and parts is settings[-1] else "."
         text += _in_setting(notation, parts, end, is_further=parts is not settings[0])
@@ -62,6 +63,11 @@ def statement_of(notation: Notation) -> Passage:
         shown = [notation.printed(definition(short)) for short in claim.abbreviations.values()]
         text += ["where", Display(shown, ".")]
     return [*text, *_glossary(notation)]
+
+
+def _setting_of(part: Part) -> Hashable:
+    statement = part.statement
+    return statement.family, statement.parameters, statement.methods, statement.eps
 
 
 def context_of(notation: Notation) -> Passage:
@@ -101,20 +107,16 @@ def remarks(claim: Claim, with_notes: bool = True, in_full: bool = False) -> Pas
     sentences: list[Passage] = []
     if with_notes and claim.notes:
         notes = curly_quotes(claim.notes)
-        sentences.append(marked_up(notes) if is_bundled(claim) else [notes])
+        sentences.append(marked_up(notes) if claim.is_bundled else [notes])
     if claim.correction:
         sentences.append(["The corrected statement is ", Code(claim.correction), "."])
     if claim.source or claim.place:
         printed = (c.source for c in statements() if c.correction == claim.id)
-        is_correction = is_bundled(claim) and claim.source in printed
+        is_correction = claim.is_bundled and claim.source in printed
         source = sources.in_full(claim.source) if in_full else claim.source
         cited = ", ".join(filter(None, [source, claim.place])).removesuffix(".")
         sentences.append([f"Source: {curly_quotes(cited)}{', with a correction' * is_correction}."])
     return [*listing(sentences, " ", " ")]
-
-
-def is_bundled(claim: Claim) -> bool:
-    return claim.id in statement_files() and claim == statement(claim.id)
 
 
 def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[list[Item]]:
@@ -127,10 +129,10 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[lis
 def _in_setting(notation: Notation, parts: list[Part], end: str, is_further: bool) -> Passage:
     """Relations about one family, each group after the hypotheses that it alone has."""
     shared = [f.tree for f in parts[0].given if all(f in part.given for part in parts)]
-    indices = [name for name in _each(parts[0]) if all(name in _each(part) for part in parts)]
+    indices = [index for index in _each(parts[0]) if all(index in _each(part) for part in parts)]
 
-    def own(part: Part) -> tuple[tuple[str, ...], tuple[Node, ...]]:
-        each = tuple(name for name in _each(part) if name not in indices)
+    def own(part: Part) -> tuple[tuple[_Index, ...], tuple[Node, ...]]:
+        each = tuple(index for index in _each(part) if index not in indices)
         return each, tuple(f.tree for f in part.given if f.tree not in shared)
 
     text = _setting(notation, parts, is_further)
@@ -167,60 +169,67 @@ def _is_slight(formula: Printed) -> bool:
     return not is_tall and formula.width <= WIDEST_INLINE / 2 + 1
 
 
-def _each(part: Part) -> list[str]:
-    return [
-        *(name for name in part.each if name in part.statement.names),
-        *(x.name for x in part.subsets),
-    ]
+class _Index(NamedTuple):
+    """An index or a subset, with the limits that the statement adds to the stated ones."""
+
+    name: str
+    is_natural: bool = False
+    stops_at_size: bool = False
+
+
+def _each(part: Part) -> list[_Index]:
+    statement = part.statement
+    used = (name for name in statement.indices if name in statement.names)
+    indices = (_Index(x, statement.is_natural(x), statement.stops_at_size(x)) for x in used)
+    return [*indices, *(_Index(subset.name) for subset in statement.subsets)]
 
 
 def _ranges(
-    notation: Notation, part: Part, names: Sequence[str], given: Sequence[Node]
+    notation: Notation, part: Part, indices: Sequence[_Index], given: Sequence[Node]
 ) -> tuple[list[Passage], list[Node]]:
     """Where each index runs, and the conditions that this leaves unsaid."""
     subsets, others = {subset.name: subset for subset in part.subsets}, list(given)
-    bounded: dict[str, Passage] = {}
-    for place, name in enumerate(names):
-        for node in others if name not in subsets else ():
-            if ends := _ends(node, part, name, names[place:]):
-                index, low, high = map(notation.printed, (Name(name), *ends))
-                member = Math(rf"{index.latex()} \in A", f"{name} in A")
-                is_all = ends == ALL_ALGORITHMS and "algorithms" in part.statement.quantities
-                bounded[name] = [member if is_all else whole_range(index, low, high)]
+    whole = {"k", "algorithms", *part.statement.integers} - {index.name for index in indices}
+
+    def where(index: _Index) -> tuple[str, str]:
+        """What follows its name, in LaTeX and in text."""
+        if subset := subsets.get(index.name):
+            if subset.condition:
+                member = notation.inline(subset.condition.tree)
+                return rf"= \{{a \in A : {member}\}}", f"= {{a in A : {member.text}}}"
+            if subset.is_partition:
+                return r"\text{ a partition of } A", "a partition of A"
+            return r"\subseteq A", "⊆ A"
+        others.extend([at_most_size(index.name)] * index.stops_at_size)
+        for node in others:
+            if ends := _ends(node, index, Hypotheses(whole=frozenset(whole))):
                 others.remove(node)
-                break
-
-    def where(name: str) -> tuple[str, str]:
-        if name not in subsets:
-            if _is_signed(part, name):
-                return r"\in \mathbb{Z}", "in Z"
-            if part.statement.stops_at_size(name):
-                return r"\in \{0, \dots, L\}", "in {0, ..., L}"
+                if ends == ALL_ALGORITHMS and "algorithms" in part.statement.quantities:
+                    return r"\in A", "in A"
+                numbers = whole_range(*map(notation.printed, ends))
+                return numbers, numbers.text
+        if index.is_natural:
             return r"\in \{0, 1, \dots\}", "in {0, 1, ...}"
-        if condition := subsets[name].condition:
-            member = notation.inline(condition.tree)
-            return rf"= \{{a \in A : {member}\}}", f"= {{a in A : {member.text}}}"
-        if subsets[name].is_partition:
-            return r"\text{ a partition of } A", "a partition of A"
-        return r"\subseteq A", "⊆ A"
+        return r"\in \mathbb{Z}", "in Z"
 
+    places = {}
+    for index in indices:
+        places[index.name] = where(index)
+        whole.add(index.name)
     ranges: list[Passage] = []
-    for group in _grouped(names, lambda name: name if name in bounded else where(name)):
-        symbols, (latex, text) = ", ".join(notation.inline(Name(x)) for x in group), where(group[0])
-        ranges.append(
-            bounded.get(group[0], [Math(f"{symbols} {latex}", f"{', '.join(group)} {text}")])
+    for names in _grouped(places, places.get):
+        symbols, (latex, text) = (
+            ", ".join(notation.inline(Name(x)) for x in names),
+            places[names[0]],
         )
+        ranges.append([Math(f"{symbols} {latex}", f"{', '.join(names)} {text}")])
     return ranges, others
 
 
-def _is_signed(part: Part, name: str) -> bool:
-    return not part.statement.is_natural(name)
-
-
-def _ends(node: Node, part: Part, name: str, later: Sequence[str]) -> tuple[Node, Node] | None:
+def _ends(node: Node, index: _Index, known: Hypotheses) -> tuple[Node, Node] | None:
     """The first and last whole number that a condition such as 0 < d <= D allows the index."""
     match node:
-        case Compare((Name(x), high), ("<" | "<=" as below,)) if not _is_signed(part, name):
+        case Compare((Name(x), high), ("<" | "<=" as below,)) if index.is_natural:
             low, above = Number(0), "<="
         case Compare(
             (Number() | Neg() as low, Name(x), high), ("<" | "<=" as above, "<" | "<=" as below)
@@ -228,17 +237,7 @@ def _ends(node: Node, part: Part, name: str, later: Sequence[str]) -> tuple[Node
             pass
         case _:
             return None
-    counts = {
-        "L",
-        "l",
-        "k",
-        "algorithms",
-        *part.family.parameters,
-        *part.family.defaults,
-        *part.each,
-    }
-    both = Add((low, high))
-    if x != name or not Hypotheses(whole=frozenset(counts - {*later})).is_whole(both):
+    if x != index.name or not known.is_whole(Add((low, high))):
         return None
     return tidy(Add((low, Number(int(above == "<"))))), tidy(Add((high, Number(-(below == "<")))))
 
@@ -250,22 +249,14 @@ def _condition(notation: Notation, node: Node) -> Passage:
     return [printed if printed.width <= WIDEST_INLINE else Display([printed])]
 
 
-def _unused_defaults(parts: list[Part]) -> dict[str, Node]:
-    defaults = parts[0].family.defaults
-    return {
-        x: value for x, value in defaults.items() if all(x not in p.statement.names for p in parts)
-    }
-
-
 def _hypotheses(notation: Notation, parts: list[Part], shared: list[Node]) -> list[Passage]:
-    family, nodes = parts[0].family, list[Node]()
-    if isinstance(family, FamilyDefinition):
-        unused = _unused_defaults(parts)
-        if unused and family.name in family_names():
-            nodes += [tidy(substitute(node, unused)) for node in family.given]
-        else:
-            nodes += [Compare((Name(x), value), ("==",)) for x, value in unused.items()]
-            nodes += family.given
+    """That 1 <= l < L and that the parameters are natural numbers goes without saying."""
+    statement = parts[0].statement
+    implied = (x for x in statement.ranges[1:] if x in statement.restrictions)
+    nodes = [x for x in implied if free_names(x) <= {"L", *statement.parameters}]
+    if statement.defaults:
+        unsaid = {} if _in_words(parts[0]) else statement.defaults
+        nodes = [*(equal(Name(x), value) for x, value in unsaid.items()), *map(tidy, nodes)]
     clauses = [_condition(notation, node) for node in dict.fromkeys([*nodes, *shared])]
     if any(part.statement.uses_eps for part in parts):
         eps = parts[0].eps
@@ -275,15 +266,19 @@ def _hypotheses(notation: Notation, parts: list[Part], shared: list[Node]) -> li
     return clauses
 
 
+def _in_words(part: Part) -> str:
+    """The family in a phrase, which names no parameter that keeps its default."""
+    if isinstance(part.family, FamilyDefinition) and part.statement.defaults:
+        return part.family.words_by_default
+    return part.family.words
+
+
 def _setting(notation: Notation, parts: list[Part], is_further: bool) -> Passage:
-    family = parts[0].family
-    if family.name == "numbers":
+    family, words = parts[0].family, _in_words(parts[0])
+    own = family_in_words(family) if isinstance(family, FamilyDefinition) and not words else []
+    if not (own or words):
         return []
-    own: Passage = []
-    if isinstance(family, FamilyDefinition) and family.name not in family_names():
-        own = family_in_words(family)
-    by_default = bool(_unused_defaults(parts))
-    taken = ["the family below"] if own else family_words(family.name, family.title, by_default)
+    taken = marked_up(words or "the family below")
     method = [" and ", _methods(parts[0].methods)] * any(
         part.statement.uses_method for part in parts
     )

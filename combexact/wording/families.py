@@ -6,6 +6,7 @@ from combexact.documents.blocks import Display, Math, Passage, Strong, listing
 from combexact.formulas.parse import parse
 from combexact.formulas.simplifying.tidy import tidy
 from combexact.formulas.typesetting.latex_names import symbol
+from combexact.syntax.building import fresh
 from combexact.syntax.tree import (
     Add,
     Call,
@@ -69,11 +70,7 @@ class _Words:
         if isinstance(declared, VectorAlgorithms):
             text = self._vectors(declared)
         else:
-            numbers = whole_range(
-                self.inline(Name("a")),
-                Printed(Number(0)),
-                self.inline(tidy(Add((declared, Number(-1))))),
-            )
+            numbers = self._below(Name("a"), declared)
             text = ["There is an algorithm for each ", numbers]
         return [*text, *([", such that ", *self.condition(where, ".")] if where else [". "])]
 
@@ -89,7 +86,7 @@ class _Words:
 
     def errors(self) -> Passage:
         if not (blocks := self.family.blocks):
-            objects = whole_range(*(Printed(parse(x)) for x in ("i", "0", "L - 1")))
+            objects = self._below(Name("i"), Name("L"))
             opening: Passage = ["For ", objects, ", it errs on the object "]
             opening += [Printed(parse("x_(i + 1)")), " exactly when "]
             return [*opening, *self.condition(self.family.error, ".")]
@@ -98,6 +95,11 @@ class _Words:
         text: Passage = ["The ", Math("L"), " objects fall into blocks. "]
         text += [word for block in blocks for word in self._block(block)]
         return text + ["No algorithm errs on the other objects. "] * bool(blocks[-1].size)
+
+    def _below(self, index: Node, count: Node) -> Math:
+        name, last = self.inline(index), self.inline(tidy(Add((count, Number(-1)))))
+        numbers = whole_range(Printed(Number(0)), last)
+        return Math(f"{name.latex()} {numbers}", f"{name} {numbers.text}")
 
     def _block(self, block: ObjectBlock) -> Passage:
         text: Passage = [f"The block “{block.name}” has "]
@@ -173,8 +175,7 @@ class _Words:
         return [f"{name}_" for name in self._vector_names]
 
     def _fresh(self, letters: str) -> str:
-        taken = {*self.family.parameters, *self.family.defaults, *self._vector_names}
-        return next((letter for letter in letters if letter not in taken), "index")
+        return fresh(letters, {*self.family.parameters, *self.family.defaults, *self._vector_names})
 
     def _in_symbols(self, node: Node) -> Node:
         """With letters for the layer, the arm and a named algorithm's number, and subscripts."""

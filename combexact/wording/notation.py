@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.fields import read_toml
@@ -38,14 +37,8 @@ LINE_WIDTH = WIDTH - 0.5
 
 
 @cache
-def _file() -> Any:
+def _conventions() -> dict[str, str]:
     return read_toml(Path(__file__).with_name("notation.toml"))
-
-
-def family_words(name: str, title: str, by_default: bool = False) -> Passage:
-    """`by_default` leaves out the optional parameters."""
-    words = _file()["families"] | (_file()["by_default"] if by_default else {})
-    return marked_up(words.get(name, title))
 
 
 def marked_up(text: str) -> Passage:
@@ -56,10 +49,9 @@ def marked_up(text: str) -> Passage:
 
 def conventions(trees: Iterable[Node] | None = None) -> Passage:
     """The notation that statements take for granted: all of it, or what these formulas use."""
-    sentences: dict[str, str] = _file()["conventions"]
     parts = [part for tree in trees or () for part in walk(tree)]
     used = {getattr(part, "name", type(part).__name__).partition("_")[0] for part in parts}
-    kept = (x for key, x in sentences.items() if trees is None or used & {*key.split()})
+    kept = (x for key, x in _conventions().items() if trees is None or used & {*key.split()})
     return marked_up(" ".join(" ".join(kept).split()))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.abbreviations import Abbreviation
-from combexact.formulas.simplifying.tidy import tidy
+from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
 from combexact.syntax.building import ONE, ZERO
 from combexact.syntax.tree import (
     Add,
@@ -24,7 +24,6 @@ from combexact.syntax.tree import (
     walk,
 )
 from combexact.theory.family import FamilyDefinition, Label, VectorAlgorithms
-from combexact.theory.statement import at_least_zero
 
 # The names that a quantity gives to such arguments.
 _Roles = tuple[str, ...]
@@ -38,23 +37,26 @@ def with_names(node: Node, part: Part) -> Node:
     if not isinstance(family, FamilyDefinition) or isinstance(family.algorithms, VectorAlgorithms):
         return node
     bound = {name for x in walk(node) for name in bound_names(x)}
-    counts = {*family.parameters, *family.defaults, *part.each} - bound - {"a"}
-    given = [f.expanded for f in part.given]
-    signed = {name for name in part.each if not part.statement.is_natural(name)}
-    given += map(at_least_zero, sorted(counts - signed))
+    statement = part.statement
+    counts, known = (
+        {*statement.parameters, *statement.indices} - bound - {"a"},
+        hypotheses_of(statement),
+    )
 
     def named(number: Node) -> Node:
         if not free_names(number) <= counts:
             return number
         for label in family.labels or [_BY_NUMBER]:
             values = (Bracket(label.when) if label.when else ONE, *label.subscripts)
-            applies, *places = (tidy(substitute(x, {"a": number}), given, counts) for x in values)
+            applies, *places = (
+                tidied(substitute(x, {**statement.defaults, "a": number}), known) for x in values
+            )
             if applies != ZERO:
                 stem = _stem(label.letter)
                 return Call(stem, tuple(places)) if applies == ONE and len(places) == 1 else number
         return number
 
-    return _in_arguments(node, part.statement.quantities, ALGORITHM, named)
+    return _in_arguments(node, statement.quantities, ALGORITHM, named)
 
 
 def labels_of(family: FamilyDefinition) -> dict[str, Abbreviation]:

@@ -49,12 +49,11 @@ def as_read(tree: Node, defined: Collection[str] = ()) -> str:
     return text.replace("==", "=").replace("prime", "'")
 
 
-def whole_range(index: Printed, low: Printed, high: Printed) -> Math:
-    """d ∈ {1, ..., D}, without the dots among very few numbers."""
+def whole_range(low: Printed, high: Printed) -> Math:
+    """∈ {1, ..., D}, without the dots among very few numbers."""
     ends = [str(low), "...", str(high)]
     shown = [low.latex(), r"\dots", high.latex()]
     match low.tree, high.tree:
         case Number(first), Number(last) if 0 <= last - first <= 2:
             ends = shown = [str(n) for n in range(int(first), int(last) + 1)]
-    latex = rf"{index.latex()} \in \{{{', '.join(shown)}\}}"
-    return Math(latex, f"{index} in {{{', '.join(ends)}}}")
+    return Math(rf"\in \{{{', '.join(shown)}\}}", f"in {{{', '.join(ends)}}}")

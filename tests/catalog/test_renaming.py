@@ -10,7 +10,6 @@ from string import ascii_letters
 
 import pytest
 import tomli_w
-from combexact.derivations.notation import ARITIES
 
 import combexact as cx
 from combexact.catalog.claim_format import common_abbreviations, load_family
@@ -18,6 +17,7 @@ from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.family_claims import family_claim
 from combexact.formulas.abbreviations import expand
 from combexact.formulas.evaluate import evaluate
+from combexact.narration.notation import ARITIES
 from combexact.syntax.tree import FOLDS, FUNCTIONS
 from combexact.theory.methods import METHODS, method_symbol
 
@@ -125,7 +125,7 @@ def expected(kind, method, folder):
 
 
 def refutation(path, method, names):
-    claim = cx.claim(f"CCV*L <= {names['p1']} + 1", family=path, method=method)
+    claim = cx.claim("CCV + {p2} > {p1}".format(**names), family=path, method=method)
     found = cx.verify(claim, 4).counterexample
     return [*found.parameters.values()], found.left, found.right
 

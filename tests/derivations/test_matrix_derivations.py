@@ -75,7 +75,7 @@ def test_names_stay_text_in_markdown_and_html():
         ({}, "needs the train size"),
         ({"train": 6}, "needs 1 <= l < L"),
         ({"train": 3, "m": 1}, "takes only a train size"),
-        ({"train": 3, "eps": 2}, r"needs eps in \[0, 1\]"),
+        ({"train": 3, "eps": 2}, "needs 0 <= eps <= 1"),
         ({"train": 3, "method": "randomized"}, "picks one algorithm"),
     ],
 )

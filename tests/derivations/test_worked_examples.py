@@ -100,13 +100,13 @@ def test_the_monotone_bound_on_a_line_and_on_a_sample_of_the_users():
         ("monotone-chain-short", "L=8 m=1 D=4 l=4", "needs D < k; got 4 >= 4"),
         ("monotone-chain-long", "L=8 m=5 D=4 l=4", r"needs m \+ D <= L; got 5 \+ 4 > 8"),
         ("unimodal-chain", "L=8 m=1 D=4 l=4", r"needs m \+ 2\*D <= L"),
-        ("unimodal-chain", "L=8 m=1 D=3 D2=2 l=5", "unknown parameter of unimodal-chain 'D2'"),
+        ("unimodal-chain", "L=8 m=1 D=3 D2=2 l=5", "needs D2 == D; got 2 != 3"),
         ("single-algorithm", "L=8 m=1 l=8", "needs 1 <= l < L"),
         ("single-algorithm", "L=8 m=-1 l=4", "needs m >= 0"),
         ("single-algorithm", "L=8 m=1.5 l=4", "m must be a whole number"),
-        ("single-algorithm", "L=8 m=1 l=4 eps=0", r"needs eps in \(0, 1\); got 0"),
+        ("single-algorithm", "L=8 m=1 l=4 eps=0", "needs 0 < eps < 1; got 0"),
         ("single-algorithm", "L=8 m=1 l=4 train=4", "given twice"),
-        ("single-algorithm", "L=8 m=1 l=4 k=3", "k is L - l"),
+        ("single-algorithm", "L=8 m=1 l=4 k=3", "needs k == L - l"),
         ("pair", "L=8 m0=1", "needs a value for m1, m2, the train size"),
         ("pair", "L=8 m0=1 m1=1 m2=1 l=4 method=first", "is stated for pessimistic"),
         ("monotone-ccv-bound", "L=8 m=1 l=4 eps=0.1", "has no eps"),
@@ -125,7 +125,7 @@ def test_the_test_size_may_be_given():
 @pytest.mark.parametrize(
     ("id", "message"),
     [
-        ("generating-sets", "needs Conjecture 1.*generating-sets-general"),
+        ("generating-sets", "Conjecture 1 holds.*breaks; generating-sets-general"),
         ("pair", "about one family"),
         ("monotone-ccv-bound", "must be an OrderedSample"),
     ],
@@ -149,7 +149,7 @@ def test_the_corollaries_and_the_vc_bound_with_numbers():
     last = cx.derive("gamma-correct", 4, L=9, eps="1/4").steps[-1].examples[-1]
     assert str(last) == f"5/18 ≈ 0.277778 <= (5/9)**(5/4) ≈ {(5 / 9) ** 1.25:.6f}"
     bent = cx.OrderedSample([(1,), (2,), (3,)], [0, 1, 0])
-    with pytest.raises(cx.InputError, match=r"needs a monotone sample.*monotone-ccv-bound"):
+    with pytest.raises(cx.InputError, match=r"sample is monotone.*breaks.*monotone-ccv-bound"):
         cx.derive("monotone-ccv-correct", 2, example=bent)
 
 

@@ -9,7 +9,7 @@ import pytest
 from example_matrices import FOLDER, example
 
 import combexact as cx
-from combexact.cli import engine_options
+from combexact.cli import options
 from combexact.engines import reference, sample, select
 from combexact.engines.budget import Clock, OutOfReach
 from combexact.errors import NotApplicable
@@ -137,8 +137,8 @@ def test_budgets_read_units_and_refuse_nonsense():
 
 
 def test_the_options_repeat_the_library_s_defaults():
-    assert cx.Budget(engine_options.MAX_SECONDS, engine_options.MAX_MEMORY) == cx.Budget()
-    assert (engine_options.SAMPLES, engine_options.SEED) == (sample.SAMPLES, sample.SEED)
+    assert cx.Budget(options.MAX_SECONDS, options.MAX_MEMORY) == cx.Budget()
+    assert (options.SAMPLES, options.SEED) == (sample.SAMPLES, sample.SEED)
 
 
 def test_small_cases_do_not_import_numba():

@@ -11,12 +11,11 @@ from combexact.catalog.families import family_definition, family_names
 from combexact.derivations.family_claims import family_claim
 from combexact.formulas.abbreviations import expand
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.parse import parse
 
 
 def assert_printed_theorem_holds(name, quantity, method, hypothesis, sizes=range(2, 7)):
     family = family_definition(name)
-    claim = family_claim(family, quantity, method, [parse(hypothesis)] if hypothesis else [])
+    claim = family_claim(family, quantity, method, [hypothesis] if hypothesis else [])
     used = set().union(*(part.statement.names for part in claim.parts))
     names = [*family.parameters, *(x for x in family.defaults if x in used)]
     cases = 0
@@ -101,8 +100,8 @@ def test_each_family_has_a_title_of_its_own():
     [
         (["monotone-chain", "--given", "D < 0"], "no monotone-chain has D < 0"),
         (["monotone-chain", "--given", "D > k", "--given", "D < k"], "has D > k and D < k"),
-        (["monotone-chain", "--given", "d > 0"], "unknown parameter of monotone-chain 'd'"),
-        (["monotone-chain", "--given", "D + 1"], "a hypothesis is a condition"),
+        (["monotone-chain", "--given", "d > 0"], "unknown name 'd'"),
+        (["monotone-chain", "--given", "D + 1"], "must be a relation"),
         (["monotone-chain", "--given", "D >= 3", "D=2"], "needs D >= 3; got 2 < 3"),
         (["vc-bound", "--given", "l == k"], "a claim has its own"),
     ],

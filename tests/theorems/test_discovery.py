@@ -10,7 +10,7 @@ from law_checks import KINDS, METHODS, assert_is_the_law
 import combexact as cx
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.families import family_names
-from combexact.search.closed_forms import declared_law, discovered, law_claim
+from combexact.search.closed_forms import declared_law, discovered
 from combexact.search.theorem_proofs import found
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "families"
@@ -131,8 +131,7 @@ def declared():
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "method"), list(declared()))
 def test_a_declared_law_follows_from_its_definition(name, method):
-    family = load_family(name)
-    formula = cx.closed_form(name, "Q", method).expanded
-    given = [cx.formula("p == 2").tree] * ("p" in family.parameters)
-    proof = found(law_claim(family, "Q", method, given, formula), 60)
+    given = ["p == 2"] * ("p" in load_family(name).parameters)
+    relation = f"Q == {cx.closed_form(name, 'Q', method)}"
+    proof = found(cx.claim(relation, family=name, method=method, given=given, eps="[0, 1]"), 60)
     assert cx.recheck(proof.certificate, timeout=120).verdict == "proved"

@@ -96,11 +96,11 @@ def _details(space: Distribution) -> str:
 
 ANY_DISTRIBUTION = Universe(
     "any-distribution",
-    "any independent sample from a finite space",
-    4,
-    ("distribution",),
-    small_distributions,
-    _drawn,
-    up_to("seeded distributions on 2 or 3 points,"),
-    _details,
+    words="any independent sample from a finite space",
+    max_size=4,
+    kinds=("distribution",),
+    cases=small_distributions,
+    draw=_drawn,
+    describe=up_to("seeded distributions on 2 or 3 points,"),
+    details=_details,
 )

@@ -1,15 +1,13 @@
 """What "any matrix" means: every small one, seeded larger ones, and the bundled families'."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate, combinations_with_replacement, groupby, pairwise, permutations
 from math import comb
 from random import Random
 
-from combexact.catalog.families import family_definition
-from combexact.catalog.universes.universe import OF_A_MATRIX, Universe, up_to
-from combexact.formulas.evaluate import evaluate
-from combexact.formulas.parse import parse
+from combexact.catalog.families import extreme_members, family_definition
+from combexact.catalog.universes.universe import OF_A_MATRIX, StandIn, Universe, up_to
 from combexact.model.family import Family, family_at
 from combexact.model.matrix import ErrorMatrix
 
@@ -19,24 +17,6 @@ _SEEDED = 12
 _MOST_SEEDED_ALGORITHMS = 10
 # The small cases have no budget, so by default only the probes take the wide bundled matrices.
 _MAX_SIZE, _MOST_BUNDLED_ALGORITHMS = 8, 256
-# The members of the bundled families that overfit the most for their kind. Values are rounded down.
-_BUNDLED: Sequence[tuple[str, Mapping[str, str]]] = (
-    ("single", {"m": "L/2"}),
-    ("pair", {"m0": "0", "m1": "L/2", "m2": "L/2"}),
-    ("monotone-chain", {"m": "L/2", "D": "L/2"}),
-    ("unimodal-chain", {"m": "0", "D": "L/2"}),
-    ("unit-neighborhood", {"m": "L/2", "D": "L/2"}),
-    ("pencil", {"m": "0", "p": "L/2", "D": "2"}),
-    ("lattice", {"m": "0", "p": "2", "D": "L/2"}),
-    ("box", {"m": "0", "p": "2", "D": "L/2"}),
-    ("ball-slice", {"m": "L/2", "r": "2"}),
-    ("interval", {"m": "L/4", "r": "L/2"}),
-    ("interval-layer", {"m": "0", "r": "L/2", "D": "L/4"}),
-    ("interval-lower-layers", {"m": "0", "r": "L", "D": "2"}),
-    ("cube-layer", {"m": "L/4"}),
-    ("cube-layer", {"m": "L/2"}),
-    ("cube", {}),
-)
 
 
 def _exhausted(L: int) -> int:
@@ -67,14 +47,13 @@ def _listed(L: int) -> Iterator[ErrorMatrix]:
     for number in range(_SEEDED):
         D = random.randint(_exhausted(L) + 1, _MOST_SEEDED_ALGORITHMS)
         yield ErrorMatrix.from_masks(L, _seeded_columns(random, L, D, number))
-    for family in (_bundled(*member, L) for member in _BUNDLED if L > _MAX_SIZE):
+    for family in (member(L) for member in extreme_members() if L > _MAX_SIZE):
         if family.algorithms <= _MOST_BUNDLED_ALGORITHMS:
             yield family.matrix()
 
 
-def _bundled(name: str, sizes: Mapping[str, str], L: int) -> Family:
-    values = {x: evaluate(parse(f"floor({size})"), {"L": L}) for x, size in sizes.items()}
-    return family_at(family_definition(name), {"L": L, **values})
+def _chain(**sizes: int) -> Family:
+    return family_at(family_definition("monotone-chain"), sizes)
 
 
 def _details(subject: ErrorMatrix | Family) -> str:
@@ -137,23 +116,31 @@ def unimodal_chains(L: int, m: int, D: int) -> Iterator[ErrorMatrix]:
 
 ANY_MATRIX = Universe(
     "any-matrix",
-    "any error matrix",
-    _MAX_SIZE,
-    OF_A_MATRIX,
-    any_matrices,
-    _drawn_matrix,
-    _describe,
-    _details,
+    words="any error matrix",
+    max_size=_MAX_SIZE,
+    kinds=OF_A_MATRIX,
+    cases=any_matrices,
+    draw=_drawn_matrix,
+    describe=_describe,
+    details=_details,
     noun="matrices",
-    extremes=tuple(partial(_bundled, *member) for member in _BUNDLED),
+    extremes=tuple(extreme_members()),
+    stand_in=StandIn(
+        parameters=("m", "D"),
+        make=_chain,
+        words="Take a monotone chain: an algorithm with `m` errors and `D` more, each of which "
+        "adds an error to those of the one before. Let",
+        kind=ErrorMatrix,
+        called="an error matrix",
+    ),
 )
 ANY_UNIMODAL_CHAIN = Universe(
     "any-unimodal-chain",
-    "any two monotone chains of length `D` from one algorithm with `m` errors",
-    6,
-    OF_A_MATRIX,
-    unimodal_chains,
-    _drawn_chains,
-    up_to("every pair of branches with"),
+    words="any two monotone chains of length `D` from one algorithm with `m` errors",
+    max_size=6,
+    kinds=OF_A_MATRIX,
+    cases=unimodal_chains,
+    draw=_drawn_chains,
+    describe=up_to("every pair of branches with"),
     parameters=("m", "D"),
 )

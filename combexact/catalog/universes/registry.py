@@ -17,7 +17,14 @@ def _no_subject(L: int) -> list[None]:
 
 
 NUMBERS = Universe(
-    "numbers", "whole numbers alone", 12, (), _no_subject, _none, up_to("every"), least_size=1
+    "numbers",
+    words="",
+    max_size=12,
+    kinds=(),
+    cases=_no_subject,
+    draw=_none,
+    describe=up_to("every"),
+    least_size=1,
 )
 UNIVERSES: Mapping[str, Universe] = {
     universe.name: universe

@@ -6,8 +6,10 @@ from itertools import combinations, permutations, product
 from random import Random
 from typing import NamedTuple
 
-from combexact.catalog.universes.universe import OF_A_MATRIX, Universe, at_most, up_to
+from combexact.catalog.universes.universe import OF_A_MATRIX, StandIn, Universe, at_most, up_to
 from combexact.documents.blocks import Phrase
+from combexact.errors import InputError
+from combexact.model.order import check_objects
 from combexact.model.ordered import OrderedSample
 
 _EXHAUSTED = 5
@@ -55,8 +57,7 @@ def _listed(L: int) -> Iterator[OrderedSample]:
         for order, labels in product(partial_orders(L), product((0, 1), repeat=L)):
             yield OrderedSample.from_order(sorted(order), labels)
     else:
-        for ones in range(L + 1):
-            yield OrderedSample([(i,) for i in range(L)], [int(i >= L - ones) for i in range(L)])
+        yield from (_line(L, m) for m in range(L + 1))
     # Points on a small grid, so that some are equal, with monotone labels and some noise.
     random = Random(f"orders {L}")
     for number in range(_SEEDED):
@@ -84,6 +85,13 @@ def _drawn_order(random: Random, width: int, L: int) -> OrderedSample:
 def _antichain(L: int) -> OrderedSample:
     """Every labelling of it is monotone."""
     return OrderedSample([(i, -i) for i in range(L)], [i % 2 for i in range(L)])
+
+
+def _line(L: int, m: int) -> OrderedSample:
+    check_objects(L)
+    if not 0 <= m <= L:
+        raise InputError(f"a line of {L} objects needs 0 <= m <= L; got {m}")
+    return OrderedSample([(i,) for i in range(L)], [int(i >= L - m) for i in range(L)])
 
 
 def _noisy_line(L: int) -> OrderedSample:
@@ -121,24 +129,31 @@ def _points_details(points: Points) -> str:
 
 ANY_ORDER = Universe(
     "any-order",
-    "the monotone rules on any labelled partial order",
-    8,
-    (*OF_A_MATRIX, "order"),
-    ordered_samples,
-    _drawn_order,
-    _describe_orders,
-    _order_details,
+    words="the monotone rules on any labelled partial order",
+    max_size=8,
+    kinds=(*OF_A_MATRIX, "order"),
+    cases=ordered_samples,
+    draw=_drawn_order,
+    describe=_describe_orders,
+    details=_order_details,
     noun="labelled orders",
     extremes=(_antichain, _noisy_line),
+    stand_in=StandIn(
+        parameters=("m",),
+        make=_line,
+        words="Take objects in a line, of which the highest `m` are of class 1, with",
+        kind=OrderedSample,
+        called="an OrderedSample, from Python",
+    ),
 )
 ANY_POINTS = Universe(
     "any-points",
-    "the nearest-neighbor rule on any points without ties",
-    8,
-    ("law", "points"),
-    points_without_ties,
-    _drawn_points,
-    up_to("seeded points with"),
-    _points_details,
+    words="the nearest-neighbor rule on any points without ties",
+    max_size=8,
+    kinds=("law", "points"),
+    cases=points_without_ties,
+    draw=_drawn_points,
+    describe=up_to("seeded points with"),
+    details=_points_details,
     has_methods=False,
 )

@@ -3,42 +3,46 @@
 from __future__ import annotations
 
 import shlex
+from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from combexact import files, progress
-from combexact.cli import engine_options, matrix_options, sources
-from combexact.cli.output import output_option
+from combexact.cli import matrix_options, options, sources
+from combexact.cli.options import output_option, valued
 from combexact.errors import InputError, TooLarge
 
-Thresholds = Annotated[
-    list[str] | None,
-    typer.Option("--eps", metavar="E", help="A threshold, such as 0.05, 1/20 or 5%. Repeatable."),
-]
 Levels = Annotated[
     list[str] | None,
-    typer.Option(
-        "--eta",
-        metavar="P",
-        help="Give the smallest deviation that is exceeded with probability at most P.",
+    valued(
+        "P", "Give the smallest deviation that is exceeded with probability at most P.", "--eta"
     ),
 ]
+Engine = Annotated[
+    str,
+    valued(
+        "ENGINE",
+        "auto, reference, enumerate, formula, blocks or chain, which are exact; enclose, for "
+        "guaranteed bounds; or sample, for an estimate.",
+        "--engine",
+    ),
+]
+Width = Annotated[str, valued("W", "How far apart the enclose engine's bounds may be.")]
+Samples = Annotated[int, valued("N", "How many splits the sample engine draws.")]
 CsvFile = Annotated[Path | None, output_option("Write that table as CSV.")]
 
 
 @matrix_options.reads(matrix_options.OF_MATRIX)
 def command(
-    source: sources.Source,
-    train: Annotated[
-        str, typer.Option("--train", metavar="N", help="The size of the train set, or a range.")
-    ],
-    arguments: sources.Assignments = None,
-    eps: Thresholds = None,
-    method: sources.Method = "pessimistic",
-    strict: Annotated[bool, typer.Option("--strict", help="Count only values above eps.")] = False,
+    source: options.Source,
+    train: Annotated[str, options.TRAINS],
+    arguments: options.Assignments = None,
+    eps: options.Thresholds = None,
+    method: Annotated[str, options.METHOD] = "pessimistic",
+    strict: options.Strict = False,
     risk: Annotated[bool, typer.Option("--risk", help="Give R as well as Q.")] = False,
     eta: Levels = None,
     steps: Annotated[bool, typer.Option("--steps", help="Give Q at every eps.")] = False,
@@ -48,14 +52,14 @@ def command(
     ] = False,
     choice_csv: CsvFile = None,
     in_full: Annotated[bool, typer.Option("--exact", help="Print long fractions too.")] = False,
-    as_json: sources.Json = False,
-    engine: engine_options.Engine = "auto",
-    max_seconds: engine_options.MaxSeconds = engine_options.MAX_SECONDS,
-    max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
-    scheduler: engine_options.Scheduler = None,
-    width: engine_options.Width = engine_options.WIDTH,
-    samples: engine_options.Samples = engine_options.SAMPLES,
-    seed: engine_options.Seed = engine_options.SEED,
+    as_json: options.Json = False,
+    engine: Engine = "auto",
+    max_seconds: options.MaxSeconds = options.MAX_SECONDS,
+    max_memory: options.MaxMemory = options.MAX_MEMORY,
+    scheduler: options.Scheduler = None,
+    width: Width = options.WIDTH,
+    samples: Samples = options.SAMPLES,
+    seed: options.Seed = options.SEED,
     *,
     reading: matrix_options.Reading,
 ) -> None:
@@ -68,7 +72,8 @@ def command(
     from combexact.reports import tables
 
     thresholds = tuple(dict.fromkeys(map(sources.threshold, eps or [])))
-    questions = Questions(thresholds, strict, risk, tuple(map(rational, eta or [])), steps, choice)
+    levels = tuple(map(rational, eta or []))
+    questions = Questions(thresholds, levels, strict=strict, risk=risk, steps=steps, choice=choice)
     jobs = list(
         product(sources.subjects(source, arguments, reading), sources.sweep("--train", train))
     )
@@ -78,14 +83,12 @@ def command(
     if engine in GIVES and (outputs or steps):
         raise InputError(f"the {engine} engine gives no step function or CSV; use an exact engine")
 
-    budget, results = engine_options.budget(max_seconds, max_memory), []
-    with engine_options.executor(scheduler) as executor:
+    budget, results = options.budget(max_seconds, max_memory), []
+    count = partial(law, width=width, samples=samples, seed=seed)
+    with options.executor(scheduler) as executor:
         for subject, l in progress.track(jobs, "computing", len(jobs)) if jobs[1:] else jobs:
-            options: dict[str, Any] = {"width": width, "samples": samples, "seed": seed}
             try:
-                counted = law(
-                    subject, l, method, engine, budget=budget, executor=executor, **options
-                )
+                counted = count(subject, l, method, engine, budget=budget, executor=executor)
             except OutOfReach as error:
                 words = [source, *(arguments or []), "--train", train, "--method", method]
                 words += [word for e in thresholds for word in ("--eps", str(e))]

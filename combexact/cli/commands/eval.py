@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from combexact.cli import sources
+from combexact.cli import options, sources
 from combexact.cli.output import print_json
 
 
@@ -12,13 +12,13 @@ def command(
     text: Annotated[
         str, typer.Argument(metavar="FORMULA", help="Plain, or LaTeX between $ signs.")
     ],
-    arguments: sources.Assignments = None,
+    arguments: options.Assignments = None,
     digits: Annotated[
         int | None,
         typer.Option(min=1, max=2000, metavar="N", help="Round to N significant digits."),
     ] = None,
-    preamble: sources.Preamble = None,
-    as_json: sources.Json = False,
+    preamble: options.Preamble = None,
+    as_json: options.Json = False,
 ) -> None:
     """Print the exact value of a formula."""
     from combexact.formulas.abbreviations import read

@@ -2,11 +2,11 @@
 
 from itertools import groupby
 
-from combexact.cli import sources
+from combexact.cli import options
 from combexact.cli.output import print_json, print_table
 
 
-def command(as_json: sources.Json = False) -> None:
+def command(as_json: options.Json = False) -> None:
     """List the catalog's statements and the model families."""
     from combexact.catalog.families import family_definition, family_names
     from combexact.catalog.statements import statements

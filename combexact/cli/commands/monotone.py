@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from combexact.cli import engine_options, matrix_options, sources
+from combexact.cli import matrix_options, options
 from combexact.cli.output import print_json, print_table
 
 # The bounds are worth having at once, so the exact value gets less time than in other commands.
@@ -16,11 +16,11 @@ def command(
     file: Annotated[str, Argument(metavar="FILE", help="A row of features for each object.")],
     *,
     label: Annotated[str, Option("--label", metavar="COLUMN", help="The column of labels.")],
-    train: sources.Train,
-    method: sources.Method = "pessimistic",
-    as_json: sources.Json = False,
-    max_seconds: engine_options.MaxSeconds = _MAX_SECONDS,
-    max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
+    train: Annotated[int, options.TRAIN],
+    method: Annotated[str, options.METHOD] = "pessimistic",
+    as_json: options.Json = False,
+    max_seconds: options.MaxSeconds = _MAX_SECONDS,
+    max_memory: options.MaxMemory = options.MAX_MEMORY,
     reading: matrix_options.FeatureReading,
 ) -> None:
     """Show the exact CCV of monotone classifiers beside each bound that applies."""
@@ -28,7 +28,7 @@ def command(
     from combexact.exact.rational import with_decimal
     from combexact.inputs.features import read_ordered_sample
 
-    budget = engine_options.budget(max_seconds, max_memory)
+    budget = options.budget(max_seconds, max_memory)
     sample = read_ordered_sample(file, label, **reading)
     comparison = compare_monotone_bounds(sample, train, method, budget=budget)
     delta, antichain = sample.nonmonotonicity(), len(sample.longest_antichain())

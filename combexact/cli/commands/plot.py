@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from combexact.cli import engine_options, matrix_options, sources
-from combexact.cli.output import output_option
+from combexact.cli import matrix_options, options, sources
+from combexact.cli.options import output_option, valued
 from combexact.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -28,31 +28,27 @@ _KINDS = {
 }
 
 
-def _text(flag: str, metavar: str, words: str) -> Any:
-    return Option(flag, metavar=metavar, help=words)
-
-
 @matrix_options.reads(matrix_options.OF_MATRIX | matrix_options.OF_FEATURES)
 def command(
     kind: Annotated[str, Argument(metavar="KIND", help=f"{', '.join(_KINDS)}.")],
-    source: sources.Source,
-    values: sources.Assignments = None,
+    source: options.Source,
+    values: options.Assignments = None,
     *,
     output: Annotated[Path, output_option("A .png, .svg or .pdf file to write.", "--output", "-o")],
-    train: Annotated[int | None, _text("--train", "N", "The size of the train set.")] = None,
-    eps: Annotated[str | None, _text("--eps", "E", "The threshold, such as 0.05.")] = None,
-    method: Annotated[str | None, _text("--method", "M", "By default, pessimistic.")] = None,
-    strict: Annotated[bool, Option("--strict", help="Count only deviations above eps.")] = False,
+    train: Annotated[int | None, options.TRAIN] = None,
+    eps: Annotated[str | None, options.EPS] = None,
+    method: Annotated[str | None, options.METHOD] = None,
+    strict: options.Strict = False,
     bounds: Annotated[bool, Option("--bounds", help="Add the bounds, on a log scale.")] = False,
     log: Annotated[bool, Option("--log", help="Use a log scale for probabilities.")] = False,
     by_errors: Annotated[
         bool, Option("--by-errors", help="One bar for all algorithms with as many errors.")
     ] = False,
-    title: Annotated[str | None, _text("--title", "TEXT", "A title above the plot.")] = None,
-    label: Annotated[str | None, _text("--label", "COLUMN", "The column of labels.")] = None,
-    of: Annotated[int | None, _text("--object", "N", "Whose wedge to show, from 0.")] = None,
-    max_seconds: engine_options.MaxSeconds = engine_options.MAX_SECONDS,
-    max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
+    title: Annotated[str | None, valued("TEXT", "A title above the plot.")] = None,
+    label: Annotated[str | None, valued("COLUMN", "The column of labels.")] = None,
+    of: Annotated[int | None, valued("N", "Whose wedge to show, from 0.", "--object")] = None,
+    max_seconds: options.MaxSeconds = options.MAX_SECONDS,
+    max_memory: options.MaxMemory = options.MAX_MEMORY,
     reading: matrix_options.EitherReading,
 ) -> None:
     """Draw Q, choice probabilities, the error matrix, its graph or a wedge into a file."""
@@ -62,37 +58,37 @@ def command(
 
     given = {"train": train, "eps": eps, "method": method, "strict": strict, "bounds": bounds}
     given |= {"log": log, "by_errors": by_errors, "label": label, "object": of}
-    options: dict[str, Any] = {k: x for k, x in given.items() if x is not None and x is not False}
-    _check(kind, [*options, *reading])
+    asked: dict[str, Any] = {k: x for k, x in given.items() if x is not None and x is not False}
+    _check(kind, [*asked, *reading])
     if eps is not None:
-        options["eps"] = sources.threshold(eps)
-    budget = engine_options.budget(max_seconds, max_memory)
+        asked["eps"] = sources.threshold(eps)
+    budget = options.budget(max_seconds, max_memory)
     with canvas.drawing(output) as ax:
         if kind == "wedge":
-            plots.wedge(_plane(source, values, options["label"], reading), of=of, ax=ax)
+            plots.wedge(_plane(source, values, asked["label"], reading), of=of, ax=ax)
         elif kind == "algorithms":
             cases = list(sources.subjects(source, values, reading))
-            plots.algorithms(cases if cases[1:] else cases[0], **options, budget=budget, ax=ax)
+            plots.algorithms(cases if cases[1:] else cases[0], **asked, budget=budget, ax=ax)
         else:
             subject: Any = sources.load(source, values, reading)
-            if "train" in options:
-                chosen = options.pop("method", "pessimistic")
-                subject = law(subject, options.pop("train"), chosen, budget=budget)
+            if "train" in asked:
+                l, method = asked.pop("train"), asked.pop("method", "pessimistic")
+                subject = law(subject, l, method, budget=budget)
             with budget.holding("the plot cannot be drawn"):
-                getattr(plots, kind)(subject, **options, ax=ax)
+                getattr(plots, kind)(subject, **asked, ax=ax)
         if title:
             ax.set_title(title, **canvas.LITERAL)
 
 
-def _check(kind: str, options: list[str]) -> None:
+def _check(kind: str, asked: list[str]) -> None:
     """The options that were given must be the ones that this kind of plot takes."""
     if kind not in _KINDS:
         raise unknown("kind of plot", kind, _KINDS)
     needed, optional = _KINDS[kind]
     for name in needed:
-        if name not in options:
+        if name not in asked:
             raise InputError(f"the {kind} plot needs --{name}")
-    for name in options:
+    for name in asked:
         if name not in (*needed, *optional):
             raise InputError(f"the {kind} plot does not take --{name.replace('_', '-')}")
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from combexact.cli import sources
-from combexact.cli.proof_output import Certificate, Given, Latex, Real, Steps, report
+from combexact.cli import options, sources
+from combexact.cli.output import report
 
 
 def command(
@@ -18,20 +18,18 @@ def command(
             "'Sum(j, (j, 1, n)) == C(n+1, 2)'.",
         ),
     ],
-    values: sources.Assignments = None,
-    given: Given = None,
-    real: Real = None,
-    certificate: Certificate = None,
-    preamble: sources.Preamble = None,
+    values: options.Assignments = None,
+    given: options.Given = None,
+    real: options.Real = None,
+    certificate: options.Certificate = None,
+    preamble: options.Preamble = None,
     timeout: Annotated[
         float | None,
-        typer.Option(
-            metavar="SECONDS", help="Processor time to allow: 10 for a formula, 120 for a claim."
-        ),
+        options.valued("SECONDS", "Processor time: 10 for a formula, 120 for a claim."),
     ] = None,
-    steps: Steps = False,
-    latex: Latex = False,
-    as_json: sources.Json = False,
+    steps: options.Steps = False,
+    latex: options.Latex = False,
+    as_json: options.Json = False,
 ) -> None:
     """Prove or refute a whole theorem, an equation or an inequality, for all parameters."""
     from combexact.proving.api import prove

@@ -5,16 +5,16 @@ from typing import Annotated
 
 import typer
 
-from combexact.cli import sources
-from combexact.cli.proof_output import Latex, Steps, Timeout, report
+from combexact.cli import options
+from combexact.cli.output import report
 
 
 def command(
     certificate: Annotated[Path, typer.Argument(help="A file from 'prove --certificate'.")],
-    timeout: Timeout = 60,
-    steps: Steps = False,
-    latex: Latex = False,
-    as_json: sources.Json = False,
+    timeout: options.Timeout = 60,
+    steps: options.Steps = False,
+    latex: options.Latex = False,
+    as_json: options.Json = False,
 ) -> None:
     """Check a saved proof, without searching."""
     from combexact.proving.api import recheck

@@ -6,33 +6,22 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
-from combexact.cli import engine_options, matrix_options, sources
-from combexact.cli.output import output_option, print_json
+from combexact.cli import matrix_options, options, sources
+from combexact.cli.options import output_option, valued
+from combexact.cli.output import print_json
 
 File = Annotated[
     str, Argument(metavar="FILE", help="Models' errors, or with --truth their predictions.")
 ]
-Train = Annotated[
-    int, Option("--train", metavar="N", help="How many of the objects the winner is chosen on.")
-]
-Margin = Annotated[
-    str | None, Option(metavar="M", help="Find the size that reaches this margin, such as 2%.")
-]
-Confidence = Annotated[
-    str, Option(metavar="P", help="The share of the splits that a margin covers.")
-]
-TieRule = Annotated[
-    str, Option(metavar="M", help="The tie rule: first, randomized, pessimistic or optimistic.")
-]
-Sizes = Annotated[
-    str | None, Option(metavar="RANGE", help="The sizes to compare, such as 100..900..100.")
-]
+Train = Annotated[int, valued("N", "How many of the objects the winner is chosen on.")]
+Margin = Annotated[str | None, valued("M", "Find the size that reaches this margin, such as 2%.")]
+Confidence = Annotated[str, valued("P", "The share of the splits that a margin covers.")]
+TieRule = Annotated[str, valued("M", "The tie rule: first, randomized, pessimistic or optimistic.")]
+Sizes = Annotated[str | None, valued("RANGE", "The sizes to compare, such as 100..900..100.")]
 Plot = Annotated[Path | None, output_option("Draw the margin against size: .png, .svg or .pdf.")]
-MaxSeconds = Annotated[
-    str, Option(metavar="SECONDS", help="About how long to take, at most, for the best answers.")
-]
+MaxSeconds = Annotated[str, valued("SECONDS", "About how long to take, at most.")]
 
 
 @matrix_options.reads(matrix_options.OF_MATRIX)
@@ -44,10 +33,10 @@ def command(
     method: TieRule = "first",
     sizes: Sizes = None,
     plot: Plot = None,
-    as_json: sources.Json = False,
+    as_json: options.Json = False,
     max_seconds: MaxSeconds = "60",
-    max_memory: engine_options.MaxMemory = engine_options.MAX_MEMORY,
-    seed: engine_options.Seed = engine_options.SEED,
+    max_memory: options.MaxMemory = options.MAX_MEMORY,
+    seed: options.Seed = options.SEED,
     *,
     reading: matrix_options.Reading,
 ) -> None:
@@ -66,7 +55,7 @@ def command(
             confidence=confidence,
             method=method,
             sizes=None if sizes is None else sources.sweep("--sizes", sizes),
-            budget=engine_options.budget(max_seconds, max_memory),
+            budget=options.budget(max_seconds, max_memory),
             seed=seed,
         )
         if ax:

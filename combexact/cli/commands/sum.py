@@ -5,22 +5,22 @@ from typing import Annotated
 
 import typer
 
-from combexact.cli import sources
-from combexact.cli.proof_output import Certificate, Given, Real, Steps, Timeout, report
+from combexact.cli import options
+from combexact.cli.output import report
 
 
 def command(
     formula: Annotated[
         str, typer.Argument(help="A formula with a sum, such as 'Sum(C(n, j), (j, 0, n))'.")
     ],
-    given: Given = None,
-    real: Real = None,
-    certificate: Certificate = None,
-    preamble: sources.Preamble = None,
-    timeout: Timeout = 30,
-    steps: Steps = False,
-    latex: Annotated[bool, typer.Option("--latex", help="Print the answer as LaTeX.")] = False,
-    as_json: sources.Json = False,
+    given: options.Given = None,
+    real: options.Real = None,
+    certificate: options.Certificate = None,
+    preamble: options.Preamble = None,
+    timeout: options.Timeout = 30,
+    steps: options.Steps = False,
+    latex: options.Latex = False,
+    as_json: options.Json = False,
 ) -> None:
     """Find the closed form of a sum, or else its recurrence, and prove it."""
     from combexact.proving.summation import summation

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from combexact.cli import engine_options, sources
-from combexact.cli.output import output_option, print_json
+from combexact.cli import options, sources
+from combexact.cli.options import output_option, valued
+from combexact.cli.output import print_json
 from combexact.errors import InputError
 
 
@@ -19,23 +20,18 @@ def command(
         ),
     ] = None,
     max_size: Annotated[
-        int | None,
-        typer.Option(metavar="L", help="Try every case up to this L, and no probes past it."),
+        int | None, valued("L", "Try every case up to this L, and no probes past it.")
     ] = None,
-    train: Annotated[
-        int | None, typer.Option(metavar="N", help="The size of the train set at one point.")
-    ] = None,
-    eps: Annotated[
-        str | None, typer.Option(metavar="E", help="The threshold at one point; by default, all.")
-    ] = None,
+    train: Annotated[int | None, valued("N", "The size of the train set at one point.")] = None,
+    eps: Annotated[str | None, valued("E", "The threshold at one point; by default, all.")] = None,
     report: Annotated[
         Path | None, output_option("Also write the audit as LaTeX.", metavar="FILE.tex")
     ] = None,
     no_proof: Annotated[
         bool, typer.Option("--no-proof", help="Only try cases; do not prove what holds.")
     ] = False,
-    scheduler: engine_options.Scheduler = None,
-    as_json: sources.Json = False,
+    scheduler: options.Scheduler = None,
+    as_json: options.Json = False,
 ) -> None:
     """Check statements on every small case and on larger probes, and prove them if possible."""
     from combexact import files
@@ -45,13 +41,12 @@ def command(
 
     given = [word for word in names or [] if "=" in word and not Path(word).exists()]
     names = [word for word in names or [] if word not in given]
-    options = [f"{name}={x}" for name, x in (("l", train), ("eps", eps)) if x is not None]
-    if (point := sources.assignments(given + options)) and not names:
+    if (point := sources.assignments(given, l=train, eps=eps)) and not names:
         raise InputError("name the statement or the claim file that these values are for")
     claims = [statement(name) for name in names] if names else statements()
     if report and report.suffix != ".tex":
         raise InputError(f"the report is LaTeX, so its name must end in .tex; got {report}")
-    with engine_options.executor(scheduler) as executor:
+    with options.executor(scheduler) as executor:
         if point:
             verdicts = [verify(claim, max_size, at=point) for claim in claims]
         else:

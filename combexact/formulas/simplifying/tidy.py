@@ -115,8 +115,8 @@ def _call(node: Call, known: Hypotheses) -> Node:
             return Call(node.name, tuple(kept)) if kept[1:] else kept[0]
         case "floor" | "ceil", (x,) if known.is_whole(x):
             return x
-        case "C", (n, j) if (n == ZERO or not is_numeric) and is_one_choice(n, j, known):
-            return ONE
+        case "C", (n, j) if j in (ZERO, n) and (n == ZERO or not is_numeric):
+            return ONE if is_one_choice(n, j, known) else node
     return node
 
 
