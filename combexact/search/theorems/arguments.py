@@ -44,7 +44,7 @@ from combexact.syntax.tree import (
 from combexact.theory.methods import RULES
 
 Fixed = tuple[tuple[str, Node], ...]
-_PLACE, _LEMMA_SECONDS = "place", 3
+_PLACE, _LEMMA_SECONDS = "#offset", 3
 _NO_CELLS = (
     "no runs or counts of its objects decide which algorithm is chosen. They do for families with "
     "a best algorithm, with a fixed number of algorithms, or with symmetric classes"
