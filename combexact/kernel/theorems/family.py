@@ -26,6 +26,7 @@ from combexact.syntax.building import (
     total,
     within,
 )
+from combexact.syntax.spelling import canonical
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Bracket,
@@ -93,7 +94,9 @@ class Setting:
         for vector, shape in self.shapes.items():
             length = whole_value(self.at(shape.length))
             if length is not None and 0 <= length <= LONGEST:
-                names[vector] = tuple(fresh([f"{vector}{j + 1}"], taken) for j in range(length))
+                names[vector] = tuple(
+                    fresh([canonical(f"{vector}{j + 1}")], taken) for j in range(length)
+                )
                 taken |= {*names[vector]}
                 if len({*names[vector]}) < length:
                     raise Rejected(f"the entries of {vector} need names that no parameter has")
