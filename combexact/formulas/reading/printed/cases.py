@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from combexact import limits
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.tokens import IF, OTHERWISE, Tokens
 from combexact.syntax.checks import Misplaced, too_deep
 from combexact.syntax.tree import (
@@ -25,9 +25,6 @@ from combexact.syntax.tree import (
     unused,
     walk,
 )
-
-if TYPE_CHECKING:
-    from combexact.formulas.reading.printed.expressions import Reader
 
 _TOTAL = ("C", "H", "h", "min", "max", "floor", "ceil", "abs", "exp")
 
@@ -67,7 +64,7 @@ def only_if(condition: Node, value: Node, kind: str = "Sum") -> Node:
     if kind == "Sum" and not any(map(_may_be_undefined, walk(value))):
         return Bracket(condition) if value == Number(1) else Mul((Bracket(condition), value))
     index = unused("once", spelled_names(value) | spelled_names(condition))
-    return Fold(kind, value, index, Number(1), Bracket(condition))
+    return Fold(kind, value, index=index, low=Number(1), high=Bracket(condition))
 
 
 def _may_be_undefined(node: Node) -> bool:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from combexact.formulas.reading.context import Context, subscript_node
 from combexact.formulas.reading.printed.quantities import (
     read_ccv,
@@ -11,6 +9,7 @@ from combexact.formulas.reading.printed.quantities import (
     read_tail,
     without_setting,
 )
+from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.tokens import (
     DECORATED,
     PROSE,
@@ -22,9 +21,6 @@ from combexact.formulas.reading.printed.tokens import (
 from combexact.syntax.checks import INFINITY, Misplaced, check_arity, infinite
 from combexact.syntax.spelling import COUNTS, SIZED, TAILS, canonical, subscripted
 from combexact.syntax.tree import FUNCTIONS, Add, Call, Name, Neg, Node, Pow
-
-if TYPE_CHECKING:
-    from combexact.formulas.reading.printed.expressions import Reader
 
 _WORDS = frozenset({"CCV", "eps", *FUNCTIONS, *INFINITY})
 _UPPER_TAIL = "Hbar"
@@ -67,7 +63,7 @@ def _meaning(reader: Reader, start: Token, node: Node) -> Node:
     context = reader.context
     if context.naming or not isinstance(node, Name | Call):
         return node
-    if written := reader.definitions.written_out(node, reader, start.position):
+    if reader.defined and (written := reader.defined(node, reader, start.position)):
         return written
     if context.knows(node.name):
         if node.name in INFINITY and isinstance(node, Name) and context.arity(node.name) is None:
@@ -190,7 +186,7 @@ def _count(reader: Reader, start: Token, lower: Tokens, upper: Tokens) -> Node:
         message = rf"unfinished {start.name}; write {start.name}_L^{{\ell,m}}(s)"
         raise Misplaced(message, start.position)
     arguments += _arguments(reader)
-    check_arity(start.name[0], len(arguments), start.position)
+    check_arity("H" if start.name == _UPPER_TAIL else start.name, len(arguments), start.position)
     return Call(start.name, arguments)
 
 
@@ -198,7 +194,7 @@ def _use(reader: Reader, start: Token, stem: str, lower: Tokens | None, raised: 
     """A name, an abbreviation or a function, with the arguments that belong to it."""
     context = reader.context
     name, leading = _subscripted(reader, start, stem, lower) if lower else (canonical(stem), ())
-    if start.font == DECORATED and stem.startswith(TAILS):
+    if start.marked_letter in TAILS:
         _skip_setting(reader)
     arguments: tuple[Node, ...] = ()
     if _opens(reader.tokens) and _is_call(reader, name, leading, raised):
@@ -236,9 +232,8 @@ def _subscripted(
         return subscripted(stem, simple), ()
     if not (abbreviated or entry) and all(token.name == token.text for token in lower.items):
         return subscripted(stem, lower.spelled(len(lower.items))), ()
-    return stem if entry else f"{stem}_", (subscript_node(simple),) if simple else reader.read_list(
-        lower
-    )
+    arguments = (subscript_node(simple),) if simple else reader.read_list(lower)
+    return stem if entry else f"{stem}_", arguments
 
 
 def _opens(tokens: Tokens) -> bool:
