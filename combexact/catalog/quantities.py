@@ -216,10 +216,11 @@ _DECLARED = (
     Quantity("delta", "order", lambda x: x.subject.nonmonotonicity(),
              "is the lowest error rate of a monotone rule"),
     Quantity("monotone", "order", lambda x: x.subject.is_monotone(),
-             "is 1 for a monotone sample and 0 for any other", "", "the sample is monotone"),
+             "is 1 for a monotone sample and 0 for any other",
+             as_condition="the sample is monotone"),
     Quantity("linear", "order",
              lambda x: x.subject.is_linear() and len(x.subject.order.points()) == x.subject.objects,
-             "is 1 for a linear order and 0 for any other", "", "the order is linear"),
+             "is 1 for a linear order and 0 for any other", as_condition="the order is linear"),
     Quantity("antichain", "order", lambda x: len(x.subject.longest_antichain()),
              "is the size of the longest antichain", "width"),
     Quantity("wedge(i)", "order", lambda x: x.subject.wedge_sizes(),
@@ -297,9 +298,7 @@ def quantities_of(family: str) -> Arities:
     return {name: q.arities for name, q in QUANTITIES.items() if q.kind in kinds}
 
 
-OF_LAW = UNDER_METHOD = [
-    name for name, q in QUANTITIES.items() if q.kind.endswith(("law", "method"))
-]
+OF_LAW = [name for name, q in QUANTITIES.items() if q.kind.endswith(("law", "method"))]
 
 
 def check_subsets(node: Node, quantities: Collection[str], named: Mapping[str, bool]) -> None:

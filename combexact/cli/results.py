@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from combexact.catalog.recognition import recognize
 from combexact.cli.output import print_json, print_table
+from combexact.engines.best import Answer
 from combexact.engines.sample import Estimate, EstimatedLaw
 from combexact.engines.select import AnyLaw
 from combexact.exact.rational import Rational, decimal, short
@@ -18,15 +19,35 @@ from combexact.plaintext import printable
 
 # A fraction with a column of its own is shown unasked up to this length.
 _LONGEST_FRACTION = 60
-_MEANS = {
-    "ccv": "CCV",
-    "mean_deviation": "mean deviation",
-    "optimism": "optimism",
-    "regret": "regret",
-}
 
-# The answers under the keys that JSON gives them.
-Result = dict[str, Any]
+
+class Result(TypedDict, total=False):
+    """The answers under the keys that JSON gives them. Thresholds and levels are keys as text."""
+
+    L: int
+    train: int
+    algorithms: int
+    family: str
+    parameters: dict[str, int]
+    recognized: str
+    method: str
+    engine: str
+    strict: bool
+    overfitting: dict[str, Answer]
+    risk: dict[str, Answer]
+    ccv: Answer
+    mean_deviation: Answer
+    optimism: Answer
+    regret: Answer
+    quantile: dict[str, Answer]
+    steps: list[tuple[Rational, Rational]]
+    choice: list[Answer]
+    names: list[str]
+    shares: dict[str, list[Answer]]
+    width: Rational
+    estimate: bool
+    samples: int
+    seed: int
 
 
 class Questions(NamedTuple):
@@ -93,9 +114,11 @@ def plain(value: Any) -> Any:
 
 def _numbers(result: Result) -> Iterator[tuple[str, Any]]:
     suffix = "_strict" * result["strict"]
-    for key, letter in (("overfitting", "Q"), ("risk", "R")):
-        yield from ((f"{letter}{suffix}({eps})", x) for eps, x in result.get(key, {}).items())
-    yield from ((label, result[key]) for key, label in _MEANS.items() if key in result)
+    for letter, tail in (("Q", result["overfitting"]), ("R", result.get("risk", {}))):
+        yield from ((f"{letter}{suffix}({eps})", x) for eps, x in tail.items())
+    yield from (("CCV", result["ccv"]), ("mean deviation", result["mean_deviation"]))
+    if "optimism" in result:
+        yield from (("optimism", result["optimism"]), ("regret", result["regret"]))
     yield from ((f"deviation at eta={eta}", x) for eta, x in result.get("quantile", {}).items())
 
 
@@ -136,7 +159,7 @@ def _print_one(source: str, result: Result, in_full: bool) -> None:
         )
 
 
-def _print_sweep(source: str, results: Sequence[Result], cell: Callable[[Any], str]) -> None:
+def _print_sweep(source: str, results: Sequence[Result], cell: Callable[[Answer], str]) -> None:
     points = [{**result.get("parameters", {}), "train": result["train"]} for result in results]
     varying = [name for name in points[0] if any(p[name] != points[0][name] for p in points)]
     fixed = {name: value for name, value in points[0].items() if name not in varying}
@@ -153,7 +176,7 @@ def _print_sweep(source: str, results: Sequence[Result], cell: Callable[[Any], s
     print_table(rows, [*varying, "engine", *(label for label, _ in _numbers(results[0]))])
 
 
-def _cell(value: Rational | Enclosure | Estimate, in_full: bool) -> str:
+def _cell(value: Answer, in_full: bool) -> str:
     if isinstance(value, Estimate):
         return value.brief()
     return str(value) if isinstance(value, Enclosure) else decimal_first(value, in_full).text

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from combexact.catalog.claim_format import read_hypotheses
+from combexact.catalog.claim_format import common_abbreviations, read_hypotheses
 from combexact.catalog.claims import Claim, Part
 from combexact.errors import InputError
 from combexact.exact.rational import Exact
@@ -55,9 +55,8 @@ _TITLES = {
     "CCV": "Complete cross-validation",
     "P": "The choice probabilities",
 }
-# The most train errors with which an algorithm overfits, which gets a name if it stands this often.
-_LIMIT, _OFTEN = Abbreviation("z", ("n",), parse("l/L*(n - eps*k)")), 3
-_BLOCK = parse("C(L - T - F, l - F)/C(L, l)*H(L - T - F, l - F, M, l/L*(n - eps*k))")
+# A part of a formula gets a name if it stands this often.
+_OFTEN = 3
 
 
 @dataclass(frozen=True)
@@ -145,16 +144,24 @@ def _by_blocks(plain: Claim, terms: Sequence[Term]) -> Claim | None:
         (x.neutral_errors, x.train_errors, x.arms) == (common, ZERO, None) for x in terms
     )
     is_long = len(terms) > _OFTEN or _script_brackets(part.relation.tree)
-    names = spelled_names(part.relation.tree) | {*part.family.parameters}
+    is_free = _taken(plain).isdisjoint("WTFn")
     is_fixed = common != ZERO and free_names(common) <= {"L", *part.family.parameters}
-    if not (is_alike and is_long and is_fixed and names.isdisjoint("WTFn")):
+    if not (is_alike and is_long and is_fixed and is_free):
         return None
-    short = {"W": Abbreviation("W", ("T", "F", "n"), substitute(_BLOCK, {"M": common}))}
+    block = filled("C(L - T - F, l - F)/C(L, l)*H(L - T - F, l - F, m, l/L*(n - eps*k))", m=common)
+    short = {"W": Abbreviation("W", ("T", "F", "n"), block)}
     tree = added(
         terms, lambda x: Mul((x.algorithms, x.weight, Call("W", (x.test, x.train, x.errors))))
     )
     relation = Formula(Compare((Name("Q"), lettered(tree)), ("==",)), short)
     return replace(plain, parts=(replace(part, relation=relation),), abbreviations=short)
+
+
+def _taken(claim: Claim) -> set[str]:
+    """The names that an abbreviation may not have."""
+    family = claim.parts[0].family
+    spelled = (spelled_names(part.relation.tree) for part in claim.parts)
+    return {*family.parameters, *family.defaults}.union(*spelled)
 
 
 def _equal_throughout(
@@ -237,8 +244,9 @@ def _abbreviated(claim: Claim, all_arms: Sequence[Arms]) -> Claim:
         short |= {x: Abbreviation(x, (), tree) for x, tree in _totals(arms, "_").items()}
     trees = [_named(tree, names) for tree in trees]
     limits = [found for tree in trees for found in _limits(tree)]
-    if len(limits) >= _OFTEN and not any("z" in spelled_names(tree) for tree in trees):
-        trees, short = [_named(tree, dict(limits)) for tree in trees], {**short, "z": _LIMIT}
+    if len(limits) >= _OFTEN and "z" not in _taken(claim):
+        trees = [_named(tree, dict(limits)) for tree in trees]
+        short["z"] = common_abbreviations()["z"]
     short = {name: x for name, x in short.items() if any(name in free_names(t) for t in trees)}
     parts = (
         replace(part, relation=_Shortened(tree, full=part.relation.tree))

@@ -72,9 +72,14 @@ def blocks_of(term: Term, scope: Scope) -> Iterator[tuple[int, int, Block]]:
             if train > scope["l"] or test > scope["k"]:
                 continue
             if weight := ways * exact(evaluate(term.weight, point)):
-                errors = (term.neutral_errors, term.train_errors, term.errors)
-                sizes = scope["L"] - train - test, scope["l"] - train
-                block = Block(weight, *sizes, *(_count(part, point) for part in errors))
+                block = Block(
+                    weight=weight,
+                    neutral=scope["L"] - train - test,
+                    neutral_train=scope["l"] - train,
+                    neutral_errors=_count(term.neutral_errors, point),
+                    forced_train_errors=_count(term.train_errors, point),
+                    errors=_count(term.errors, point),
+                )
                 first = _count(term.first, point) if term.first else 0
                 yield first, _count(term.algorithms, point), block
 

@@ -8,7 +8,7 @@ from typing import Any
 from combexact import kernel
 from combexact.brute_force import FAULT, NOTHING_EVALUATED, Disagreement, try_formula
 from combexact.budget import Deadline, require_seconds, too_late
-from combexact.catalog.quantities import OF_LAW, UNDER_METHOD
+from combexact.catalog.quantities import OF_LAW
 from combexact.errors import InputError, Rejected
 from combexact.exact.rational import exact, short
 from combexact.exact.real import is_rational
@@ -88,11 +88,7 @@ def _refuse_quantities(claim: Proposition) -> None:
     for name in claim.names:
         plain_word = name in ("Q", "R", "P", "sigma")
         meant = name not in bounded and (about_splits or Name(name) in sides)
-        if (
-            name in (*OF_LAW, *UNDER_METHOD)
-            and name not in claim.real
-            and (meant or not plain_word)
-        ):
+        if name in OF_LAW and name not in claim.real and (meant or not plain_word):
             raise InputError(
                 f"{name} names a quantity of a family of algorithms, and a formula alone has no "
                 'family. Write a claim file with the lines family = "..." and claim = "...", and '

@@ -51,7 +51,7 @@ class CountedForms:
             return law(family_at(family, sizes), l, method)
 
         title = curly_quotes(family.title).removesuffix(".")
-        return cls(title, quantity, method, law_at, refusal, "formula")
+        return cls(title, quantity, method, law_at=law_at, refusal=refusal, default="formula")
 
     @classmethod
     def of_matrix(cls, known: ErrorMatrix | Law, quantity: str | None, method: str) -> CountedForms:
@@ -67,7 +67,7 @@ class CountedForms:
             f"A choice among {known.algorithms:,} algorithm{plural} on {known.objects:,} objects"
         )
         refusal = InputError("a matrix has values and no theorem; `combexact derive` gives its Q")
-        return cls(subject, quantity, method, law_at, refusal)
+        return cls(subject, quantity, method, law_at=law_at, refusal=refusal)
 
     def conventions(self, form: str) -> Passage:
         shown = QUANTITIES[self.quantity or "Q"]

@@ -236,7 +236,16 @@ def selection(
     needed = None if target is None else _needed(laws, target, eta)
     chances: list[Answer] = list(laws[l].choice())
     own = next(size for size in table if size.train == l)
-    return Selection(matrix, laws[l], level, *own, chances, table, target, needed)
+    return Selection(
+        matrix=matrix,
+        law=laws[l],
+        confidence=level,
+        chances=chances,
+        sizes=table,
+        target=target,
+        needed=needed,
+        **own._asdict(),
+    )
 
 
 def _matrix(
@@ -268,8 +277,14 @@ def _matrix(
 
 def _size(laws: Laws, l: int, eta: Rational) -> Size:
     law, single = laws[l], laws.matrix.columns([shapes.best(laws.matrix)])
-    margins = law.quantile(eta, "optimism"), _exact_margin(single, l, eta)
-    return Size(l, kind_of(law), law.optimism(), law.regret(), *margins)
+    return Size(
+        train=l,
+        kind=kind_of(law),
+        optimism=law.optimism(),
+        regret=law.regret(),
+        margin=law.quantile(eta, "optimism"),
+        single_margin=_exact_margin(single, l, eta),
+    )
 
 
 def _exact_margin(single: ErrorMatrix, l: int, eta: Rational) -> Rational:

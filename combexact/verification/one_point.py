@@ -28,7 +28,6 @@ _PLAIN_WORK = 1_500_000
 def verify_at(claim: Claim, point: Mapping[str, object]) -> Verdict:
     """What the point leaves out of `each` and eps ranges as usual."""
     values = read_values(claim.id, (part.statement for part in claim.parts), point)
-    parts = tuple(_narrowed(part, values.get("eps")) for part in claim.parts)
     points = [AtPoint(part.statement, values) for part in claim.parts]
     for at in points:
         if isinstance(family := at.statement.family, Universe) and family.kinds:
@@ -36,7 +35,10 @@ def verify_at(claim: Claim, point: Mapping[str, object]) -> Verdict:
                 f"{claim.id} is about {family.name}, where no values name one case; use --max-size"
             )
         require_values(f"one point of {claim.id}", at.needed, values)
+    if "eps" in values and (tails := [at for at in points if at.statement.uses_eps]):
+        applicable(claim.id, tails)
     found, admitted = Findings(0), applicable(claim.id, points)
+    parts = tuple(_narrowed(part, values.get("eps")) for part in claim.parts)
     for number, (part, at) in enumerate(zip(parts, points, strict=True)):
         if at in admitted and not found.is_final:
             case, sizes = Case(at.integers, at.family), [int(values.get("l", 0))]

@@ -15,6 +15,8 @@ import combexact as cx
 from combexact.catalog.claim_format import common_abbreviations, load_family
 from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.family_claims import family_claim
+from combexact.engines.budget import GIVES
+from combexact.engines.select import ENGINES
 from combexact.formulas.abbreviations import expand
 from combexact.formulas.evaluate import evaluate
 from combexact.narration.notation import ARITIES
@@ -53,7 +55,9 @@ def our_words():
     for function in (cx.family, cx.closed_form, cx.latex, cx.derive, cx.Formula.evaluate):
         words |= {*inspect.signature(function).parameters}
     for path in Path(cx.__file__).parent.rglob("*.py"):
-        for text in TEMPLATE.findall(path.read_text(encoding="utf-8")):
+        source = path.read_text(encoding="utf-8")
+        bare = re.findall(r'"(\w+)"', source) if path.parent.name == "theorems" else []
+        for text in [*TEMPLATE.findall(source), *bare]:
             words.update(re.findall(r"\b[A-Za-z]\w*", text))
     return sorted(words)
 
@@ -117,11 +121,16 @@ def at_point(names):
 
 @cache
 def expected(kind, method, folder):
-    """Q by the definition, and the counterexample to a false claim, under the plain names."""
+    """Q by the definition, its estimate, and the counterexample to a false claim, under the plain names."""
     names, path = plain_names(kind), folder / f"{kind}.toml"
     path.write_text(family_text(kind, names))
-    law = cx.law(cx.family(path, **at_point(names)), TRAIN, method, "reference")
-    return law.overfitting(EPS), refutation(path, method, names)
+    member = cx.family(path, **at_point(names))
+    Q = cx.law(member, TRAIN, method, "reference").overfitting(EPS)
+    return Q, estimate(member, method), refutation(path, method, names)
+
+
+def estimate(member, method):
+    return cx.law(member, TRAIN, method, engine="sample", samples=100).overfitting(EPS).value
 
 
 def refutation(path, method, names):
@@ -134,13 +143,19 @@ def refutation(path, method, names):
 def test_a_name_changes_nothing(kind, method, wanted, tmp_path, tmp_path_factory, cli):
     path = tmp_path / "renamed.toml"
     names = accepted_names(kind, wanted, path)
-    point, (Q, refuted) = at_point(names), expected(kind, method, tmp_path_factory.getbasetemp())
+    point, (Q, estimated, refuted) = (
+        at_point(names),
+        expected(kind, method, tmp_path_factory.getbasetemp()),
+    )
     scope = {**point, "l": TRAIN, "k": L - TRAIN, "eps": cx.rational(EPS)}
     options = [*(f"{x}={n}" for x, n in point.items()), f"--train={TRAIN}", f"--eps={EPS}"]
     options.append(f"--method={method}")
 
-    for engine in ("auto", "reference", "enumerate", "formula", "blocks"):
+    for engine in {*ENGINES} - {"chain" * (kind != "chain"), *GIVES}:
         assert f" {Q}\n" in cli("compute", path, *options, f"--engine={engine}").out
+    member = cx.family(path, **point)
+    assert Q in cx.law(member, TRAIN, method, engine="enclose").overfitting(EPS)
+    assert estimate(member, method) == estimated
     assert refutation(path, method, names) == refuted
 
     formula = cx.closed_form(path, "Q", method, [names[x] for x in names if x[0] == "o"])
