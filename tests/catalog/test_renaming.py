@@ -121,7 +121,7 @@ def at_point(names):
 
 @cache
 def expected(kind, method, folder):
-    """Q by the definition, its estimate, and the counterexample to a false claim, under the plain names."""
+    """Under the plain names: Q by the definition, its estimate, and a counterexample."""
     names, path = plain_names(kind), folder / f"{kind}.toml"
     path.write_text(family_text(kind, names))
     member = cx.family(path, **at_point(names))
@@ -143,10 +143,8 @@ def refutation(path, method, names):
 def test_a_name_changes_nothing(kind, method, wanted, tmp_path, tmp_path_factory, cli):
     path = tmp_path / "renamed.toml"
     names = accepted_names(kind, wanted, path)
-    point, (Q, estimated, refuted) = (
-        at_point(names),
-        expected(kind, method, tmp_path_factory.getbasetemp()),
-    )
+    point = at_point(names)
+    Q, estimated, refuted = expected(kind, method, tmp_path_factory.getbasetemp())
     scope = {**point, "l": TRAIN, "k": L - TRAIN, "eps": cx.rational(EPS)}
     options = [*(f"{x}={n}" for x, n in point.items()), f"--train={TRAIN}", f"--eps={EPS}"]
     options.append(f"--method={method}")
