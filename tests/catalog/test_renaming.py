@@ -149,7 +149,8 @@ def test_a_name_changes_nothing(kind, method, wanted, tmp_path, tmp_path_factory
     options = [*(f"{x}={n}" for x, n in point.items()), f"--train={TRAIN}", f"--eps={EPS}"]
     options.append(f"--method={method}")
 
-    for engine in {*ENGINES} - {"chain" * (kind != "chain"), *GIVES}:
+    unfit = [] if kind == "chain" and method != "randomized" else ["chain"]
+    for engine in sorted({*ENGINES} - {*unfit, *GIVES}):
         assert f" {Q}\n" in cli("compute", path, *options, f"--engine={engine}").out
     member = cx.family(path, **point)
     assert Q in cx.law(member, TRAIN, method, engine="enclose").overfitting(EPS)

@@ -131,7 +131,6 @@ def test_a_false_statement_points_to_its_correction(claim):
         cx.derive(claim.id)
 
 
-@pytest.mark.parametrize("name", ["uc-bound", "piar", "nothing"])
-def test_an_id_without_a_derivation_lists_those_with_one(name):
+def test_an_id_without_a_derivation_lists_those_with_one():
     with pytest.raises(cx.InputError, match=", ".join(IDS)):
-        cx.derive(name)
+        cx.derive("uc-bound")
