@@ -84,7 +84,8 @@ class Checker:
 
     def _cases(self, L: int) -> list[Case]:
         family = self.argument.claim.parts[0].family
-        found = list(cases(family, L, family.parameters, self.argument.hypotheses))
+        free = self.argument.claim.parts[0].statement.parameters
+        found = list(cases(family, L, free, self.argument.hypotheses))
         of_subject = [x for x in self.argument.hypotheses if "monotone" in free_names(x)]
         found = [x for x in found if meets(of_subject, Situation(x.subject, {"L": L, "l": 1}, ""))]
         is_drawn = isinstance(family, Universe) and len(found) > _DRAWN

@@ -114,7 +114,7 @@ def argument_table(name: str) -> dict[str, Any]:
 
 def read_argument(claim: Claim, table: Mapping[str, Any]) -> Argument:
     fields, family = Fields(table, _KEYS), claim.parts[0].family
-    sizes = ("L", "l", "k", "eps", *family.parameters)
+    sizes = ("L", "l", "k", "eps", *claim.parts[0].statement.parameters)
     words = Vocabulary({**quantities_of(family.name), **ARITIES, **symbols(sizes)})
     labels = define(fields.text_mapping("labels"), sizes)
     own = {**fields.text_mapping("labels"), **fields.text_mapping("define")}
@@ -129,7 +129,7 @@ def read_argument(claim: Claim, table: Mapping[str, Any]) -> Argument:
     shared = [f for f in shared if f.names.isdisjoint(first.each)]
     hypotheses = [formula.expanded for formula in shared]
     if isinstance(family, FamilyDefinition):
-        hypotheses += [tidy(substitute(node, family.defaults)) for node in family.given]
+        hypotheses += [tidy(substitute(node, first.statement.defaults)) for node in family.given]
     assertions = []
     for number, step in enumerate(fields.items("step"), 1):
         with within(f"step {number} of {claim.id}"):

@@ -153,7 +153,7 @@ class Telling:
         taken = {*self.abbreviations, *self.law.choice.setting.declared, *self._symbols}
         counts = [x.name for x in self.law.choice.cells.statistics if x.kind == COUNT]
         runs = [x.name for x in spans if x.name in self._symbols and x.name not in counts]
-        letters: dict[str, Node] = {x: Name(fresh("d", taken)) for x in runs if not runs[1:]}
+        letters: dict[str, Node] = {x: Name(fresh("d", taken - {x})) for x in runs if not runs[1:]}
 
         def shown(node: Node) -> Notated:
             return Notated(substitute(node, letters), self.abbreviations)
