@@ -10,7 +10,8 @@ from typing import Any
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.fields import read_toml
 from combexact.catalog.quantities import quantities_of
-from combexact.catalog.statements import statement, statement_files
+from combexact.catalog.resolving import statement_files
+from combexact.catalog.statements import statement
 from combexact.catalog.vocabulary import Vocabulary
 from combexact.documents.blocks import Reference
 from combexact.errors import InputError, unknown
@@ -18,7 +19,7 @@ from combexact.formulas.abbreviations import Abbreviations, define, read
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.narration.notation import ARITIES, Notated, Prose
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Name, Node, substitute
@@ -113,7 +114,7 @@ def argument_table(name: str) -> dict[str, Any]:
 
 def read_argument(claim: Claim, table: Mapping[str, Any]) -> Argument:
     fields, family = Fields(table, _KEYS), claim.parts[0].family
-    sizes = ("L", "l", "k", "eps", *family.parameters)
+    sizes = ("L", "l", "k", "eps", *claim.parts[0].statement.parameters)
     words = Vocabulary({**quantities_of(family.name), **ARITIES, **symbols(sizes)})
     labels = define(fields.text_mapping("labels"), sizes)
     own = {**fields.text_mapping("labels"), **fields.text_mapping("define")}
@@ -128,7 +129,7 @@ def read_argument(claim: Claim, table: Mapping[str, Any]) -> Argument:
     shared = [f for f in shared if f.names.isdisjoint(first.each)]
     hypotheses = [formula.expanded for formula in shared]
     if isinstance(family, FamilyDefinition):
-        hypotheses += [tidy(substitute(node, family.defaults)) for node in family.given]
+        hypotheses += [tidy(substitute(node, first.statement.defaults)) for node in family.given]
     assertions = []
     for number, step in enumerate(fields.items("step"), 1):
         with within(f"step {number} of {claim.id}"):

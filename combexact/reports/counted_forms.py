@@ -12,6 +12,7 @@ from combexact.documents.blocks import Display, Math, Passage, Words
 from combexact.engines.select import law
 from combexact.errors import CombexactError, InputError, NotApplicable, unknown
 from combexact.exact.rational import Exact, Rational, exact
+from combexact.model.at_point import require_values
 from combexact.model.family import family_at
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
@@ -50,7 +51,7 @@ class CountedForms:
             return law(family_at(family, sizes), l, method)
 
         title = curly_quotes(family.title).removesuffix(".")
-        return cls(title, quantity, method, law_at, refusal, "formula")
+        return cls(title, quantity, method, law_at=law_at, refusal=refusal, default="formula")
 
     @classmethod
     def of_matrix(cls, known: ErrorMatrix | Law, quantity: str | None, method: str) -> CountedForms:
@@ -66,7 +67,7 @@ class CountedForms:
             f"A choice among {known.algorithms:,} algorithm{plural} on {known.objects:,} objects"
         )
         refusal = InputError("a matrix has values and no theorem; `combexact derive` gives its Q")
-        return cls(subject, quantity, method, law_at, refusal)
+        return cls(subject, quantity, method, law_at=law_at, refusal=refusal)
 
     def conventions(self, form: str) -> Passage:
         shown = QUANTITIES[self.quantity or "Q"]
@@ -96,9 +97,7 @@ class CountedForms:
 
     def _values(self, points: Sequence[Point]) -> list[Exact]:
         quantity = QUANTITIES[self.quantity or "Q"]
-        if missing := [name for name in ("l", *quantity.arguments) if name not in points[0]]:
-            needed = ", ".join(missing).replace("l", "the train size l")
-            raise InputError(f"{quantity.name} needs a value for {needed}")
+        require_values(quantity.name, ("l", *quantity.arguments), points[0])
         values: list[Exact] = []
         # Only the last law is kept, since eps changes fastest.
         law_at = lru_cache(1)(lambda l, sizes: self.law_at(l, dict(sizes)))

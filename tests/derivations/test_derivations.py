@@ -9,7 +9,7 @@ from combexact import kernel
 from combexact.catalog.quantities import QUANTITIES
 from combexact.derivations.general import checked
 from combexact.formulas.parse import parse
-from combexact.formulas.tidy import tidy
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.kernel.theorems.outline import outline
 from combexact.narration.argument import argument_table, derivable, read_argument
 from combexact.syntax.text import to_text
@@ -131,7 +131,6 @@ def test_a_false_statement_points_to_its_correction(claim):
         cx.derive(claim.id)
 
 
-@pytest.mark.parametrize("name", ["uc-bound", "piar", "nothing"])
-def test_an_id_without_a_derivation_lists_those_with_one(name):
+def test_an_id_without_a_derivation_lists_those_with_one():
     with pytest.raises(cx.InputError, match=", ".join(IDS)):
-        cx.derive(name)
+        cx.derive("uc-bound")

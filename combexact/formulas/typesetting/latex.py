@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from combexact.errors import unknown
 from combexact.exact import rational
+from combexact.formulas.simplifying.regrouping import regroup
 from combexact.formulas.typesetting.boxes import (
     Box,
     Break,
@@ -24,7 +25,6 @@ from combexact.formulas.typesetting.boxes import (
 from combexact.formulas.typesetting.latex_names import SIZES, script, stem, symbol, tail
 from combexact.formulas.typesetting.latex_sums import fold_row
 from combexact.formulas.typesetting.printer import Printer
-from combexact.formulas.typesetting.regrouping import regroup
 from combexact.syntax.spelling import COUNTS, SIZED, TAILS, split_subscript, subscripted
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
