@@ -168,6 +168,7 @@ AXIOMS = {
         "L": ["1 <= l < L and k + l == L and algorithms >= 1 and outcomes >= 1"],
         "error": [
             "0 <= n(a) <= L",
+            "[n(a) == 0] == Min([error(a, x) == 0], {x})",
             "within(error_set(a), error_set(b)) == 0 or n(a) <= n(b)",
         ],
         "train": [

@@ -58,6 +58,7 @@ from combexact.theory.statement import ANY_ORDER
 STEPS, _MOST_CASES = 30_000_000, 6
 BARE, NONLINEAR = "bare", "nonlinear"
 _SIGNS = {"==": "=", "!=": "distinct"}
+_RING = ("+", "-", "*", "ite")
 _QUANTIFIERS, _VARIABLE = ("forall", "exists"), "?"
 _OF_AN_ORDER = ("precedes", "label", "in_wedge")
 
@@ -84,6 +85,11 @@ class _Term:
         return found - {self.parts[0]} if self.head in _QUANTIFIERS else found
 
     @cached_property
+    def is_literal(self) -> bool:
+        is_known = not self.head.startswith(("|", _VARIABLE))
+        return is_known and all(part.is_literal for part in self.parts)
+
+    @cached_property
     def depth(self) -> int:
         return (self.head in _QUANTIFIERS) + max((part.depth for part in self.parts), default=0)
 
@@ -102,8 +108,9 @@ _Scope = Mapping[str, _Term]
 
 
 def _numeral(value: Exact) -> _Term:
-    size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
-    return _Term(size if value >= 0 else f"(- {size})", REAL)
+    top = _Term(str(abs(value.numerator)), INTEGER)
+    top = _Term("to_real", REAL, (top if value >= 0 else _Term("-", INTEGER, (top,)),))
+    return top if value.denominator == 1 else _Term("/", REAL, (top, _numeral(value.denominator)))
 
 
 _ZERO, _ONE = _numeral(0), _numeral(1)
@@ -111,7 +118,25 @@ _TRUE, _FALSE = _Term("true", BIT), _Term("false", BIT)
 
 
 def _is(head: str, *parts: _Term) -> _Term:
+    if head in ("and", "or"):
+        neutral = _TRUE if head == "and" else _FALSE
+        if len(parts := tuple(x for x in parts if x != neutral)) < 2:
+            return (*parts, neutral)[0]
+    if all(x.sort == REAL for x in parts) and len(
+        whole := [*filter(None, map(_whole, parts))]
+    ) == len(parts):
+        parts = (*whole,)
     return _Term(head, BIT, parts)
+
+
+def _whole(term: _Term) -> _Term | None:
+    """The same among the integers, where z3 knows that x < y leaves a gap of 1."""
+    if term.head == "to_real":
+        return term.parts[0]
+    kept = term.parts[: term.head == "ite"]
+    parts = [*filter(None, map(_whole, term.parts[len(kept) :]))] if term.head in _RING else []
+    is_whole = parts and len(kept) + len(parts) == len(term.parts)
+    return _Term(term.head, INTEGER, (*kept, *parts)) if is_whole else None
 
 
 def _choice(condition: _Term, yes: _Term, no: _Term = _ZERO) -> _Term:
@@ -262,20 +287,19 @@ class _Logic:
 
     def _real(self, term: _Term) -> _Term:
         if term.sort in self.world.sizes:
-            self._note_places(term.sort)
-            term = self.unknown("place", INTEGER, term)
+            return self._place(term)
         if term.sort == BIT:
             return _choice(term, _ONE)
         return _Term("to_real", REAL, (term,)) if term.sort == INTEGER else term
 
-    def _note_places(self, sort: str) -> None:
+    def _place(self, member: _Term) -> _Term:
         """The members of a sort are numbered from 0."""
-        if sort not in self.used:
-            self.used[sort], member = None, self._variable(sort)
-            other = self._variable(sort)
-            same = _is("=", self._real(member), self._real(other))
-            self.facts.append(_is("=>", same, _is("=", member, other)))
-            self.facts.append(self._is_within(self._real(member), sort))
+        sort, place = member.sort, self._real(self.unknown("place", INTEGER, member))
+        self.facts.append(self._is_within(place, sort))
+        if sort not in self.used and not self.is_bare:
+            self.used[sort], pair = None, (self._variable(sort), self._variable(sort))
+            self.facts.append(_is("=>", _is("=", *map(self._place, pair)), _is("=", *pair)))
+        return place
 
     def _is_within(self, place: _Term, sort: str) -> _Term:
         size = self._real(self.value(self.world.sizes[sort], {}))
@@ -395,9 +419,8 @@ class _Logic:
             if term in bound:
                 return f"{bound.index(term)}:{term.sort}"
             if term.variables.isdisjoint(bound):
-                is_literal = not (term.parts or term.variables or term.head in self.declarations)
-                arguments.extend([term] * (not is_literal))
-                return term.head if is_literal else "_"
+                arguments.extend([term] * (not term.is_literal))
+                return term.text({}) if term.is_literal else "_"
             inner = [*bound, term.parts[0]] if term.head in _QUANTIFIERS else bound
             return f"({term.head} {' '.join(shape(part, inner) for part in term.parts)})"
 
@@ -431,6 +454,8 @@ def _over_the_reals(facts: Iterable[_Term]) -> str:
         if term.head.startswith("|"):
             return unknowns.setdefault(term, f"u{len(unknowns)}")
         inside = " ".join(map(text, term.parts))
+        if term.head.isdigit():
+            return f"{term.head}.0"
         return (
             inside if term.head == "to_real" else f"({term.head} {inside})" if inside else term.head
         )

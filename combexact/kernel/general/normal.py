@@ -197,3 +197,9 @@ def _rank(fold: Fold) -> int:
 def is_size(atom: Node) -> bool:
     """Whether it is one of the sizes that are always positive, or the reciprocal of one."""
     return (atom.denominator if isinstance(atom, Div) else atom) in _POSITIVE
+
+
+def is_positive(node: Node) -> bool:
+    """Whether its form shows that."""
+    form = normal(node)
+    return all(map(is_size, form.atoms)) and min(form.terms.values(), default=0) > 0

@@ -14,7 +14,7 @@ from combexact.errors import Rejected
 from combexact.kernel.certificate import INLINE, Condition, Identifier
 from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME, PRIMITIVES
 from combexact.kernel.general.logic import STEPS, Fact, follows
-from combexact.kernel.general.normal import is_size, is_whole, normal, normalized
+from combexact.kernel.general.normal import is_positive, is_whole, normal, normalized
 from combexact.kernel.general.values import for_all, has_value
 from combexact.kernel.general.world import World, X, is_reserved, own_name
 from combexact.kernel.identities.proposition import Proposition, oriented
@@ -149,14 +149,18 @@ class Cell(Scheme):
         terms = {"F": self.train, "T": self.test, "E": self.marked}
         return {name: world.over(OBJECT, "Sum", self.index, term) for name, term in terms.items()}
 
+    def apart(self, world: World) -> Node:
+        """That the terms mark sets, which share no object."""
+        apart = filled(_APART, F=self.train, T=self.test, E=self.marked)
+        return for_all(world.over(OBJECT, "Min", self.index, ZERO), apart)
+
     def fact(self, goal: Goal) -> Node:
         require(self.relation in _SHARES, f"a cell has no relation {self.relation!r}")
         world, sizes = goal.world, self.sizes(goal.world)
-        apart = filled(_APART, F=self.train, T=self.test, E=self.marked)
         shares = filled(
             _SHARES[self.relation], **sizes, z=self.threshold, p=self.probability(world)
         )
-        return implication(for_all(world.over(OBJECT, "Min", self.index, ZERO), apart), shares)
+        return implication(self.apart(world), shares)
 
 
 _APART = "(F == 0 or F == 1) and (T == 0 or T == 1) and (E == 0 or E == 1) and F + T + E <= 1"
@@ -276,8 +280,7 @@ class Termwise:
             raise Rejected(f"{to_text(fold)} is no sum")
         rest = normal(filled("a - b - c*s", a=large, b=small, c=scale, s=fold))
         require(not rest.terms, "the two sides do not differ by that sum")
-        require(all(map(is_size, normal(scale).atoms)), "the scale is not made of sizes")
-        require(min(normal(scale).terms.values(), default=0) > 0, "the scale may not be positive")
+        require(is_positive(scale), "the scale may not be positive")
         sort = next((x for x in world.sizes if world.is_over(x, fold)), INTEGER)
         require(sort != INTEGER or relation != ">", "an empty sum is not positive")
         inside = [Compare((fold.low, Name(fold.index), fold.high), ("<=", "<="))] * (

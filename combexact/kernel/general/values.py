@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from combexact.errors import Rejected
 from combexact.kernel.general.definitions import ALGORITHM, OBJECT, OUTCOME
-from combexact.kernel.general.normal import is_whole, normal
+from combexact.kernel.general.normal import is_positive, is_whole
 from combexact.kernel.general.world import World
 from combexact.syntax.building import ONE, TRUE, all_of, any_of, equal, filled, implication
 from combexact.syntax.tree import (
@@ -77,7 +77,7 @@ def has_value(node: Node, world: World, members: frozenset[tuple[str, str]] = fr
 
     def own() -> Iterator[Node]:
         match node:
-            case Div(_, bottom) if not normal(world.unfolded(bottom)).value:
+            case Div(_, bottom) if not is_positive(world.unfolded(bottom)):
                 yield filled("x != 0", x=bottom)
             case Pow(base, exponent):
                 is_power = all_of(

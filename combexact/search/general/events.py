@@ -29,7 +29,7 @@ from combexact.search.general.sums import (
     sort_of,
     variables_of,
 )
-from combexact.syntax.building import ONE, TRUE, ZERO, equal, filled, number, times, total
+from combexact.syntax.building import ONE, TRUE, ZERO, all_of, equal, filled, number, times, total
 from combexact.syntax.tree import Bracket, Call, Compare, Div, Fold, Name, Node, free_names, walk
 
 _SPLITS = filled("C(L, l)")
@@ -194,10 +194,16 @@ def _cells(atoms: Monomial, goal: Goal) -> Iterator[tuple[Cell, Node]]:
 
 def _of_cell(atoms: Monomial, cell: Cell, share: Node, goal: Goal) -> _Mean:
     draft, probability, rest = Draft(goal), cell.probability(goal.world), [*atoms, _SPLITS]
-    claim = equal(share, probability)
-    sizes = goal.stating(equal(total(cell.sizes(goal.world).values()), ZERO))
-    proof = Reasoning(cells=(cell,), terms=Hints(replace(sizes, facts=()), False).terms())
-    draft.add(Lemma(claim, first_closing(goal.stating(claim), replace(BARE, cells=(cell,)), proof)))
+    apart, claim = cell.apart(goal.world), equal(share, probability)
+    counting = Draft(goal.stating(claim))
+    counting.add(Lemma(apart, first_closing(goal.stating(apart), BARE, Reasoning())))
+    sizes = replace(goal, facts=()).stating(
+        all_of(equal(x, ZERO) for x in cell.sizes(goal.world).values())
+    )
+    terms = Hints(sizes, is_thorough=False).terms()
+    draft.add(
+        Lemma(claim, counting.closed(*(replace(BARE, cells=(cell,), terms=x) for x in ((), terms))))
+    )
     for factor in factors(times(share, _SPLITS)):
         if factor in rest:
             rest.remove(factor)

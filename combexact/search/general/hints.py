@@ -102,12 +102,12 @@ class Hints:
     def _of_comparison(self, node: Compare) -> None:
         for link in node.links:
             sides = normal(filled("a - b", a=link.operands[0], b=link.operands[1]))
-            is_count = [x for x in sides.terms if len(x) == 1 and is_sum(x[0], self.world, OBJECT)]
-            counts = Polynomial({x: sides.terms[x] for x in is_count})
-            if len(is_count) > 1 and not all(self._is_usual(x[0]) for x in is_count):
-                self._both_ways(
-                    self._over_objects(object_term(counts, self.index, self.goal) or ZERO)
-                )
+            counts = [x for x in sides.terms if len(x) == 1 and is_sum(x[0], self.world, OBJECT)]
+            unusual = [x for x in counts if not self._is_usual(x[0])]
+            for some in [counts, unusual][: bool(unusual) + (unusual != counts)]:
+                added = Polynomial({x: sides.terms[x] for x in some})
+                if unusual and some[1:] and (term := object_term(added, self.index, self.goal)):
+                    self._both_ways(self._over_objects(term))
 
     def _is_usual(self, fold: Node) -> bool:
         """Whether it counts an algorithm's errors, of which the axioms speak."""

@@ -46,7 +46,7 @@ _BRIDGES = [
     f"[errors(a, split(w))/l {over} z] == [errors(a, split(w)) {over} z*l]"
     for over, under in ((">=", "<="), (">", "<"))
 ]
-_BOUNDS = ("x >= 1", "x >= 0"), ("x < L", "x <= L")
+_BOUNDS = ("x >= 1", "x >= 0"), ("x <= 0", "x < L", "x <= L")
 
 
 BARE, NONLINEAR = Reasoning(mode=logic.BARE), Reasoning(mode=logic.NONLINEAR)
@@ -78,10 +78,10 @@ class Draft:
         return self.ended(first_closing(self.goal, *tries or (BARE, NONLINEAR, Reasoning())))
 
 
-def first_closing(goal: Goal, *tries: Reasoning) -> Reasoning:
+def first_closing(goal: Goal, *tries: Reasoning, steps: int = _STEPS) -> Reasoning:
     for reasoning in tries:
         with suppress(Rejected):
-            if reasoning.closes(goal, _STEPS):
+            if reasoning.closes(goal, steps):
                 return reasoning
     raise Open(goal)
 
@@ -99,10 +99,10 @@ def solved(goal: Goal, is_thorough: bool = False) -> Reasoning:
 
 
 def _is_idle(fact: Fact, named: frozenset[str]) -> bool:
-    """Whether it has a sum or an extreme of numbers alone, or of what the goal does not name."""
+    """Whether it has a fold of numbers alone, or of something unnamed that no split changes."""
     about = free_names(fact.formula) & (_OF_THE_MATRIX - {"algorithms", "outcomes"})
-    has_folds = any(isinstance(x, Fold) for x in walk(fact.formula))
-    return has_folds and (not about or not about - {"error", "train", *CHOICES} <= named)
+    unnamed = "train" not in about and about - named - {"error", *CHOICES}
+    return any(isinstance(x, Fold) for x in walk(fact.formula)) and bool(not about or unnamed)
 
 
 def solved_somehow(goal: Goal) -> Reasoning:
@@ -162,7 +162,9 @@ def by_numbers(goal: Goal, with_formulas: bool = True) -> Reasoning:
         for options in _BOUNDS:
             for claim in (filled(text, x=atom) for text in options):
                 with suppress(Open):
-                    draft.add(Lemma(claim, solved(draft.goal.stating(claim))))
+                    own = goal.stating(claim)
+                    hinted = Reasoning(terms=Hints(own, is_thorough=False).terms())
+                    draft.add(Lemma(claim, first_closing(own, hinted, steps=_STEPS // 10)))
                     break
     with suppress(Open):
         return draft.closed(NONLINEAR)

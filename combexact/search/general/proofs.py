@@ -131,21 +131,23 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
         yield partial(first_closing, goal, BARE)
     if steps:
         yield partial(first_closing, goal, replace(BARE, steps=tuple(x for x, _ in steps)))
-    if has_counts(formula_of(polynomial)) and (means or not _is_in_every_term(polynomial)):
+    yield from _by_pigeonhole(goal, polynomial)
+    if means and has_counts(formula_of(polynomial)):
         yield partial(_by_means, goal, depth)
     elif means:
         yield partial(_termwise, goal, means[0], depth)
-    if not means:
+    else:
         yield from _by_witnesses(goal, polynomial, relation, depth, is_thorough=False)
         yield from _by_factors(goal, polynomial, relation)
         yield partial(solved, goal)
     for like in sums:
-        if like not in means and _is_shared(polynomial, like):
+        if like not in means and _is_shared(polynomial, like, goal):
             yield partial(_termwise, goal, like, depth)
     yield from _of_extremes(goal, polynomial, relation, depth)
     yield partial(solved, goal, True)
     yield from _by_witnesses(goal, polynomial, relation, depth, is_thorough=True)
-    yield from _by_pigeonhole(goal, polynomial)
+    if not means and has_counts(formula_of(polynomial)):
+        yield partial(_by_means, goal, depth)
     yield partial(by_numbers, goal)
     for scheme, instance in steps if depth else ():
         for link in conjuncts(instance):
@@ -155,14 +157,12 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
         yield partial(_both_ways, goal, depth - 1)
 
 
-def _is_in_every_term(polynomial: Polynomial) -> bool:
-    return all(any(map(has_counts, atoms)) for atoms in polynomial.terms)
-
-
-def _is_shared(polynomial: Polynomial, like: Fold) -> bool:
-    """Whether each term has a sum with these limits, or else does not depend on the split."""
+def _is_shared(polynomial: Polynomial, like: Fold, goal: Goal) -> bool:
+    """Whether each term has a sum with these limits, or is a number that its terms can share."""
     parts = (Polynomial({atoms: 1}) for atoms in polynomial.terms)
     others = [x for x in parts if all((y.low, y.high) != (like.low, like.high) for y in sums_in(x))]
+    if sort_of(like, goal.world) == ALGORITHM:
+        return all(Name("algorithms") in x.atoms for x in others)
     return not any("train" in x.names or [*sums_in(x)] for x in others)
 
 

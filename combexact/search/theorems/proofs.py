@@ -24,6 +24,7 @@ from combexact.syntax.building import all_equal, filled, number
 from combexact.syntax.tree import Compare, Name, Node, Not, free_names
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS
+from combexact.theory.signatures import DEFINED
 from combexact.theory.statement import NUMBERS_ALONE, Statement
 
 _MOST_CASES, _SAMPLES = 6, 10
@@ -69,8 +70,9 @@ class _Search:
         for method, self.name in names.items():
             witness = find_witness(statement, method)
             self.witnesses[self.name] = {x: str(value) for x, value in witness.items()}
-        is_shared = not statement.uses_method or not {*names} <= {*METHODS}
-        if is_shared and not _has_laws(statement):
+        is_blind = any(DEFINED[name].kind == "sets" for name in statement.quantities)
+        is_shared = is_blind or not statement.uses_method or not {*names} <= {*METHODS}
+        if is_shared and statement.methods[1:] and not _has_laws(statement):
             with suppress(Stuck):
                 self.general[place] = _by_sets(statement, statement.methods, earlier)
                 return
