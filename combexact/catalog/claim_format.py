@@ -42,6 +42,8 @@ _PART_KEYS = (
     "max_size",
     "subsets",
     "partitions",
+    "says",
+    "assumed",
 )
 _TEXT_KEYS = ("source", "place", "notes", "correction")
 _KEYS = (
@@ -55,7 +57,7 @@ _KEYS = (
     "format",
     "steps",
 )
-_STEP_KEYS = (*_PART_KEYS, "says", "label", "cite")
+_STEP_KEYS = (*_PART_KEYS, "title", "label", "cite")
 # The names that have a value inside a [family] table.
 _OF_A_FAMILY = ("a", "i", "layer", POSITION, ARM)
 
@@ -179,7 +181,8 @@ def from_table(id: str, table: Mapping[str, Any], folder: Path = Path()) -> Clai
     texts: dict[str, Any] = {key: " ".join(fields.text(key, "").split()) for key in _TEXT_KEYS}
     shown = _needed(
         abbreviations,
-        (*parts, *(x for step in steps for x in step.parts)),
+        parts,
+        [x for step in steps if not step.cited for x in step.parts],
         len(fields.mapping("define")),
     )
     position = fields.number("position", 0)
@@ -197,23 +200,32 @@ def from_table(id: str, table: Mapping[str, Any], folder: Path = Path()) -> Clai
 
 def _step(item: Fields, written: Iterator[tuple[Part, ...]]) -> ProofStep:
     """One that cites no statement takes the next of the `written` relations."""
-    says, label = " ".join(item.text("says", "").split()), item.text("label", "")
+    words: dict[str, Any] = {
+        key: " ".join(item.text(key, "").split()) for key in ("title", "says", "label")
+    }
     if "cite" not in item:
-        return ProofStep(next(written), says, label)
+        return ProofStep(next(written), **words)
     if (id := item.text("cite")) not in statement_files():
         raise unknown("statement", id, statement_files())
-    if extra := item.table.keys() & {*_PART_KEYS}:
+    if extra := item.table.keys() & {*_PART_KEYS} - {"says"}:
         raise InputError(f"a step that cites a statement has no {min(extra)!r} of its own")
-    return ProofStep(
-        (*(cited := read_claim(statement_files()[id])).lemmas, *cited.parts), says, label, id
-    )
+    cited = read_claim(statement_files()[id])
+    return ProofStep(cited.parts, **words, cited=cited)
+
+
+def _is_assumed(fields: Fields) -> bool:
+    if not isinstance(value := fields.table.get("assumed", False), bool):
+        raise InputError(f"assumed must be true or false; got {value!r}")
+    return value
 
 
 def _with_shared(item: object, shared: Fields) -> Fields:
     """One relation's keys. Its hypotheses and names add to the file's; its other keys replace."""
     own = UserFields(item if isinstance(item, Mapping) else {"claim": item}, _PART_KEYS)
     own.required("claim")
-    inherited = {key: value for key, value in shared.table.items() if key in _PART_KEYS}
+    inherited = {
+        key: x for key, x in shared.table.items() if key in _PART_KEYS and key != "assumed"
+    }
     joined = {
         key: shared.items(key) + own.items(key)
         for key in ("given", "each", "subsets", "partitions")
@@ -284,11 +296,17 @@ def _quantities(offered: Arities) -> Vocabulary:
     return Vocabulary(offered, quantities=frozenset(offered))
 
 
-def _needed(abbreviations: Abbreviations, parts: tuple[Part, ...], own: int) -> Abbreviations:
-    """The last `own` abbreviations, and those of the others that the claim uses."""
-    formulas = (formula for part in parts for formula in (part.relation, *part.given))
-    used = {name for formula in formulas for name in free_names(formula.tree)}
-    used = reached(abbreviations, [*used, *[*abbreviations][::-1][:own]])
+def _needed(
+    abbreviations: Abbreviations, parts: Sequence[Part], steps: Sequence[Part], own: int
+) -> Abbreviations:
+    """Those that the claim uses, and the last `own` ones unless they are for its steps."""
+
+    def used_by(parts: Sequence[Part]) -> set[str]:
+        formulas = (formula for part in parts for formula in part.formulas)
+        return reached(abbreviations, (name for x in formulas for name in free_names(x.tree)))
+
+    spare = {*[*abbreviations][::-1][:own]} - used_by(steps)
+    used = used_by(parts) | reached(abbreviations, spare)
     return {name: short for name, short in abbreviations.items() if name in used}
 
 
@@ -314,6 +332,8 @@ def _part(fields: Fields, family: FamilyDefinition | Universe, known: Abbreviati
         eps=read_thresholds(fields.table.get("eps", "(0, 1)")),
         max_size=fields.number("max_size", None),
         subsets=subsets,
+        says=" ".join(fields.text("says", "").split()),
+        is_assumed=_is_assumed(fields),
     )
     return replace(part, subsets=tuple(x for x in subsets if x.name in part.statement.names))
 

@@ -1,19 +1,20 @@
 """A claim: relations that are said to hold for a family under some hypotheses."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from combexact.catalog.quantities import QUANTITIES, quantities_of
 from combexact.catalog.universes.universe import Universe
 from combexact.documents.shown import Shown
-from combexact.errors import unknown
+from combexact.errors import InputError, unknown
 from combexact.formulas.abbreviations import Abbreviations, read
 from combexact.formulas.formula import Formula
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare
 from combexact.theory.elaboration import elaborate
 from combexact.theory.family import FamilyDefinition
+from combexact.theory.outcomes import OUTCOME
 from combexact.theory.statement import Statement, SubsetName, Thresholds
 
 
@@ -37,6 +38,10 @@ class Part:
     eps: Thresholds
     max_size: int | None = None
     subsets: tuple[WrittenSubset, ...] = ()
+    # The words that lead to it in a derivation.
+    says: str = field(default="", compare=False)
+    # Whether a proof may take it for granted. The claim is then not proved.
+    is_assumed: bool = False
 
     @property
     def formulas(self) -> tuple[Formula, ...]:
@@ -62,15 +67,13 @@ class Part:
 
 @dataclass(frozen=True)
 class ProofStep:
-    """A relation that is proved on the way to a claim, with the words that lead to it.
-
-    A step that is `cited` from the catalog has that statement's id there, and all that proves it.
-    """
+    """A relation on the way to a claim, with its words. It may be a statement that is `cited`."""
 
     parts: tuple[Part, ...]
+    title: str = ""
     says: str = ""
     label: str = ""
-    cited: str = ""
+    cited: "Claim | None" = None
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,30 @@ class Claim(Shown):
 
     @property
     def lemmas(self) -> tuple[Part, ...]:
-        return tuple(part for step in self.steps for part in step.parts)
+        """The relations of the steps, each cited statement after those that prove it."""
+        own = (
+            (*step.cited.lemmas, *step.parts) if step.cited else step.parts for step in self.steps
+        )
+        return tuple(dict.fromkeys(part for parts in own for part in parts))
+
+    @property
+    def assumptions(self) -> tuple[Part, ...]:
+        return tuple(part for part in (*self.lemmas, *self.parts) if part.is_assumed)
+
+    def granting_assumptions(self) -> "Claim":
+        """The claim that is left, with each assumed step as a hypothesis of all that follows."""
+        granted: list[Formula] = []
+
+        def left(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+            kept = tuple(replace(x, given=(*x.given, *granted)) for x in parts if not x.is_assumed)
+            for part in (x for x in parts if x.is_assumed):
+                if part.each or part.subsets or OUTCOME in part.statement.evaluable.indices:
+                    raise InputError(f"{part.relation} cannot be assumed, since it has an index")
+                granted.append(part.relation)
+            return kept
+
+        steps = tuple(x if x.cited else replace(x, parts=left(x.parts)) for x in self.steps)
+        return replace(self, steps=steps, parts=left(self.parts))
 
     def formula(self, text: str) -> Formula:
         """Parse text that may use the claim's abbreviations and quantities."""

@@ -144,6 +144,8 @@ def shipped(claim: Claim) -> TheoremProof | None:
 
 def out_of_reach(claim: Claim) -> str:
     """Why no rule can prove the claim, if that is plain from what it is about."""
+    for part in claim.assumptions:
+        return f"it assumes {part.relation}"
     for statement in (part.statement for part in (*claim.lemmas, *claim.parts)):
         if isinstance(statement.family, Domain) and statement.family.name not in DOMAINS:
             return f"no rule speaks of {statement.family.name}"

@@ -22,6 +22,7 @@ from combexact.syntax.tree import (
     Pow,
     VectorSum,
     map_children,
+    remembered,
     spelled_names,
 )
 
@@ -60,7 +61,7 @@ def _listed(*nodes: Node) -> str:
     return ", ".join(map(to_text, nodes))
 
 
-def _written(node: Node) -> tuple[str, int]:
+def _spelled(node: Node) -> tuple[str, int]:
     match node:
         case Number(value, text):
             if text:
@@ -104,3 +105,6 @@ def _written(node: Node) -> tuple[str, int]:
             return f" {operator} ".join(_at(x, binding + 1) for x in operands), binding
         case Not(operand):
             return f"not {_at(operand, _NOT)}", _NOT
+
+
+_written = remembered("_written", _spelled)

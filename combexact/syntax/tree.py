@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, dataclass_transform
 
 from combexact.exact.rational import Exact
 
@@ -21,73 +21,99 @@ FUNCTIONS: Mapping[str, int | None] = {
 FOLDS = ("Sum", "Product", "Max", "Min")
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
+_Kind = TypeVar("_Kind")
+_Found = TypeVar("_Found")
 
-@dataclass(frozen=True, slots=True)
-class Number:
+
+class _Remembering:
+    """A node keeps what takes a walk over the whole of it. A pickle leaves that out."""
+
+    __slots__ = ("_free_names", "_hash", "_written")
+
+
+def remembered(slot: str, find: Callable[[Any], _Found]) -> Callable[[Node], _Found]:
+    def found(node: Node) -> _Found:
+        value: _Found | None = getattr(node, slot, None)
+        if value is None:
+            object.__setattr__(node, slot, value := find(node))
+        return value
+
+    return found
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _node(kind: type[_Kind]) -> type[_Kind]:
+    kind = dataclass(frozen=True, slots=True)(kind)
+    kind.__hash__ = remembered("_hash", kind.__hash__)  # type: ignore[assignment,method-assign]
+    return kind
+
+
+@_node
+class Number(_Remembering):
     """An int or mpq. `text` is how a decimal such as 1.5 was written."""
 
     value: Exact
     text: str = field(default="", compare=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+@_node
+class Name(_Remembering):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@_node
 class Sign(Name):
     """Notation that the language lacks, already written out. A printer copies it as one symbol."""
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+@_node
+class Call(_Remembering):
     """A built-in function, an abbreviation, a quantity such as P(a), or a vector's entry."""
 
     name: str
     arguments: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Add:
+@_node
+class Add(_Remembering):
     """`a - b` is Add((a, Neg(b)))."""
 
     terms: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Neg:
+@_node
+class Neg(_Remembering):
     operand: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Mul:
+@_node
+class Mul(_Remembering):
     factors: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Div:
+@_node
+class Div(_Remembering):
     """`a*b/c*d` is Mul((Div(Mul((a, b)), c), d))."""
 
     numerator: Node
     denominator: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Pow:
+@_node
+class Pow(_Remembering):
     base: Node
     exponent: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Bracket:
+@_node
+class Bracket(_Remembering):
     """1 if the condition holds, or else 0."""
 
     condition: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Fold:
+@_node
+class Fold(_Remembering):
     """`Sum(term, (index, low, high))`, or another of `FOLDS`."""
 
     kind: str
@@ -97,8 +123,8 @@ class Fold:
     high: Node
 
 
-@dataclass(frozen=True, slots=True)
-class VectorSum:
+@_node
+class VectorSum(_Remembering):
     """`Sum(term, (vector(index), low, high), (index, first, last))`.
 
     The sum over all vectors whose entry number `index`, for first <= index <= last, runs from
@@ -114,8 +140,8 @@ class VectorSum:
     last: Node
 
 
-@dataclass(frozen=True, slots=True)
-class Compare:
+@_node
+class Compare(_Remembering):
     """A chain such as `1 <= l < L`, with one of == != < <= > >= between neighbors."""
 
     operands: tuple[Node, ...]
@@ -127,16 +153,16 @@ class Compare:
         return [Compare(self.operands[i : i + 2], (x,)) for i, x in enumerate(self.operators)]
 
 
-@dataclass(frozen=True, slots=True)
-class Logic:
+@_node
+class Logic(_Remembering):
     """Conditions joined by "and" or by "or"."""
 
     operator: str
     operands: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Not:
+@_node
+class Not(_Remembering):
     operand: Node
 
 
@@ -258,13 +284,19 @@ def free_uses(node: Node) -> Iterator[Name | Call]:
         yield from (use for use in free_uses(child) if use.name != bound)
 
 
-def free_names(node: Node) -> frozenset[str]:
-    return frozenset(use.name for use in free_uses(node))
+def _free_names(node: Node) -> frozenset[str]:
+    is_use = isinstance(node, Name) or (isinstance(node, Call) and node.name not in FUNCTIONS)
+    parts = zip(map(free_names, children(node)), bound_names(node), strict=True)
+    own = frozenset([getattr(node, "name", "")] * is_use)
+    return own.union(*(names - {bound} if bound else names for names, bound in parts))
+
+
+free_names = remembered("_free_names", _free_names)
 
 
 def substitute(node: Node, values: Mapping[str, Node]) -> Node:
     """Replace free symbols, renaming a summation index where it would capture a name."""
-    if not values:
+    if free_names(node).isdisjoint(values):
         return node
     if isinstance(node, Name):
         return values.get(node.name, node)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from combexact.theory.methods import METHODS, method_symbol
 
@@ -87,6 +87,7 @@ _SIGNATURES = [
 DEFINED: Mapping[str, Signature] = {signature.name: signature for signature in _SIGNATURES}
 
 
+@lru_cache(maxsize=2**12)
 def under_method(name: str) -> tuple[str, str]:
     """The quantity and the method in a name such as Q_optimistic. Other names have no method."""
     for method in METHODS:

@@ -184,7 +184,8 @@ AXIOMS = {
         "rate": _on_each_side(
             "0 <= errors(a, SIDE)/SIZE <= 1",
             "[errors(a, SIDE) == 0] == [errors(a, SIDE)/SIZE == 0]",
-            "[errors(a, SIDE) <= errors(b, SIDE)] == [errors(a, SIDE)/SIZE <= errors(b, SIDE)/SIZE]",
+            "[errors(a, SIDE) <= errors(b, SIDE)]"
+            " == [errors(a, SIDE)/SIZE <= errors(b, SIDE)/SIZE]",
         ),
         "twin": [
             "twin(twin(a)) == twin(a) and n(twin(a)) == n(a)",

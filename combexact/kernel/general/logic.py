@@ -6,9 +6,10 @@ that do not depend on its index (lambda lifting: Johnsson, "Lambda Lifting", 198
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
+from hashlib import sha256
 from itertools import combinations, count
 from typing import NamedTuple
 
@@ -78,6 +79,13 @@ class _Term:
     sort: str
     parts: tuple[_Term, ...] = ()
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.head, self.parts))
+
     @cached_property
     def variables(self) -> frozenset[_Term]:
         own = frozenset([self] if self.head.startswith(_VARIABLE) else [])
@@ -94,6 +102,13 @@ class _Term:
         return (self.head in _QUANTIFIERS) + max((part.depth for part in self.parts), default=0)
 
     def text(self, names: Mapping[_Term, str]) -> str:
+        return self._text(names) if self.variables else self._closed_text
+
+    @cached_property
+    def _closed_text(self) -> str:
+        return self._text({})
+
+    def _text(self, names: Mapping[_Term, str]) -> str:
         """A variable is named after its depth, so that z3 sees equal quantifiers as one."""
         if self.head in _QUANTIFIERS:
             (variable, body), name = self.parts, f"x{self.depth}"
@@ -164,54 +179,68 @@ def follows(
     z3 gets the quantifiers, with a product as an unknown function, and with the axioms unless the
     mode is `BARE`. Or else, if it is `NONLINEAR`, it gets the products and no quantifier.
     """
-    logic = _Logic(world, mode)
-    scope = {name: logic.unknown(f"the {name}", sort) for name, sort in variables.items()}
+    parts: list[_Logic] = []
     for fact in (Fact(Not(goal)), *facts):
-        logic.assume(fact, scope)
+        own = tuple(x for x in variables.items() if x[0] in free_names(fact.formula))
+        parts.append(_translated(fact, own, world, mode))
+    done: set[str] = set()
+    while names := [x for x in ("L", *(x for part in parts for x in part.used)) if x not in done]:
+        done.update(names)
+        texts = (text for name in dict.fromkeys(names) for text in _axioms(name, done, world, mode))
+        parts += [_translated(axiom(text, world), (), world, mode) for text in texts]
     solver = Solver([], real=["eps"], polynomial=mode == NONLINEAR, steps=steps)
-    solver.add_script(logic.script())
+    solver.add_script(_over_the_reals(parts) if mode == NONLINEAR else _quantified(parts, world))
     return solver.excludes()
 
 
+def _axioms(name: str, used: Container[str], world: World, mode: str) -> Iterator[str]:
+    if mode in (BARE, NONLINEAR) and name != "L":
+        return
+    if name != "rate" or "train" in used:
+        yield from AXIOMS.get(name, ())
+    if name == "train" and world.is_uniform:
+        yield UNIFORM
+
+
+@lru_cache(maxsize=2**12)
+def _translated(
+    fact: Fact, constants: tuple[tuple[str, str], ...], world: World, mode: str
+) -> _Logic:
+    logic = _Logic(world, mode)
+    if not (logic.is_nonlinear and fact.variables):
+        scope = {name: logic.unknown(f"the {name}", sort) for name, sort in constants}
+        scope |= {name: logic.variable(sort) for name, sort in fact.variables}
+        logic.facts.append(logic.condition(normalized(fact.formula), scope))
+    return logic
+
+
+def _quantified(parts: list[_Logic], world: World) -> str:
+    sorts = [f"(declare-sort {sort} 0)" for sort in world.sizes]
+    declarations = (x for part in parts for x in part.declarations.values())
+    assertions = (x for part in parts for x in part.assertions)
+    return "\n".join(dict.fromkeys([*sorts, *declarations, *assertions]))
+
+
 class _Logic:
+    """One fact as terms, with what is known of its parts and the primitives that it `used`."""
+
     def __init__(self, world: World, mode: str) -> None:
         self.world, self.is_nonlinear = world, mode == NONLINEAR
         self.is_bare = mode in (BARE, NONLINEAR)
         self.facts: list[_Term] = []
         self.declarations: dict[str, str] = {}
-        self.sums: dict[str, int] = {}
-        self.numbers, self.used = count(), {"L": None}
+        self.atoms: dict[tuple[object, ...], _Term] = {}
+        self.numbers, self.used = count(), dict[str, None]()
 
-    def script(self) -> str:
-        done: set[str] = set()
-        while waiting := [name for name in self.used if name not in done]:
-            done.update(waiting)
-            for text in (x for name in waiting for x in self._axioms(name)):
-                self.assume(axiom(text, self.world), {})
-        if self.is_nonlinear:
-            return _over_the_reals([fact for fact in self.facts if not fact.variables])
-        assertions = dict.fromkeys(f"(assert {self._closed(fact).text({})})" for fact in self.facts)
-        sorts = [f"(declare-sort {sort} 0)" for sort in self.world.sizes]
-        return "\n".join([*sorts, *self.declarations.values(), *assertions])
-
-    def _axioms(self, name: str) -> Iterator[str]:
-        if self.is_bare and name != "L":
-            return
-        if name != "rate" or "train" in self.used:
-            yield from AXIOMS.get(name, ())
-        if name == "train" and self.world.is_uniform:
-            yield UNIFORM
-
-    def assume(self, fact: Fact, scope: _Scope) -> None:
-        if not (self.is_nonlinear and fact.variables):
-            own = {name: self._variable(sort) for name, sort in fact.variables}
-            self.facts.append(self.condition(normalized(fact.formula), {**scope, **own}))
+    @cached_property
+    def assertions(self) -> list[str]:
+        return [f"(assert {self._closed(fact).text({})})" for fact in self.facts]
 
     def _closed(self, fact: _Term) -> _Term:
         variables = sorted(fact.variables, key=lambda x: (x.sort, int(x.head[1:])))
         return reduce(lambda body, x: _is("forall", x, body), variables, fact)
 
-    def _variable(self, sort: str) -> _Term:
+    def variable(self, sort: str) -> _Term:
         return _Term(f"{_VARIABLE}{next(self.numbers)}", sort)
 
     def unknown(self, name: str, sort: str, *parts: _Term) -> _Term:
@@ -297,7 +326,7 @@ class _Logic:
         sort, place = member.sort, self._real(self.unknown("place", INTEGER, member))
         self.facts.append(self._is_within(place, sort))
         if sort not in self.used and not self.is_bare:
-            self.used[sort], pair = None, (self._variable(sort), self._variable(sort))
+            self.used[sort], pair = None, (self.variable(sort), self.variable(sort))
             self.facts.append(_is("=>", _is("=", *map(self._place, pair)), _is("=", *pair)))
         return place
 
@@ -317,6 +346,12 @@ class _Logic:
         return member
 
     def _atom(self, node: Node, scope: _Scope) -> _Term:
+        key = node, *map(scope.get, sorted(free_names(node)))
+        if key not in self.atoms:
+            self.atoms[key] = self._new_atom(node, scope)
+        return self.atoms[key]
+
+    def _new_atom(self, node: Node, scope: _Scope) -> _Term:
         match node:
             case Name(name) if name in scope:
                 return scope[name]
@@ -380,7 +415,7 @@ class _Logic:
     def _opened(self, fold: Fold, scope: _Scope) -> tuple[_Term, _Term, _Term]:
         """A variable for the index, the condition that it counts, and the term there."""
         sort = next((x for x in self.world.sizes if self.world.is_over(x, fold)), INTEGER)
-        inner, term = {**scope, fold.index: (variable := self._variable(sort))}, fold.term
+        inner, term = {**scope, fold.index: (variable := self.variable(sort))}, fold.term
         counts = [_TRUE]
         if sort == INTEGER:
             low, high = (self._real(self.value(x, scope)) for x in (fold.low, fold.high))
@@ -425,11 +460,11 @@ class _Logic:
             return f"({term.head} {' '.join(shape(part, inner) for part in term.parts)})"
 
         key = " ".join([kind, variable.sort, *(shape(term, [variable]) for term in body)])
-        return self.unknown(f"{kind} {self.sums.setdefault(key, len(self.sums))}", sort, *arguments)
+        return self.unknown(f"{kind} {sha256(key.encode()).hexdigest()}", sort, *arguments)
 
     def _chosen(self, method: str, among: Fold, outcome: _Term, scope: _Scope) -> _Term:
         """If the set has a member, then the choice is one too, and wins against it."""
-        rival = self._variable(ALGORITHM)
+        rival = self.variable(ALGORITHM)
 
         def has(member: _Term) -> _Term:
             return self.condition(equal(among.term, ONE), {**scope, among.index: member})
@@ -443,7 +478,7 @@ class _Logic:
         return choice
 
 
-def _over_the_reals(facts: Iterable[_Term]) -> str:
+def _over_the_reals(parts: list[_Logic]) -> str:
     """Each value of an unknown function is a real unknown, or a truth. That only adds models.
 
     Equal arguments still give equal values of H and its kin (Ackermann's reduction).
@@ -460,6 +495,7 @@ def _over_the_reals(facts: Iterable[_Term]) -> str:
             inside if term.head == "to_real" else f"({term.head} {inside})" if inside else term.head
         )
 
+    facts = (fact for part in parts for fact in part.facts if not fact.variables)
     assertions = [*map(text, dict.fromkeys(facts))]
     for f, g in combinations([x for x in unknowns if x.head[1:].split()[0] in FUNCTIONS], 2):
         if f.head == g.head:

@@ -309,7 +309,7 @@ class Lemma:
 
 @dataclass(frozen=True)
 class Reasoning:
-    """z3 gets the goal's facts `without` those at some places, and perhaps the `family`'s errors."""
+    """z3 gets the facts `without` those at some places, and perhaps the `family`'s errors."""
 
     lemmas: tuple[Lemma, ...] = ()
     termwise: Termwise | None = None

@@ -185,6 +185,15 @@ class World:
 
     def unfolded(self, node: Node) -> Node:
         """With every definition written out. Sets then stand only for the reader."""
+        if node not in self._unfoldings:
+            self._unfoldings[node] = self._unfolded(node)
+        return self._unfoldings[node]
+
+    @cached_property
+    def _unfoldings(self) -> dict[Node, Node]:
+        return {}
+
+    def _unfolded(self, node: Node) -> Node:
         match node:
             case Name("outcomes"):
                 return self.outcomes

@@ -21,7 +21,7 @@ from combexact.syntax.building import all_equal, all_of, any_of, equal, implicat
 from combexact.syntax.tree import Call, Name, Node, free_names
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.signatures import DEFINED
-from combexact.theory.statement import NUMBERS_ALONE, Statement
+from combexact.theory.statement import Statement
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,9 @@ def _by_sets(
 
 def _by_laws(certificate: TheoremCertificate, name: str, whole: Instance) -> tuple[Step[Any], ...]:
     statement, cases = whole.statement, certificate.proofs.get(name, ())
-    if not (isinstance(statement.family, FamilyDefinition) or statement.family == NUMBERS_ALONE):
-        raise Rejected(f"{name} has no proof, and {statement.family.name} has no law")
-    if statement.subsets:
-        raise Rejected(f"{name} has no proof, and no law speaks of subsets")
+    asks = not free_names(statement.formula).isdisjoint(statement.quantities)
+    if asks and (statement.subsets or not isinstance(statement.family, FamilyDefinition)):
+        raise Rejected(f"{name} has no proof by the rules on sets, and no law speaks of it")
     covered = any_of(all_equal(map(Name, x.fixed), x.fixed.values()) for x in cases)
     whole.known.require(covered, f"{name} may have a case without a proof")
     return tuple(step for case in cases for step in _check_case(whole, case, certificate.laws))

@@ -1,4 +1,4 @@
-"""A bound spells out its own event: the arguments of C and H name the objects in train and in test."""
+"""A bound spells out its own event: the arguments of C and H name the objects on each side."""
 
 from collections.abc import Iterator
 from contextlib import suppress

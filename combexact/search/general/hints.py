@@ -126,6 +126,11 @@ class Hints:
             self._both_ways(fold)
             for place in places:
                 self._both_ways(fold, place)
+            if self.is_thorough and sort == OBJECT:
+                y = new_variable(OBJECT, self.goal, fold, self.index)
+                self.found.append(
+                    OneTerm(replace(fold, term=Neg(fold.term)), Name(y), each={y: OBJECT})
+                )
             self._nested(fold, {})
         elif sort == INTEGER and fold.kind != "Product" and not is_bit(fold):
             self.found += [OneTerm(fold, place) for place in places]

@@ -107,6 +107,8 @@ def _is_idle(fact: Fact, named: frozenset[str]) -> bool:
 
 def solved_somehow(goal: Goal) -> Reasoning:
     with suppress(Open):
+        return first_closing(goal, BARE)
+    with suppress(Open):
         return solved(goal)
     return solved(goal, is_thorough=True)
 
@@ -154,21 +156,27 @@ def _thresholds(form: Polynomial, goal: Goal) -> Iterator[Node]:
         yield from map(formula_of, either)
 
 
-def by_numbers(goal: Goal, with_formulas: bool = True) -> Reasoning:
+def by_numbers(goal: Goal) -> Reasoning:
     """Forget what the quantities are, but for their bounds and the hypotheses."""
     draft, names = Draft(goal), dict[Node, Name]()
     formula = _generalized(normalized(goal.formula), names, goal)
+    for scheme, instance in earlier_steps(goal):
+        with suppress(Open):
+            tries = (replace(x, steps=(scheme,)) for x in (BARE, Reasoning()))
+            draft.add(
+                Lemma(instance, first_closing(goal.stating(instance), *tries, steps=_STEPS // 5))
+            )
     for atom in names:
         for options in _BOUNDS:
             for claim in (filled(text, x=atom) for text in options):
                 with suppress(Open):
-                    own = goal.stating(claim)
+                    own = draft.goal.stating(claim)
                     hinted = Reasoning(terms=Hints(own, is_thorough=False).terms())
                     draft.add(Lemma(claim, first_closing(own, hinted, steps=_STEPS // 10)))
                     break
     with suppress(Open):
         return draft.closed(NONLINEAR)
-    if not (with_formulas and any(isinstance(x, Fold | Pow | Call) for x in walk(formula))):
+    if not any(isinstance(x, Fold | Pow | Call) for x in walk(formula)):
         raise Open(goal)
     given, atoms = [*map(filled, ("1 <= l < L", "k == L - l"))], len(names)
     for link in conjuncts(*map(normalized, draft.goal.given)):

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 
 from combexact.algebra.polynomials import Polynomial
 from combexact.errors import Rejected
-from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OUTCOME
+from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
 from combexact.kernel.general.normal import formula_of, is_bit, normalized
 from combexact.kernel.general.rules import (
     Earlier,
@@ -41,7 +41,7 @@ from combexact.search.general.sums import (
     sort_of,
     sums_in,
 )
-from combexact.syntax.building import ONE, TRUE, ZERO, equal, filled, replaced
+from combexact.syntax.building import ONE, TRUE, ZERO, equal, filled, replaced, times
 from combexact.syntax.tree import (
     Bracket,
     Compare,
@@ -132,6 +132,8 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
     if steps:
         yield partial(first_closing, goal, replace(BARE, steps=tuple(x for x, _ in steps)))
     yield from _by_pigeonhole(goal, polynomial)
+    if means and free_names(goal.formula) & {x for x, sort in goal.variables if sort == OUTCOME}:
+        yield from _by_witnesses(goal, polynomial, relation, depth, is_thorough=False)
     if means and has_counts(formula_of(polynomial)):
         yield partial(_by_means, goal, depth)
     elif means:
@@ -188,7 +190,7 @@ def _by_witnesses(
 ) -> Iterator[Tactic]:
     """A lone sum is at least its term for the chosen algorithm, or has no other term."""
     sums = [x for x in polynomial.atoms if isinstance(x, Fold) and x.kind == "Sum"]
-    sums = [x for x in sums if sort_of(x, goal.world) in (ALGORITHM, INTEGER)]
+    sums = [x for x in sums if sort_of(x, goal.world) != OBJECT]
     for fold in sums[: len(sums) == 1]:
         slope = polynomial.apart(fold)[0]
         if relation == "==" or all(c > 0 for c in slope.terms.values()):
@@ -199,23 +201,19 @@ def _by_witnesses(
 
 def _by_witness(goal: Goal, fold: Fold, place: Node, depth: int) -> Reasoning:
     (polynomial, relation), draft = difference(goal.formula), Draft(goal)
-    sort, term, is_equation = sort_of(fold, goal.world), at(fold, place), relation == "=="
-    rest = Compare((replaced(formula_of(polynomial), fold, term), ZERO), (relation,))
-    _show(draft, rest, depth)
+    sort, is_equation = sort_of(fold, goal.world), relation == "=="
     index = Name(new_variable(sort, goal, goal.formula))
-    given = [filled("a != b", a=index, b=place)] * is_equation
-    given += [Compare((fold.low, index, fold.high), ("<=", "<="))] * (sort == INTEGER)
-    sign = "==" if is_equation else ">="
+    inside = [Compare((fold.low, index, fold.high), ("<=", "<="))] * (sort == INTEGER)
+    term = times(*(Bracket(substitute(x, {index.name: place})) for x in inside), at(fold, place))
+    _show(draft, Compare((replaced(formula_of(polynomial), fold, term), ZERO), (relation,)), depth)
+    sign, others = "==" if is_equation else ">=", [filled("a != b", a=index, b=place)] * is_equation
     if is_equation or not all(map(is_bit, factors(fold.term))):
-        _show(draft, Compare((at(fold, index), ZERO), (sign,)), depth, *given, **{index.name: sort})
-    both = (OneTerm(fold, place), OneTerm(replace(fold, term=Neg(fold.term)), place))
+        claim = Compare((at(fold, index), ZERO), (sign,))
+        _show(draft, claim, depth, *others, *inside, **{index.name: sort})
+    ways = [fold, replace(fold, term=Neg(fold.term))][: 1 + is_equation]
+    hints = tuple(OneTerm(way, x) for way in ways for x in [place, *[None] * len(inside)])
     claim = Compare((fold, term), (sign,))
-    draft.add(
-        Lemma(
-            claim,
-            first_closing(draft.goal.stating(claim), replace(BARE, terms=both[: 1 + is_equation])),
-        )
-    )
+    draft.add(Lemma(claim, first_closing(draft.goal.stating(claim), replace(BARE, terms=hints))))
     return draft.closed()
 
 

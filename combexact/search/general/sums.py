@@ -81,7 +81,7 @@ def sums_in(polynomial: Polynomial) -> Iterator[Fold]:
 
 
 def as_one_sum(polynomial: Polynomial, like: Fold, goal: Goal) -> tuple[Node, Fold] | None:
-    """A scale, and a sum with these limits. A constant is shared out among the members of a sort."""
+    """A scale, and a sum with these limits. The members of a sort share a constant."""
     sort = sort_of(like, goal.world)
     index, terms = Name(new_variable(sort, goal, formula_of(polynomial))), []
     for atoms, c in polynomial.terms.items():

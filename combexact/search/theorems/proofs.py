@@ -25,7 +25,7 @@ from combexact.syntax.tree import Compare, Name, Node, Not, free_names
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS
 from combexact.theory.signatures import DEFINED
-from combexact.theory.statement import NUMBERS_ALONE, Statement
+from combexact.theory.statement import Statement
 
 _MOST_CASES, _SAMPLES = 6, 10
 _find_proof = lru_cache(maxsize=64)(find_proof)
@@ -93,12 +93,9 @@ class _Search:
 
 
 def _has_laws(statement: Statement) -> bool:
-    is_known = (
-        isinstance(statement.family, FamilyDefinition)
-        or statement.family.name == NUMBERS_ALONE.name
-    )
     asked = free_names(statement.formula) & {*statement.quantities}
-    return is_known and not statement.subsets and asked <= {*OF_A_LAW, "n", "algorithms"}
+    is_family = isinstance(statement.family, FamilyDefinition) and not statement.subsets
+    return not asked or (is_family and asked <= {*OF_A_LAW, "n", "algorithms"})
 
 
 def _by_sets(statement: Statement, methods: tuple[str, ...], earlier: Sequence[Statement]) -> Data:
