@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from combexact.errors import Rejected
 from combexact.kernel.certificate import Data, decode
-from combexact.kernel.general.definitions import INTEGER, OUTCOME, REAL
+from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME, REAL
 from combexact.kernel.general.logic import Fact
+from combexact.kernel.general.normal import normalized
 from combexact.kernel.general.rules import Goal, Reasoning, check_reasoning, premises
 from combexact.kernel.general.values import has_value
 from combexact.kernel.general.world import World, X, own_name
 from combexact.kernel.proof import Step
 from combexact.syntax.building import all_of, filled
-from combexact.syntax.tree import Node, conjuncts, free_names
+from combexact.syntax.tree import Name, Node, conjuncts, free_names
 from combexact.theory.statement import Statement
 
 _SUBSET = "Max(in_subset(a, p), (a, 0, algorithms - 1)) == 1"
@@ -27,12 +28,27 @@ def goal_of(statement: Statement, methods: tuple[str, ...], earlier: Sequence[St
         raise Rejected("the rules on sets need a split")
     world = World.of(statement, methods)
     formula, given = world.translated(statement.formula, statement), premises(statement, world)
-    variables = {own_name(name): INTEGER for name in (*statement.parameters, *statement.indices)}
+    variables = {own_name(name): INTEGER for name in statement.parameters}
+    variables |= index_sorts(statement, world)
     variables |= {X.name: OUTCOME} if X.name in free_names(all_of([formula, given])) else {}
     known = has_value(formula, world, frozenset(variables.items()))
     facts = (Fact(world.unfolded(x)) for x in conjuncts(given, *_of_the_sets(world)))
     whole = world.unfolded(all_of([known, formula]))
     return Goal(whole, (*facts,), (*variables.items(), ("eps", REAL)), world, (*earlier,))
+
+
+def index_sorts(statement: Statement, world: World) -> dict[str, str]:
+    """An index is an algorithm or an object if the hypotheses say that it has such a number."""
+    stated = {*map(normalized, conjuncts(premises(statement, world)))}
+
+    def sort_of(index: Name) -> str:
+        for sort in (ALGORITHM, OBJECT):
+            limits = filled("i >= 0 and i < n", i=index, n=world.sizes[sort])
+            if stated.issuperset(map(normalized, conjuncts(limits))):
+                return sort
+        return INTEGER
+
+    return {name: sort_of(Name(name)) for name in map(own_name, statement.indices)}
 
 
 def _of_the_sets(world: World) -> Iterator[Node]:

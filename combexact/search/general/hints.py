@@ -1,12 +1,10 @@
-"""The facts about sums, and the earlier steps, that z3 is likely to need for a goal."""
+"""The facts about sums that z3 is likely to need for a goal."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, product
+from itertools import product
 
 from combexact.algebra.polynomials import Polynomial
-from combexact.errors import Rejected
 from combexact.kernel.general.definitions import (
     ALGORITHM,
     INTEGER,
@@ -16,8 +14,8 @@ from combexact.kernel.general.definitions import (
     SORT_OF_LETTER,
 )
 from combexact.kernel.general.normal import is_bit, is_whole, normal, normalized
-from combexact.kernel.general.rules import Earlier, Goal, OneTerm, applies
-from combexact.kernel.general.world import CHOICES, X, own_name
+from combexact.kernel.general.rules import Goal, OneTerm
+from combexact.kernel.general.world import CHOICES
 from combexact.search.general.sums import (
     at,
     factors,
@@ -28,22 +26,10 @@ from combexact.search.general.sums import (
     sort_of,
     variables_of,
 )
-from combexact.syntax.building import ZERO, all_of, filled, times
-from combexact.syntax.tree import (
-    Bracket,
-    Call,
-    Compare,
-    Fold,
-    Name,
-    Neg,
-    Node,
-    free_names,
-    substitute,
-    walk,
-)
-from combexact.theory.statement import Statement
+from combexact.syntax.building import all_of, filled, times
+from combexact.syntax.tree import Bracket, Call, Compare, Fold, Name, Neg, Node, free_names, walk
 
-_MOST_REGIONS, _MOST_INSTANCES = 5, 300
+_MOST_REGIONS = 5
 
 
 def is_closed(node: Node) -> bool:
@@ -52,14 +38,16 @@ def is_closed(node: Node) -> bool:
 
 def members_in(goal: Goal, node: Node, sort: str) -> list[Node]:
     """The algorithms, objects or outcomes that the formula names, outside any sum over them."""
-    found = variables_of(goal, sort)
+    found = [*variables_of(goal, sort), *arguments_in(node, sort)]
+    return [x for x in dict.fromkeys(found) if is_closed(x)]
+
+
+def arguments_in(node: Node, sort: str) -> Iterator[Node]:
     for call in (x for x in walk(node) if isinstance(x, Call)):
         letters = PRIMITIVES.get(call.name, "  ")[0].strip()
-        found += [
-            x for x, y in zip(call.arguments, letters, strict=False) if SORT_OF_LETTER[y] == sort
-        ]
-        found += [call] * (call.name in CHOICES and sort == ALGORITHM)
-    return [x for x in dict.fromkeys(found) if is_closed(x)]
+        pairs = zip(call.arguments, letters, strict=False)
+        yield from (x for x, letter in pairs if SORT_OF_LETTER[letter] == sort)
+        yield from [call] * (call.name in CHOICES and sort == ALGORITHM)
 
 
 class Hints:
@@ -163,6 +151,7 @@ class Hints:
         elif sort == OUTCOME:
             found += variables_of(self.goal, OUTCOME)
         elif sort == INTEGER:
+            found += variables_of(self.goal, INTEGER) * (fold.kind != "Sum")
             parts = (x for x in walk(fold.high) if isinstance(x, Call) and x.name == "parts")
             found += [Call("part", (a, *x.arguments)) for x in parts for a in algorithms]
             found += [
@@ -180,46 +169,3 @@ class Hints:
                     for one, other in ((left, right), (right, left)):
                         if one == Name(fold.index) and is_closed(other) and is_whole(other):
                             yield other
-
-
-def earlier_steps(goal: Goal) -> Iterator[tuple[Earlier, Node]]:
-    """Each step at those values at which it shares a part with the goal, the latest first."""
-    formula = normalized(goal.formula)
-    wanted = _landmarks(formula)
-    arguments = (
-        x for call in outside_folds(formula) if isinstance(call, Call) for x in call.arguments
-    )
-    counts = (x for x in walk(formula) if isinstance(x, Fold) and not is_bit(x))
-    pool: list[Node] = [Name(name) for name, sort in reversed(goal.variables) if sort != OUTCOME]
-    pool += [*members_in(goal, formula, ALGORITHM), *counts, *arguments, ZERO]
-    pool = [x for x in dict.fromkeys(pool) if is_closed(x) and _is_number(x)]
-    for number, step in reversed([*enumerate(goal.earlier, 1)]):
-        if applies(step, goal.world):
-            yield from _instances(goal, number, step, pool, wanted)
-
-
-def _is_number(node: Node) -> bool:
-    return getattr(node, "name", "") != "those" and is_whole(node)
-
-
-def _landmarks(formula: Node) -> set[Node]:
-    return {x for x in outside_folds(formula) if isinstance(x, Fold | Call)}
-
-
-def _instances(
-    goal: Goal, number: int, step: Statement, pool: Sequence[Node], wanted: set[Node]
-) -> Iterator[tuple[Earlier, Node]]:
-    names = [own_name(name) for name in step.indices]
-    choices = [pool] * len(names)
-    with suppress(Rejected):
-        formula = goal.world.unfolded(goal.world.translated(step.formula, step))
-        if X.name in free_names(formula):
-            names, choices = [*names, X.name], [*choices, variables_of(goal, OUTCOME)]
-        found = []
-        for values in islice(product(*choices), _MOST_INSTANCES):
-            given = dict(zip(names, values, strict=True))
-            instance = normalized(substitute(formula, given))
-            if shared := len(_landmarks(instance) & wanted):
-                found.append((shared, Earlier(number, given), instance))
-        most = max((shared for shared, *_ in found), default=0)
-        yield from ((scheme, instance) for shared, scheme, instance in found if shared == most)

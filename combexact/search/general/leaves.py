@@ -15,7 +15,8 @@ from combexact.kernel.general.normal import formula_of, is_bit, is_whole, normal
 from combexact.kernel.general.rules import AboutNumbers, Goal, Lemma, Reasoning
 from combexact.kernel.general.world import CHOICES
 from combexact.kernel.identities.proposition import Proposition
-from combexact.search.general.hints import Hints, earlier_steps, is_closed
+from combexact.search.general.citing import citations, universal_steps
+from combexact.search.general.hints import Hints, is_closed
 from combexact.search.general.sums import is_sum, new_variable, variables_of
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Stuck
@@ -94,7 +95,7 @@ def solved(goal: Goal, is_thorough: bool = False) -> Reasoning:
     draft, terms = Draft(goal), Hints(lean, is_thorough).terms()
     for lemma in _bridges(lean):
         draft.add(lemma)
-    steps = tuple(scheme for scheme, _ in earlier_steps(goal)) if is_thorough else ()
+    steps = (*(x.scheme for x in citations(goal)), *universal_steps(goal)) if is_thorough else ()
     return draft.closed(Reasoning(terms=terms, steps=steps, without=frozenset(idle)))
 
 
@@ -160,14 +161,14 @@ def by_numbers(goal: Goal) -> Reasoning:
     """Forget what the quantities are, but for their bounds and the hypotheses."""
     draft, names = Draft(goal), dict[Node, Name]()
     formula = _generalized(normalized(goal.formula), names, goal)
-    for scheme, instance in earlier_steps(goal):
+    for scheme, instance in citations(goal):
         with suppress(Open):
             tries = (replace(x, steps=(scheme,)) for x in (BARE, Reasoning()))
             draft.add(
                 Lemma(instance, first_closing(goal.stating(instance), *tries, steps=_STEPS // 5))
             )
     for atom in names:
-        for options in _BOUNDS:
+        for options in _BOUNDS[: 0 if is_bit(atom) else None]:
             for claim in (filled(text, x=atom) for text in options):
                 with suppress(Open):
                     own = draft.goal.stating(claim)

@@ -1,16 +1,19 @@
 """The search for a proof about any matrix: backward chaining over a few tactics."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from gmpy2 import mpq
 
 from combexact.algebra.polynomials import Polynomial
 from combexact.errors import Rejected
 from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
-from combexact.kernel.general.normal import formula_of, is_bit, normalized
+from combexact.kernel.general.logic import Fact
+from combexact.kernel.general.normal import formula_of, is_bit, is_size, normalized
 from combexact.kernel.general.rules import (
     Earlier,
     Goal,
@@ -20,10 +23,12 @@ from combexact.kernel.general.rules import (
     Reasoning,
     Termwise,
 )
+from combexact.search.general.citing import Citation, citations
 from combexact.search.general.events import has_counts, with_means
-from combexact.search.general.hints import Hints, earlier_steps
+from combexact.search.general.hints import Hints
 from combexact.search.general.leaves import (
     BARE,
+    NONLINEAR,
     Draft,
     Open,
     by_numbers,
@@ -31,6 +36,7 @@ from combexact.search.general.leaves import (
     solved,
     solved_somehow,
 )
+from combexact.search.general.models import is_false
 from combexact.search.general.sums import (
     as_one_sum,
     at,
@@ -38,10 +44,12 @@ from combexact.search.general.sums import (
     factors,
     is_sum,
     new_variable,
+    outside_folds,
     sort_of,
     sums_in,
 )
-from combexact.syntax.building import ONE, TRUE, ZERO, equal, filled, replaced, times
+from combexact.syntax.building import ONE, TRUE, ZERO, equal, filled, number, replaced, times
+from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Bracket,
     Compare,
@@ -59,7 +67,7 @@ from combexact.syntax.tree import (
 )
 
 # How many earlier steps one comparison may be rewritten with.
-_DEPTH = 2
+_DEPTH = 4
 Tactic = Callable[[], Reasoning]
 
 
@@ -73,6 +81,8 @@ def find_reasoning(goal: Goal, depth: int = _DEPTH) -> Reasoning:
             _show(draft, part, depth)
         return draft.ended(Reasoning())
     deepest = Open(goal)
+    if is_false(goal):
+        raise Rejected("it fails in a small model")
     for tactic in _tactics(goal, depth):
         try:
             return tactic()
@@ -126,11 +136,19 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
     (polynomial, relation), world = difference(goal.formula), goal.world
     sums = {(x.low, x.high): x for x in sums_in(polynomial)}.values()
     means = [x for x in sums if sort_of(x, world) == OUTCOME]
-    steps = [*earlier_steps(goal)]
+    steps = [*citations(goal)]
     if not polynomial.terms:
         yield partial(first_closing, goal, BARE)
     if steps:
-        yield partial(first_closing, goal, replace(BARE, steps=tuple(x for x, _ in steps)))
+        yield partial(first_closing, goal, replace(BARE, steps=tuple(x.scheme for x in steps)))
+    if depth:
+        yield from _by_steps(goal, steps, depth - 1)
+    for like in (x for x in sums if x not in means and _is_shared(polynomial, x, goal)):
+        with suppress(Open, Rejected):
+            if goal.earlier and any(citations(_sum_rule(goal, like).goal_left(goal))):
+                yield partial(_termwise, goal, like, depth)
+    if _is_about_numbers(formula_of(polynomial), goal):
+        yield partial(by_numbers, goal)
     yield from _by_pigeonhole(goal, polynomial)
     if means and free_names(goal.formula) & {x for x, sort in goal.variables if sort == OUTCOME}:
         yield from _by_witnesses(goal, polynomial, relation, depth, is_thorough=False)
@@ -151,12 +169,8 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
     if not means and has_counts(formula_of(polynomial)):
         yield partial(_by_means, goal, depth)
     yield partial(by_numbers, goal)
-    for scheme, instance in steps if depth else ():
-        for link in conjuncts(instance):
-            if rest := _rest(polynomial, relation, link):
-                yield partial(_by_step, goal, scheme, link, rest, depth - 1)
     if relation == "==" and depth:
-        yield partial(_both_ways, goal, depth - 1)
+        yield partial(_both_ways, goal, 0)
 
 
 def _is_shared(polynomial: Polynomial, like: Fold, goal: Goal) -> bool:
@@ -168,10 +182,22 @@ def _is_shared(polynomial: Polynomial, like: Fold, goal: Goal) -> bool:
     return not any("train" in x.names or [*sums_in(x)] for x in others)
 
 
-def _termwise(goal: Goal, like: Fold, depth: int) -> Reasoning:
+def _is_about_numbers(formula: Node, goal: Goal) -> bool:
+    """Whether it has a binomial, and no sum over algorithms, objects or splits has one within."""
+    folds = [x for x in outside_folds(formula) if isinstance(x, Fold)]
+    inside = (x for x in folds if sort_of(x, goal.world) != INTEGER)
+    has_binomials = has_counts(formula) and not any(map(has_counts, inside))
+    return has_binomials and "train" not in free_names(formula)
+
+
+def _sum_rule(goal: Goal, like: Fold) -> Termwise:
     if not (found := as_one_sum(difference(goal.formula)[0], like, goal)):
         raise Open(goal)
-    rule = Termwise(found[1], Reasoning(), found[0])
+    return Termwise(found[1], Reasoning(), found[0])
+
+
+def _termwise(goal: Goal, like: Fold, depth: int) -> Reasoning:
+    rule = _sum_rule(goal, like)
     return Reasoning(termwise=replace(rule, proof=find_reasoning(rule.goal_left(goal), depth)))
 
 
@@ -189,9 +215,10 @@ def _by_witnesses(
     goal: Goal, polynomial: Polynomial, relation: str, depth: int, is_thorough: bool
 ) -> Iterator[Tactic]:
     """A lone sum is at least its term for the chosen algorithm, or has no other term."""
-    sums = [x for x in polynomial.atoms if isinstance(x, Fold) and x.kind == "Sum"]
-    sums = [x for x in sums if sort_of(x, goal.world) != OBJECT]
-    for fold in sums[: len(sums) == 1]:
+    folds = [*dict.fromkeys(x for x in polynomial.atoms if isinstance(x, Fold))]
+    sums = [x for x in folds if x.kind == "Sum" and sort_of(x, goal.world) != OBJECT]
+    largest = [x for x in folds if x.kind == "Max" and not is_bit(x) and relation != "=="]
+    for fold in sums[: len(sums) == 1] + [x for x in largest if "provided" not in free_names(x)]:
         slope = polynomial.apart(fold)[0]
         if relation == "==" or all(c > 0 for c in slope.terms.values()):
             usual, every = (Hints(goal, x).places(fold) for x in (False, is_thorough))
@@ -207,13 +234,14 @@ def _by_witness(goal: Goal, fold: Fold, place: Node, depth: int) -> Reasoning:
     term = times(*(Bracket(substitute(x, {index.name: place})) for x in inside), at(fold, place))
     _show(draft, Compare((replaced(formula_of(polynomial), fold, term), ZERO), (relation,)), depth)
     sign, others = "==" if is_equation else ">=", [filled("a != b", a=index, b=place)] * is_equation
-    if is_equation or not all(map(is_bit, factors(fold.term))):
+    if fold.kind == "Sum" and (is_equation or not all(map(is_bit, factors(fold.term)))):
         claim = Compare((at(fold, index), ZERO), (sign,))
         _show(draft, claim, depth, *others, *inside, **{index.name: sort})
     ways = [fold, replace(fold, term=Neg(fold.term))][: 1 + is_equation]
     hints = tuple(OneTerm(way, x) for way in ways for x in [place, *[None] * len(inside)])
     claim = Compare((fold, term), (sign,))
-    draft.add(Lemma(claim, first_closing(draft.goal.stating(claim), replace(BARE, terms=hints))))
+    tries = (replace(x, terms=hints) for x in (BARE, Reasoning()))
+    draft.add(Lemma(claim, first_closing(draft.goal.stating(claim), *tries)))
     return draft.closed()
 
 
@@ -239,7 +267,7 @@ def _by_factors(goal: Goal, polynomial: Polynomial, relation: str) -> Iterator[T
 def _of_extremes(goal: Goal, polynomial: Polynomial, relation: str, depth: int) -> Iterator[Tactic]:
     """A Max on the smaller side is bounded term by term, and so is a Min on the larger."""
     for atoms, c in polynomial.terms.items() if relation != "==" else ():
-        for fold in (x for x in atoms if isinstance(x, Fold) and not is_bit(x)):
+        for fold in (x for x in atoms if isinstance(x, Fold)):
             if fold.kind == ("Min" if c > 0 else "Max") and "provided" not in free_names(fold):
                 own = Polynomial({atoms: c})
                 term = replaced(formula_of(own), fold, at(fold, Name("#each")))
@@ -259,30 +287,41 @@ def _by_pigeonhole(goal: Goal, polynomial: Polynomial) -> Iterator[Tactic]:
             yield partial(first_closing, goal, Reasoning(pigeonholes=(scheme,)))
 
 
-def _rest(polynomial: Polynomial, relation: str, link: Node) -> Node | None:
-    """What is left to show once a multiple of the link has removed one of the sums."""
+def _by_steps(goal: Goal, steps: list[Citation], depth: int) -> Iterator[Tactic]:
+    """Rewriting with a step or a hypothesis, so that the shortest goal is left."""
+    (polynomial, relation), known = difference(goal.formula), [*map(normalized, goal.given)]
+    links = [(x.scheme, link) for x in steps for link in conjuncts(x.instance) if link not in known]
+    ways = [(*x, rest) for x in links for rest in _rests(polynomial, relation, x[1])]
+    for scheme, link, rest in sorted(ways, key=lambda way: len(to_text(way[2]))):
+        yield partial(_by_step, goal, scheme, link, rest, depth)
+
+
+def _rests(polynomial: Polynomial, relation: str, link: Node) -> Iterator[Node]:
+    """What is left to show once a multiple of the link has removed one of the terms."""
     with suppress(Rejected):
         known, sign = difference(link)
-        for atoms, c in known.terms.items():
-            if atoms in polynomial.terms and any(isinstance(x, Fold) for x in atoms):
-                ratio = mpq(polynomial.terms[atoms]) / c
-                if sign == "==" or (ratio > 0 and relation != "=="):
-                    return Compare((formula_of(polynomial - known * ratio), ZERO), (relation,))
-    return None
+        for (atoms, c), (own, d) in product(known.terms.items(), polynomial.terms.items()):
+            others = [*(Counter(own) - Counter(atoms)).elements()]
+            if len(others) + len(atoms) == len(own) and not all(map(is_size, atoms)):
+                factor = times(number(mpq(d) / c), *others)
+                is_kept = relation != "==" and d * c > 0
+                rest = normalized(
+                    filled("p - f*q", p=formula_of(polynomial), f=factor, q=formula_of(known))
+                )
+                if sign == "==" or is_kept:
+                    yield Compare((rest, ZERO), (">=" if sign == relation == ">" else relation,))
+                    return
 
 
 def _by_step(goal: Goal, scheme: Earlier, link: Node, rest: Node, depth: int) -> Reasoning:
     draft = Draft(goal)
-    draft.add(
-        Lemma(
-            link,
-            first_closing(
-                goal.stating(link), *(replace(x, steps=(scheme,)) for x in (BARE, Reasoning()))
-            ),
-        )
-    )
-    draft.add(Lemma(rest, find_reasoning(goal.stating(rest), depth)))
-    return draft.closed()
+    if is_false(goal.stating(rest)):
+        raise Open(goal)
+    tries = (replace(x, steps=(scheme,)) for x in (BARE, Reasoning()))
+    draft.add(Lemma(link, first_closing(goal.stating(link), *tries)))
+    closing = first_closing(draft.goal.assuming(Fact(rest)), BARE, NONLINEAR, Reasoning())
+    _show(draft, rest, depth)
+    return draft.ended(closing)
 
 
 def _both_ways(goal: Goal, depth: int) -> Reasoning:

@@ -1,0 +1,100 @@
+"""The earlier steps that bear on a goal, found by matching the arguments of their functions."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice, product
+from typing import NamedTuple
+
+from combexact.errors import Rejected
+from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
+from combexact.kernel.general.normal import formula_of, is_whole, normal, normalized
+from combexact.kernel.general.rules import Earlier, Goal, applies
+from combexact.kernel.general.world import X, own_name
+from combexact.search.general.hints import arguments_in, is_closed, members_in
+from combexact.search.general.sums import new_variable, outside_folds, variables_of
+from combexact.syntax.building import ONE, ZERO, filled
+from combexact.syntax.text import to_text
+from combexact.syntax.tree import Call, Fold, Name, Node, free_names, substitute, walk
+
+_MOST_INSTANCES = 60
+_SPLITS = filled("C(L, l)")
+
+
+class Citation(NamedTuple):
+    scheme: Earlier
+    instance: Node
+
+
+class _Template(NamedTuple):
+    """A step's formula, with the sorts of its indices as it uses them."""
+
+    step: int
+    formula: Node
+    sorts: dict[str, str]
+
+
+def citations(goal: Goal) -> Iterator[Citation]:
+    """Each step at those values at which it shares most parts with the goal, the latest first."""
+    formula = normalized(goal.formula)
+    wanted = _landmarks(formula)
+    for template in _templates(goal):
+        own, found = _landmarks(template.formula), []
+        choices = [_candidates(name, template, formula, goal) for name in template.sorts]
+        for choice in islice(product(*choices), _MOST_INSTANCES):
+            values = dict(zip(template.sorts, choice, strict=True))
+            shared = [x for x in own if normalized(substitute(x, values)) in wanted]
+            if shared and {X.name}.union(*map(free_names, shared)) >= values.keys():
+                found.append((len(shared), values))
+        most = max((shared for shared, _ in found), default=0)
+        for values in (values for shared, values in found if shared == most):
+            instance = normalized(substitute(template.formula, values))
+            yield Citation(Earlier(template.step, values), instance)
+
+
+def universal_steps(goal: Goal) -> Iterator[Earlier]:
+    """Those about algorithms and objects, for z3 to put values into."""
+    for step, formula, sorts in _templates(goal):
+        if sorts and {*sorts.values()} <= {ALGORITHM, OBJECT}:
+            each: dict[str, str] = {}
+            for sort in sorts.values():
+                each[new_variable(sort, goal, formula, *map(Name, each))] = sort
+            yield Earlier(step, dict(zip(sorts, map(Name, each), strict=True)), each=each)
+
+
+def _templates(goal: Goal) -> Iterator[_Template]:
+    world = goal.world
+    for number, step in reversed([*enumerate(goal.earlier, 1)]):
+        with suppress(Rejected):
+            if applies(step, world):
+                formula = normalized(world.unfolded(world.translated(step.formula, step)))
+                used = {
+                    x: sort for sort in (ALGORITHM, OBJECT) for x in arguments_in(formula, sort)
+                }
+                sorts = {x: used.get(Name(x), INTEGER) for x in map(own_name, step.indices)}
+                sorts |= {X.name: OUTCOME} if X.name in free_names(formula) else {}
+                yield _Template(number, formula, sorts)
+
+
+def _landmarks(formula: Node) -> set[Node]:
+    parts = (x for x in outside_folds(formula) if isinstance(x, Fold | Call))
+    return {x for x in parts if x != _SPLITS and not _is_whole_family(x)}
+
+
+def _is_whole_family(node: Node) -> bool:
+    return getattr(node, "name", "") == "those" or getattr(node, "term", ZERO) == ONE
+
+
+def _candidates(name: str, template: _Template, formula: Node, goal: Goal) -> list[Node]:
+    if (sort := template.sorts[name]) != INTEGER:
+        return members_in(goal, formula, sort)
+    found = variables_of(goal, INTEGER)
+    calls = ({x for x in walk(tree) if isinstance(x, Call)} for tree in (template.formula, formula))
+    for own, other in product(*calls):
+        pairs = zip(own.arguments, other.arguments, strict=False) if own.name == other.name else ()
+        for pattern, value in pairs:
+            rest = normal(pattern).apart(Name(name))[1]
+            slope = normal(pattern).slope(name)
+            if slope in (1, -1) and rest.names.isdisjoint(template.sorts):
+                found.append(formula_of((normal(value) - rest) * slope))
+    usable = sorted({x for x in found if is_closed(x) and is_whole(x)}, key=to_text)
+    return [*dict.fromkeys([*usable, ZERO, ONE])]
