@@ -7,9 +7,9 @@ from typing import Any
 from combexact.catalog.universes.universe import Universe
 from combexact.formulas.evaluate import evaluate
 from combexact.model.family import Family, completed
+from combexact.sampling.ranges import Limits, Ranges
 from combexact.syntax.tree import Node
 from combexact.theory.family import FamilyDefinition
-from combexact.verification.ranges import Limits, Ranges
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def cases(
 ) -> Iterator[Case]:
     """Those with L objects, for the values of the `free` parameters that `given` allows."""
     sizes = {"l": (1, L - 1), "k": (1, L - 1)}
-    ranges = Ranges(free, given, sizes, signed=())
+    ranges = Ranges(free, given, sizes)
     for found in ranges.every({"L": L}, limits or Limits()):
         values = {"L": L, **found}
         if isinstance(family, Universe):

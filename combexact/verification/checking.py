@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from combexact.catalog.claims import Part
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.model.family import Family
+from combexact.sampling.ranges import Limits
 from combexact.verification.cases import Case
 from combexact.verification.observation import Observation, by_enumeration
 from combexact.verification.points import Point, Prepared, Values, lookup, prepared
-from combexact.verification.ranges import Limits
 from combexact.verification.thresholds import Outcome
 from combexact.verification.verdict import point_text
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum
-from itertools import chain, islice, product, zip_longest
+from itertools import islice, product
 from math import isqrt
 from random import Random
 from typing import NamedTuple
 
-from combexact.algebra.intervals import may_hold
+from combexact.algebra.intervals import Intervals, may_hold
 from combexact.catalog.claims import Part
 from combexact.formulas.parse import parse
+from combexact.sampling import boundaries
+from combexact.sampling.ranges import Ranges, is_bounded
+from combexact.sampling.sampler import drawn
 from combexact.syntax.tree import Node, free_names, substitute
-from combexact.verification import aims
 from combexact.verification.points import Values, prepared
-from combexact.verification.ranges import Ranges, is_bounded, narrowed
 from combexact.verification.work import Meter
 
 _K = {"k": parse("L - l")}
@@ -63,16 +64,16 @@ class Drawing:
         definition = [getattr(part.family, key, None) for key in ("error", "where", "algorithms")]
         relation = ready.relation.tree
         trees = [relation, *given, *(x for x in definition if isinstance(x, Node))]
-        self.cutoffs = aims.cutoffs(relation)
-        self.constants = aims.constants(trees)
+        self.cutoffs = boundaries.cutoffs(relation)
+        self.constants = boundaries.constants(trees)
         self._bounded = {x for x in self.names if is_bounded(x, self._given, self.names)}
-        self._rooms: dict[tuple[Node, int], dict[str, range] | None] = {}
+        self._rooms: dict[tuple[Node, int], Intervals | None] = {}
         named = ["L", *self.names, *["k"] * part.statement.uses_split, *self._each]
-        self.needs = [x for x in aims.turns([relation], named) if aims.constants([x])]
-        self.needs += [aims.above("L", x) for x in self.cutoffs[-1:]]
-        self.goals = [*aims.turns(trees, named), *aims.passing(self.constants, named)]
+        self.needs = [x for x in boundaries.turns([relation], named) if boundaries.constants([x])]
+        self.needs += [boundaries.above("L", x) for x in self.cutoffs[-1:]]
+        self.goals = [*boundaries.turns(trees, named), *boundaries.passing(self.constants, named)]
 
-    def room(self, goal: Node, L: int, meter: Meter) -> dict[str, range] | None:
+    def room(self, goal: Node, L: int, meter: Meter) -> Intervals | None:
         """Ranges that hold every way to meet the goal at this size, or None if there is no way."""
         if (goal, L) not in self._rooms:
             goal_of_l, most = substitute(goal, _K), max([L, *self.constants]) + 1
@@ -81,8 +82,8 @@ class Drawing:
             meter.spend(15)
             if may := may_hold(goal_of_l, {"L": L}, spans):
                 meter.spend(20 * L.bit_length() * len(spans) * (1 + len(self._given)))
-            given = [*self._given, goal_of_l]
-            self._rooms[goal, L] = narrowed(given, {"L": L}, spans) if may else None
+            ranges = Ranges([*spans], [*self._given, goal_of_l], spans)
+            self._rooms[goal, L] = ranges.narrowed({"L": L}) if may else None
         return self._rooms[goal, L]
 
     def point(
@@ -92,55 +93,42 @@ class Drawing:
             return None
         names = [*room] or self.names
         given = [*self._given, *([substitute(goal, _K)] if goal else [])]
-        steps = iter(range(_MOST_STEPS))
         if isinstance(style, Style):
             names = random.sample(names, len(names))
         design = dict.fromkeys(names, style) if isinstance(style, Style) else style
 
-        def picking(name: str, span: range, has_end: bool) -> Iterator[int]:
+        def aim(name: str, span: range) -> int:
             meter.spend(25 * len(given) + 5 * L.bit_length() * len(names))
-            if outer := room.get(name):
-                stop = min(span.stop, outer.stop) if has_end else outer.stop
-                span = range(max(span.start, outer.start), stop)
-            for value, _ in zip(self._near(name, span, random, design, L), steps, strict=False):
-                meter.spend(3 + 2 * len(given))
-                yield value
+            return random.choice(self._targets(name, span, random, design, L))
 
-        if (found := next(Ranges(names, given, {}, ()).some({"L": L}, picking), None)) is None:
+        tries = map(meter.spend, [3 + 2 * len(given)] * _MOST_STEPS)
+        if not (found := drawn(Ranges(names, given, room), {"L": L}, L, aim, tries)):
             return None
         widths = [*_WIDTHS, L // 2, L + 1, *(x + 1 for x in self.constants if x < 999)]
         most = None if style is Style.BOLD else 5 if style is Style.MODEST else 2
         width = random.choice(widths[:most])
-        return ParameterPoint({"L": L, **found}, random.getrandbits(32), width)
+        return ParameterPoint(found, random.getrandbits(32), width)
 
     def admits(self, values: Values) -> bool:
         """Whether the hypotheses allow these values. A name that they do not bound is at most L."""
-        found = Ranges(self.names, self._given, {}, ()).some(
-            {"L": values["L"]}, lambda name, span, _: [values[name]] * (values[name] in span)
+        found = Ranges(self.names, self._given, {}).some(
+            {"L": values["L"]}, values["L"], lambda x, span, _: [values[x]] * (values[x] in span)
         )
         return next(found, None) is not None
 
-    def _near(
-        self, name: str, span: range, random: Random, design: Design, L: int
-    ) -> Iterator[int]:
-        """The whole range, starting from an extreme, a constant or a seeded value."""
-        if not span:
-            return iter(())
+    def _targets(self, name: str, span: range, random: Random, design: Design, L: int) -> list[int]:
+        """The values that the name's style aims at: extremes, constants or seeded ones."""
         low, high, style = span.start, span.stop - 1, design[name]
         if style is Style.BOLD or (style is Style.MODEST and name == "l"):
             targets = [low, low + 1, high, high, high - 1, (low + high) // 2, (low + high + 1) // 2]
             targets += [random.randint(low, high) for _ in range(4)] + [low + random.randrange(7)]
-            targets += [x + random.randrange(2) for x in self.constants if x in span][-3:]
-        elif style is Style.MODEST:
-            targets = [low + random.randrange(7)]
-        elif style in (Style.HALF, Style.SHARE):
-            targets = [L // (2 if style is Style.HALF else [*design.values()].count(style))]
-        else:
-            places = {Style.MIDDLE: (low + high) // 2, Style.MOST: high, Style.ROOT: isqrt(L)}
-            targets = [places.get(style, low + (style is Style.SECOND))]
-        target = min(max(random.choice(targets), low), high)
-        around = zip_longest(range(target, high + 1), range(target - 1, low - 1, -1))
-        return (x for x in chain.from_iterable(around) if x is not None)
+            return targets + [x + random.randrange(2) for x in self.constants if x in span][-3:]
+        if style is Style.MODEST:
+            return [low + random.randrange(7)]
+        if style in (Style.HALF, Style.SHARE):
+            return [L // (2 if style is Style.HALF else [*design.values()].count(style))]
+        places = {Style.MIDDLE: (low + high) // 2, Style.MOST: high, Style.ROOT: isqrt(L)}
+        return [places.get(style, low + (style is Style.SECOND))]
 
     def indices(self, point: ParameterPoint, name: str, span: range, _: bool) -> list[int]:
         """Values for an index: its hint, the ends of its range, the constants, and seeded ones."""

@@ -10,17 +10,15 @@ from combexact.catalog.claims import Part
 from combexact.catalog.subsets import Subset, partitions_of, subsets_of
 from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
+from combexact.sampling.ranges import Limits, Ranges, ValueOrder
 from combexact.syntax.tree import free_names
 from combexact.theory.statement import Statement
 from combexact.verification.cases import Case
 from combexact.verification.observation import Counting, Observation
-from combexact.verification.ranges import Limits, Ranges
 from combexact.verification.relation import Relation
 from combexact.verification.vacuity import vacuities
 
 Values = Mapping[str, Any]
-# Picks some values for a name from its range.
-Picking = Callable[[str, range, bool], Iterable[int]]
 
 
 class Point(NamedTuple):
@@ -57,15 +55,15 @@ class Prepared:
         self._every = lru_cache(maxsize=2**10)(self._every_index)
 
     def values(
-        self, known: Values, seen: Observation, limits: Limits, picking: Picking | None = None
+        self, known: Values, seen: Observation, limits: Limits, order: ValueOrder | None = None
     ) -> Iterable[Values]:
-        """`known` with each choice of subsets and indices, or with those that `picking` gives."""
+        """`known` with each choice of subsets and indices, or with those that `order` gives."""
         if not (self.each or self._statement.subsets):
             return (known,)
         return (
             self._with_defined({**chosen, **indices}, seen)
             for chosen in self._with_subsets(known, seen)
-            for indices in self._indices(chosen, seen, limits, picking)
+            for indices in self._indices(chosen, seen, limits, order)
         )
 
     def _with_subsets(self, known: Values, seen: Observation) -> Iterator[Values]:
@@ -87,7 +85,7 @@ class Prepared:
         return values
 
     def _indices(
-        self, known: Values, seen: Observation, limits: Limits, picking: Picking | None
+        self, known: Values, seen: Observation, limits: Limits, order: ValueOrder | None
     ) -> Iterable[Values]:
         scope, value_of = {}, lookup(known, seen)
         for name in self._needed:
@@ -95,8 +93,8 @@ class Prepared:
             with suppress(Undefined):
                 if name in known or name not in self.each:
                     scope[name] = value_of(name)
-        if picking:
-            return self._ranges(scope).some(scope, picking)
+        if order:
+            return self._ranges(scope).some(scope, scope["L"], order)
         found, met = self._every(tuple(scope.items()))
         limits.add(met)
         return found

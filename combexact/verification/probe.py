@@ -14,13 +14,13 @@ from combexact.catalog.quantity import Beyond
 from combexact.catalog.universes.universe import Universe
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.exact.rational import Exact
+from combexact.sampling.ranges import Limits
 from combexact.theory.statement import Thresholds
 from combexact.verification.cases import Case, member
 from combexact.verification.checking import Findings, observer, settings
 from combexact.verification.observation import Observation
 from combexact.verification.parameter_points import Drawing, ParameterPoint
 from combexact.verification.points import Point, Prepared, lookup, prepared
-from combexact.verification.ranges import Limits
 from combexact.verification.thresholds import Outcome, decide
 from combexact.verification.work import Meter, MeteredObservation, Spent, formula_work
 
@@ -75,13 +75,13 @@ class Prober:
         observe, random = observer(case, MeteredObservation, meter), Random(drawn and drawn.seed)
         for place, (number, part, ready) in enumerate(self.parts):
             methods = random.sample(part.methods, len(part.methods)) if drawn else part.methods
-            picking = partial(self.drawings[place].indices, drawn) if drawn else None
+            order = partial(self.drawings[place].indices, drawn) if drawn else None
             # The first parts must leave some work for the others.
             floor = meter.left * (len(self.parts) - place - 1) // len(self.parts) if drawn else 0
             for known, method in settings(part, case, sizes, methods):
                 seen = observe(known.get("l", 0), method or "pessimistic")
                 with suppress(*[Spent] * bool(drawn)):
-                    for values in ready.values(known, seen, Limits(), picking):
+                    for values in ready.values(known, seen, Limits(), order):
                         point = Point(part, case, values, method)
                         if self._is_false(number, ready, point, seen, meter, drawn):
                             return

@@ -8,15 +8,18 @@ A failure is shrunk as far as work allows.
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from heapq import merge
 from itertools import chain, count, cycle, islice, product
 from random import Random
 from typing import NamedTuple
 
 from combexact.catalog.claims import Part
+from combexact.sampling import boundaries
+from combexact.sampling.sampler import Point
+from combexact.sampling.shrinking import shrunk
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Logic, Node
-from combexact.verification import aims
 from combexact.verification.cases import cases
 from combexact.verification.checking import Findings
 from combexact.verification.parameter_points import (
@@ -28,7 +31,6 @@ from combexact.verification.parameter_points import (
     designs,
 )
 from combexact.verification.probe import OUT_OF_REACH, Prober
-from combexact.verification.shrinking import smaller
 from combexact.verification.work import Meter, Spent
 
 _EVERY_SIZE_TO = 64
@@ -39,6 +41,8 @@ _MOST_SEEDED = 700
 _BALANCED_TO = 256
 # Passing a claim's cutoffs and making a counterexample small have work of their own.
 _CUTOFFS, _SHRINKING, _CLEARING = 4_000_000, 2_000_000, 3_000_000
+# The width of a drawn subject shrinks like a parameter, under a name that no parameter can have.
+_WIDTH, _SEEDS = "#width", 8
 
 
 class Probing(NamedTuple):
@@ -97,7 +101,9 @@ class _Search:
         """First meet each need at the least cost. A cut may show only with objects to spare."""
         passed = []
         for drawing in self.drawings:
-            passing = (aims.above(name, x) for x in drawing.cutoffs[-3:] for name in self.job.free)
+            passing = (
+                boundaries.above(name, x) for x in drawing.cutoffs[-3:] for name in self.job.free
+            )
             for goal in dict.fromkeys([*drawing.needs, *passing]):
                 L, is_possible = self._first_size(drawing, goal, _CUTOFFS // 20)
                 work = self.left // (2 if goal in drawing.needs else 20)
@@ -105,7 +111,7 @@ class _Search:
                     passed.append((drawing, goal, L))
                     continue
                 # Seeded probes cover small constants, so a goal with only those may be impossible.
-                is_far = is_possible and max(aims.constants([goal])) > _EVERY_SIZE_TO
+                is_far = is_possible and max(boundaries.constants([goal])) > _EVERY_SIZE_TO
                 if goal in drawing.needs and (L or is_far):
                     self.found.missed = self.found.missed or to_text(goal)
         self.left = min(self.left, self.job.work)
@@ -131,7 +137,7 @@ class _Search:
         extremes, past = getattr(self.prober.family, "extremes", ()) or [None], self.job.size
         ladders: list[Iterator[int]] = []
         for drawing in self.drawings:
-            if L := self._first_size(drawing, aims.above("L", past), self.left // 8, past)[0]:
+            if L := self._first_size(drawing, boundaries.above("L", past), self.left // 8, past)[0]:
                 kinds = product(designs(self.job.free), extremes)
                 ladders += [self._ladder(drawing, x, extreme, L + L % 2) for x, extreme in kinds]
         deque(merge(*ladders), 0)
@@ -177,7 +183,7 @@ class _Search:
             floor = self.left - self.left // (len(ladders) - number)
             rungs = (x for x in _RUNGS if x >= self.job.size or names[1:])
             for rung, drawing in zip(rungs, cycle(self.drawings)):
-                goal = Logic("and", tuple(aims.above(name, rung) for name in names))
+                goal = Logic("and", tuple(boundaries.above(name, rung) for name in names))
                 L = self._first_size(drawing, goal, self.left - floor, rung)[0]
                 work = (self.left - floor) // 2
                 if L and not self._probe(drawing, L, style, work, goal, (1, L - 1)):
@@ -238,22 +244,32 @@ class _Search:
         if self.prober.fails_at(point, meter, sizes):
             raise _Found(point)
 
-    def _shrink(self, point: ParameterPoint | None) -> None:
-        tried, cleared = set(), 1 if self.is_drawn else self.job.size
-        while point and (failure := self.found.failure):
-            drawing = self.drawings[self.job.parts.index(failure.part)]
-            point = point._replace(values={**point.values, **failure.values})
-            candidates, point = smaller(point, drawing.names, self.is_drawn), None
-            for candidate in (x for x in candidates if x.values["L"] > cleared):
-                key = (candidate[1:], *(candidate.values[x] for x in ("L", *drawing.names)))
-                if self.left > 0 and key not in tried and drawing.admits(candidate.values):
-                    tried.add(key)
-                    meter = Meter(_SHRINKING // 8)
-                    fails = self.prober.fails_at(candidate, meter)
-                    self.left -= meter.spent + 250
-                    if fails:
-                        point = candidate
-                        break
+    def _shrink(self, start: ParameterPoint) -> None:
+        """A balanced split is kept so at first, and a subject that is drawn gets several seeds."""
+        assert self.found.failure
+        drawing = self.drawings[self.job.parts.index(self.found.failure.part)]
+        origin, cleared = dict.fromkeys(["L", *drawing.names], 0), self.job.size
+        best, seeds = start._replace(values={**start.values, **self.found.failure.values}), 1
+        if self.is_drawn:
+            origin[_WIDTH], cleared, seeds = 1, 1, 1 if start.extreme else _SEEDS
+
+        def fails(seed: int, is_balanced: bool, smaller: Point) -> bool:
+            nonlocal best
+            values = {**best.values, **smaller, **({"l": smaller["L"] // 2} if is_balanced else {})}
+            if self.left <= 0 or values["L"] <= cleared or not drawing.admits(values):
+                return False
+            point = ParameterPoint(values, seed, int(smaller.get(_WIDTH, 0)), start.extreme)
+            is_false = self.prober.fails_at(point, meter := Meter(_SHRINKING // 8))
+            self.left -= meter.spent + 250
+            if is_false and self.found.failure:
+                best = point._replace(values={**values, **self.found.failure.values})
+            return is_false
+
+        for seed, is_balanced in product(range(start.seed, start.seed + seeds), (True, False)):
+            if not is_balanced or abs(2 * best.values.get("l", 0) - best.values["L"]) <= 1:
+                names = {x: n for x, n in origin.items() if x != "l" or not is_balanced}
+                values = {x: {**best.values, _WIDTH: best.width}[x] for x in names}
+                shrunk(values, names, partial(fails, seed, is_balanced))
 
     def _climb(self) -> None:
         """Every case of one size after another, as long as the work lasts."""

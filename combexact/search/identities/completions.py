@@ -8,7 +8,7 @@ from combexact.algebra.linear import Linear, moving, region
 from combexact.algebra.projection import feasible
 from combexact.kernel.identities.rules import Bound, Rule
 from combexact.kernel.identities.terms import Term
-from combexact.search.identities.samples import Samples, total
+from combexact.search.identities.samples import Samples
 
 
 def completions(samples: Samples, sums: list[Term]) -> Iterator[Rule]:
@@ -44,5 +44,7 @@ def _ends(term: Term) -> bool:
 
 
 def _is_bound(samples: Samples, term: Term) -> bool:
-    pairs = ((samples.value(point), total([term], point)) for point in samples.points)
+    pairs = zip(
+        *(map(f, samples.points) for f in (samples.value, samples.sum_of([term]))), strict=True
+    )
     return all(x is None or bound is None or x >= bound >= 0 for x, bound in pairs)

@@ -22,11 +22,10 @@ from combexact.kernel.identities.rules import (
     subgoals,
 )
 from combexact.kernel.identities.signs import points_of
-from combexact.kernel.identities.terms import Term
 from combexact.kernel.proof import Step
 from combexact.search.identities import moves, strategy
 from combexact.search.identities.completions import completions, spreads
-from combexact.search.identities.samples import NO_VALUE, Sample, Samples, polynomial_at, summands
+from combexact.search.identities.samples import Samples, polynomial_at
 from combexact.search.identities.trials import (
     MOST_VALUES,
     inductions,
@@ -113,7 +112,7 @@ def _choices(samples: Samples) -> Iterator[tuple[Rule, int]]:
     goal = samples.goal
     if samples.contradict():
         return
-    if all(_plainly_nonnegative(term, samples.points) for term in goal.terms):
+    if not any(map(samples.has_negative_summand, goal.terms)):
         yield Signs(), 0
     if forced := _preparation(samples):
         yield forced, 0
@@ -125,12 +124,6 @@ def _choices(samples: Samples) -> Iterator[tuple[Rule, int]]:
         yield from ((rule, 0) for rule in islice(moves.antidifferences(goal, sums), 1))
     yield Cancel(), -1
     yield from ((rule, 1) for rule in chain(completions(samples, sums), _moves(samples)))
-
-
-def _plainly_nonnegative(term: Term, points: list[Sample]) -> bool:
-    with suppress(*NO_VALUE):
-        return all(x >= 0 for point in points for x in summands(term, point))
-    return True
 
 
 def _preparation(samples: Samples) -> Rule | None:

@@ -1,104 +1,97 @@
 """The values of a goal at some of its points. They steer the search, and prove nothing."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
-from itertools import islice, product
-from math import factorial, prod
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from math import prod
 from operator import mul
-from random import Random
 
 from gmpy2 import mpq
 
-from combexact.algebra.linear import INDICES, Linear, Region, region
-from combexact.algebra.projection import projected
+from combexact.algebra.linear import INDICES, Linear
 from combexact.algebra.rings import Poly
 from combexact.budget import tick
-from combexact.exact.rational import Exact
+from combexact.errors import TooLarge, Undefined
+from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
 from combexact.kernel.identities.facts import solver_for
+from combexact.kernel.identities.formulas import term_as_formula
 from combexact.kernel.identities.goals import Goal
 from combexact.kernel.identities.terms import Term
-from combexact.search.identities.points import around
+from combexact.sampling.sampler import Point, Sampler
 from combexact.search.solving import smallest
+from combexact.syntax.building import ZERO
+from combexact.syntax.tree import Bracket, Compare, Node
 from combexact.syntax.values import RELATIONS
 
 # The value of each of a space's names, with 0 for the indices.
 Sample = tuple[Exact, ...]
+# None is for a pole, and for too much work.
+Function = Callable[[Sample], Exact | None]
 
-_NEAR, _WALKED, _STEPS, _REACH = 30, 40, 500, 24
-# Along a single parameter, every point is taken up to here, and some beyond.
-_DENSE, _FAR = 40, (50, 64, 90, 128)
-_LARGEST_ARGUMENT, _LONGEST_SUM = 3000, 400
-# At a pole, at a factorial of a negative number, and where the work is too much.
-NO_VALUE = (ZeroDivisionError, ValueError, OverflowError)
+_NEAR, _SCATTERED, _FARTHEST = 30, 40, 24
+# Along a single parameter, every near point is taken, and some beyond.
+_STEPS = [way * step for way in (1, -1) for step in (*range(40), 50, 64, 90, 128)]
+_MOST_WORK = 10**8
 
 
 class Samples:
     def __init__(self, goal: Goal) -> None:
-        self.goal, self._values = goal, dict[Sample, Exact | None]()
+        self.goal, space = goal, goal.space
         used = {i for term in goal.terms for i in term.variables}
         used.update(*(form.variables for form in goal.context))
-        self.parameters = [i for i in goal.space.parameters if i in used]
+        self.parameters = [i for i in space.parameters if i in used]
+        names = [*(space.names[i] for i in self.parameters), *space.generic]
+        self._sampler, self.value = Sampler(names, goal.given, space.real), self.sum_of(goal.terms)
 
     @cached_property
     def points(self) -> list[Sample]:
         """Points of the goal at which its terms can be evaluated; maybe none."""
-        goal, space = self.goal, self.goal.space
+        goal, space, sampler = self.goal, self.goal.space, self._sampler
         center = smallest(solver_for(space, goal.context, goal.facts), space.names[INDICES:])
-        if center is None:
-            return []
-        names = [*(space.names[i] for i in self.parameters), *space.generic]
-        near = (
-            (0,) * INDICES + tuple(point[name] for name in space.names[INDICES:])
-            for point in islice(around(center, names, space.real), 10 * _NEAR)
-        )
-        found = list(islice(filter(self.allows, near), _NEAR))
-        if found and names:
-            found += self._line(found[0]) if len(names) == 1 else ()
-            found += self._walk(found[0], list(map(space.names.index, names)))
-        return [point for point in dict.fromkeys(found) if self.value(point) is not None]
+        found = [] if center is None else [*sampler.around(center, _NEAR)]
+        if found and self.parameters and len(sampler.names) == 1:
+            found += sampler.along(found[0], sampler.names, _STEPS)
+        if found:
+            found += sampler.scattered(found[0], _SCATTERED, _FARTHEST)
+        samples = dict.fromkeys(tuple(point.get(x, 0) for x in space.names) for point in found)
+        return [point for point in samples if self.value(point) is not None]
 
     def allows(self, point: Sample) -> bool:
-        inside = all(at(form, point) >= 0 for form in self.goal.context)
-        scope = dict(zip(self.goal.space.names, point, strict=True))
-        return inside and all(evaluate(fact, scope) for fact in self.goal.facts)
-
-    def value(self, point: Sample) -> Exact | None:
-        """The sum of the terms, unless one has a pole there or is too large."""
-        if point not in self._values:
-            self._values[point] = total(self.goal.terms, point)
-        return self._values[point]
+        return self._sampler.allows(self._named(point))
 
     def contradict(self) -> bool:
         holds = RELATIONS[self.goal.relation]
         return not all(holds(self.value(point) or 0, 0) for point in self.points)
 
-    def _line(self, start: Sample) -> Iterator[Sample]:
-        for position, way, step in product(self.parameters, (1, -1), (*range(_DENSE), *_FAR)):
-            if self.allows(
-                point := moved(start, self.goal.space.origin.variable(position), way * step)
-            ):
-                yield point
+    def has_negative_summand(self, term: Term) -> bool:
+        summand = term_as_formula(replace(term, depth=0), self.goal.space, term.support)
+        counted = self.sum_of([term], Bracket(Compare((summand, ZERO), ("<",))))
+        return any(map(counted, self.points))
 
-    def _walk(self, start: Sample, moving: Sequence[int]) -> Iterator[Sample]:
-        generator, space, here, taken = Random(0), self.goal.space, start, 0
-        for _ in range(_STEPS):
-            there, size = list(here), generator.choice([1, 1, 2, 5])
-            for i in moving:
-                if i in space.parameters:
-                    there[i] += size * generator.choice([-1, 0, 0, 1, 1])
-                elif generator.random() < 0.5:
-                    scale = generator.choice([1, 3, 7, 29])
-                    there[i] = generator.choice([0, start[i]]) + mpq(
-                        generator.randint(-9, 9), scale
-                    )
-            near = all(abs(mpq(there[i] - start[i])) <= _REACH for i in self.parameters)
-            if near and self.allows(tuple(there)):
-                here, taken = tuple(there), taken + 1
-                yield here
-                if taken == _WALKED:
-                    return
+    def sum_of(self, terms: Sequence[Term], summand: Node | None = None) -> Function:
+        """What the terms add up to, or what another summand would in their place."""
+        supported = [replace(term, region=term.support) for term in terms]
+        formulas = [(x, term_as_formula(x, self.goal.space, (), summand)) for x in supported]
+
+        @cache
+        def total(point: Sample) -> Exact | None:
+            tick()
+            # Outside its guard, a term's formula may have no value.
+            inside = (
+                formula
+                for term, formula in formulas
+                if all(form.has_index or at(form, point) >= 0 for form in term.region)
+            )
+            try:
+                return sum(exact(evaluate(x, self._named(point), _MOST_WORK)) for x in inside)
+            except (Undefined, TooLarge):
+                return None
+
+        return total
+
+    def _named(self, point: Sample) -> Point:
+        return dict(zip(self.goal.space.names, point, strict=True))
 
 
 def moved(point: Sample, direction: Linear, times: int) -> Sample:
@@ -116,51 +109,3 @@ def polynomial_at(polynomial: Poly, point: Sample) -> Exact:
         for degrees, coefficient in polynomial.items()
     )
     return sum(terms, mpq(0))
-
-
-def total(terms: Sequence[Term], point: Sample) -> Exact | None:
-    tick()
-    with suppress(*NO_VALUE):
-        return sum((x for term in terms for x in summands(term, point)), mpq(0))
-    return None
-
-
-def summands(term: Term, point: Sample) -> Iterator[Exact]:
-    """Those that are not 0 by a reciprocal factorial. It may raise one of `NO_VALUE`."""
-    inside = list(islice(_indices(term.support, term.depth, point), _LONGEST_SUM))
-    if len(inside) == _LONGEST_SUM:
-        raise OverflowError
-    for here in inside:
-        value = mpq(polynomial_at(term.top, here))
-        for divisor in term.divisors:
-            value /= polynomial_at(divisor, here)
-        for form, exponent in term.factorials:
-            value *= mpq(factorial(_modest(form, here))) ** exponent
-        for base, form in term.powers:
-            value *= mpq(polynomial_at(base, here)) ** _modest(form, here)
-        for p, form, exponent in term.products:
-            count = _modest(form, here)
-            for t in range(min(count, 0), max(count, 0)):
-                value *= mpq(polynomial_at(p, (t, *here[1:]))) ** (
-                    exponent if count > 0 else -exponent
-                )
-        yield value
-
-
-def _modest(form: Linear, point: Sample) -> int:
-    if abs(value := at(form, point)) > _LARGEST_ARGUMENT:
-        raise OverflowError
-    return value
-
-
-def _indices(forms: Region, depth: int, point: Sample) -> Iterator[Sample]:
-    """The point with each value of the first indices that the region allows."""
-    if not depth:
-        yield from [point] * all(at(form, point) >= 0 for form in forms)
-        return
-    i = depth - 1
-    lower, upper = ([f for f in forms if f.slope[i] * sign > 0] for sign in (1, -1))
-    for outer in _indices(projected(forms, [i], region)[0], i, point):
-        low = max(-(at(f, outer) // f.slope[i]) for f in lower)
-        high = min(at(f, outer) // -f.slope[i] for f in upper)
-        yield from ((*outer[:i], j, *outer[i + 1 :]) for j in range(low, high + 1))

@@ -26,7 +26,7 @@ from combexact.kernel.identities.rules import (
 )
 from combexact.kernel.identities.terms import Term, tidy
 from combexact.search.identities import moves
-from combexact.search.identities.samples import Sample, Samples, at, moved, polynomial_at, total
+from combexact.search.identities.samples import Sample, Samples, at, moved, polynomial_at
 
 # Of a parameter, that may be taken one by one.
 MOST_VALUES = 200
@@ -124,7 +124,7 @@ def turning_points(samples: Samples, trials: list[Trial]) -> Iterator[Rule]:
     goal, found = samples.goal, []
     for trial in (trial for trial in trials if trial.has_signs):
         direction = trial.rule.direction
-        # An induction with nowhere to start is looked at from a start of its own.
+        # An induction with nowhere to start is tried from a start of its own.
         starts = any(form.along(direction) > 0 for form in goal.context)
         step = _step(goal if starts else goal.assuming(direction + MOST_VALUES), trial.rule)
         if not step or _size(step) >= _size(goal):
@@ -180,12 +180,10 @@ def tails(samples: Samples, trials: list[Trial]) -> Iterator[Rule]:
         (position,) = direction.variables
         for growth, multiple in product((1, space.ring.gens[position]), _TAIL_MULTIPLES):
             bound, failures = tidy(loss.scaled(growth * multiple)), []
+            surplus = samples.sum_of([*goal.terms, bound.scaled(-1)])
             for point in samples.points:
                 earlier = moved(point, direction, -1)
-                here, there = (
-                    total([*goal.terms, bound.scaled(-1)], p) if samples.allows(p) else None
-                    for p in (point, earlier)
-                )
+                here, there = surplus(point), surplus(earlier) if samples.allows(earlier) else None
                 if here is None or here < 0:
                     failures.append(moved(point, direction, 1))
                 elif (

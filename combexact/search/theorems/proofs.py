@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
-from random import Random
 
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.errors import CombexactError, Rejected
@@ -16,8 +15,9 @@ from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCerti
 from combexact.kernel.theorems.routes import DIRECT, LINES, PAIRS, SAME, goals_left
 from combexact.kernel.theorems.theorem import instances
 from combexact.kernel.theorems.witness import find_witness
+from combexact.sampling.sampler import Point, Sampler
 from combexact.search.identities.proofs import find_proof
-from combexact.search.solving import Finder, Point, Stuck
+from combexact.search.solving import Finder, Stuck
 from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
 from combexact.syntax.building import all_equal, filled, number
 from combexact.syntax.tree import Compare, Name, Node, Not, free_names
@@ -144,20 +144,15 @@ def _fails(instance: Instance, goal: Proposition) -> bool:
     """Whether it is false at a few small points, with any errors and train errors."""
     pair = [name for name in goal.names if name not in (*instance.integers, "eps")]
     for point in () if goal.real else _samples(instance.known, instance.integers):
-        for values in product(range(-1, point["L"] + 2), repeat=len(pair)):
+        for values in product(range(-1, int(point["L"]) + 2), repeat=len(pair)):
             with suppress(CombexactError):
-                if not evaluate(goal.statement, point | dict(zip(pair, values, strict=True))):
+                if not evaluate(goal.statement, {**point, **dict(zip(pair, values, strict=True))}):
                     return True
     return False
 
 
 @lru_cache(maxsize=64)
 def _samples(known: Hypotheses, names: frozenset[str]) -> list[Point]:
-    random, points, others = Random(0), Finder(known.premises), sorted(names - {"L", "l"})
-    found = []
-    for _ in range(_SAMPLES):
-        L = random.randint(4, 9)
-        wanted = {"L": L, **{x: random.randint(0, 3) for x in others}, "l": random.randrange(1, L)}
-        wishes = [filled("x == c", x=Name(x), c=c) for x, c in wanted.items()]
-        found.append(points.point(sorted(names), [filled("L <= 12"), *wishes]))
-    return [point for point in found if point and point["L"] <= 12]
+    center = {**dict.fromkeys(sorted(names), 0), "L": 5, "l": 1}
+    sampler = Sampler([*center], [*known.premises, filled("4 <= L <= 9")])
+    return [*sampler.scattered(center, _SAMPLES, farthest=4)]

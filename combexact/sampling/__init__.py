@@ -1,0 +1,1 @@
+"""Points that meet hypotheses: every one, chosen ones and smaller ones. They prove nothing."""
