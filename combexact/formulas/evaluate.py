@@ -7,9 +7,8 @@ sweeps over an interval.
 from combexact import limits
 from combexact.errors import TooLarge
 from combexact.exact.real import Value
-from combexact.formulas.evaluator.closures import Code
 from combexact.formulas.evaluator.code import Context, compiled
-from combexact.formulas.evaluator.run import LEAST_SMALL, SMALL, Run, is_small
+from combexact.formulas.evaluator.run import LEAST_SMALL, SMALL, Code, Run, is_small
 from combexact.syntax.tree import Node
 from combexact.syntax.values import Scope
 

@@ -5,6 +5,8 @@ from random import Random
 
 import pytest
 from gmpy2 import mpq
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from naive_formulas import naive, outcome, random_sum
 
 from combexact import progress
@@ -50,6 +52,22 @@ def test_random_sums_equal_their_terms_added_up(batch, monkeypatch):
         assert found == expected, (text, scope)
         defined += expected not in (0, "undefined")
     assert defined > 45
+
+
+FORMS = ["({} + {})", "({} - {})", "({}*{})", "({}/{})", "min({}, {})", "abs({} - {})"]
+FORMS += ["floor({}/{})", "ceil({} + {}**2)", "[{} == {}]", "[{} <= 0 or 0 < 7/{} < 1]"]
+PIECEWISE = st.recursive(
+    st.sampled_from(["j", "j", "(2*j - 9)", "(1/2 - j/3)", "3", "(-5/2)"]),
+    lambda inner: st.builds(str.format, st.sampled_from(FORMS), inner, inner),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=200)
+@given(PIECEWISE, st.integers(-15, 6))
+def test_a_term_that_takes_several_paths_within_a_batch(term, low):
+    tree = parse(f"Sum({term}*2**j, (j, {low}, 30))")
+    assert outcome(evaluate, tree, {}) == outcome(naive, tree, {})
 
 
 @pytest.mark.parametrize("text", THEOREMS)

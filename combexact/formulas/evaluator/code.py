@@ -1,4 +1,4 @@
-"""From a tree to closures.
+"""From a tree to closures, as in Feeley and Lapalme, "Using closures for code generation".
 
 A short expression of small rationals is `light`: its value is small too, so it takes Python's own
 operators. Any other goes through the `Run`, which counts its work and checks its size.
@@ -16,9 +16,8 @@ from combexact.errors import InputError
 from combexact.exact import counts, real
 from combexact.exact.real import Value
 from combexact.formulas.evaluator import folds
-from combexact.formulas.evaluator.closures import Closure, Code, is_light_power
 from combexact.formulas.evaluator.products import ProductSum, product_sum
-from combexact.formulas.evaluator.run import Run, is_small, size
+from combexact.formulas.evaluator.run import Closure, Code, Run, is_small, size
 from combexact.syntax import tree as syntax
 from combexact.syntax.tree import Node
 from combexact.syntax.values import RELATIONS, whole
@@ -28,6 +27,7 @@ _STEP = 100
 _LIGHT_BELOW = 128 * _STEP
 _HEAVY_STEP = 500
 _KEPT_BITS, _KEPT_LONG = 1 << 16, 64
+_LIGHT_EXPONENTS = [*map(syntax.Number, range(5))]
 
 _LIGHT_FUNCTIONS: Mapping[str, Callable[..., Value]] = {
     "floor": math.floor,
@@ -59,7 +59,7 @@ def compiled(node: Node, context: Context) -> Code:
     if isinstance(node, syntax.Call) and node.name not in syntax.FUNCTIONS:
         names |= {node.name}
     weight = _STEP + sum(part.weight for part in parts)
-    if isinstance(node, syntax.Pow) and is_light_power(node):
+    if isinstance(node, syntax.Pow) and node.exponent in _LIGHT_EXPONENTS:
         weight += 3 * parts[0].weight
     light = weight < _LIGHT_BELOW and all(part.light for part in parts)
     varies = context.innermost in names
@@ -108,7 +108,7 @@ def _light(node: Node, parts: list[Closure]) -> Closure | None:
             return _applied(operator.neg, parts)
         case syntax.Div():
             return _applied(real.divide, parts)
-        case syntax.Pow() if is_light_power(node):
+        case syntax.Pow(_, exponent) if exponent in _LIGHT_EXPONENTS:
             return _applied(real.power, parts)
         case syntax.Call("min" | "max"):
             return _applied(min if node.name == "min" else max, parts)

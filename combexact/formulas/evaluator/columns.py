@@ -1,22 +1,23 @@
-"""The values of a small expression for a whole batch of indices at once."""
+"""The values of a small expression for a whole batch of indices at once.
+
+Its compiled code runs with a column in place of the index. A comparison answers as it does at the
+first index and ends the batch where that would change, so the code takes one path for them all.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from contextlib import suppress
+from dataclasses import dataclass
 from itertools import groupby, repeat
 from operator import add, floordiv, ge, mul
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from gmpy2 import mpq
 
-from combexact.errors import Undefined
 from combexact.exact.rational import Exact
-from combexact.exact.real import Value, divide, is_rational
-from combexact.formulas.evaluator.closures import Code
-from combexact.formulas.evaluator.run import Run, is_small
-from combexact.syntax import tree as syntax
-from combexact.syntax.tree import Node
-from combexact.syntax.values import RELATIONS, whole
+from combexact.exact.real import Operand, Value, is_rational, sign
+from combexact.formulas.evaluator.run import Code, Run, is_small
+from combexact.syntax.values import whole
 
 
 class Unsuited(Exception):
@@ -35,29 +36,68 @@ class Line(NamedTuple, Generic[N]):
 
 Column: TypeAlias = Line[N] | list[N]
 Reader: TypeAlias = Callable[[Run, range], Column[Exact]]
-Compile: TypeAlias = Callable[[Node], Code]
 
 _ENTRY_WORK = 100
-_ENTRYWISE: dict[str, Callable[..., Exact]] = {"min": min, "max": max, "abs": abs}
 
 
-def reader(node: Node, index: str, compile: Compile) -> Reader:
-    """Reads the node's values, which are small rationals or else `Unsuited`."""
-    code = compile(node)
+@dataclass
+class _Extent:
+    """For how many indices the code has taken the same path."""
+
+    n: int
+
+
+@dataclass(eq=False)
+class _Varying(Operand):
+    column: Column[Exact]
+    extent: _Extent
+    rank = 1
+
+    def apply(self, operation: str, *operands: Value) -> Value:
+        n, (first, second) = self.extent.n, map(self.column_of, operands)
+        if operation != "**":
+            return _Varying((plus if operation == "+" else times)(first, second, n), self.extent)
+        # A light power is a reciprocal, or has a small natural exponent.
+        exponent, bases = int(entry(second, 0)), values(first, n)
+        powers = map(pow, bases, repeat(exponent)) if exponent > 0 else map(mpq, repeat(1), bases)
+        return _Varying([*powers], self.extent)
+
+    def column_of(self, value: Value) -> Column[Exact]:
+        if isinstance(value, _Varying):
+            return part(value.column, range(self.extent.n))
+        return Line(_small(value))
+
+    def sign(self) -> int:
+        if isinstance(column := self.column_of(self), Line):
+            if column.step and column.start * column.step <= 0:
+                self.extent.n = min(self.extent.n, max(1, -int(column.start // column.step)))
+            return sign(column.start)
+        if sign(min(column)) != sign(max(column)):
+            raise Unsuited
+        return sign(column[0])
+
+    def __floor__(self) -> "_Varying":  # type: ignore[override]
+        return _Varying(floors(self.column_of(self), self.extent.n), self.extent)
+
+
+def reader(code: Code, index: str) -> Reader:
+    """Reads the code's values, which are small rationals or else `Unsuited`."""
     if index not in code.names:
         return lambda run, batch: Line(_small(constant(run, code)))
-    if isinstance(node, syntax.Name):
-        return lambda run, batch: Line(batch.start, 1)
-    operation = _operation(node) if code.light else None
-    if operation is None or not all(compile(part).light for part in syntax.children(node)):
-        return _term_by_term(code, index)
-    parts = [reader(part, index, compile) for part in syntax.children(node)]
 
     def read(run: Run, batch: range) -> Column[Exact]:
-        column = operation(len(batch), *[part(run, batch) for part in parts])
-        if not isinstance(column, Line):
-            run.spent += _ENTRY_WORK * len(batch) * len(parts)
-        return column
+        found: list[Exact] = []
+        with suppress(Unsuited):
+            while batch and code.light and not code.metered:
+                run[index] = indices = _Varying(Line(batch.start, 1), _Extent(len(batch)))
+                column, n = indices.column_of(code.value(run)), indices.extent.n
+                if not found and n == len(batch) and isinstance(column, Line):
+                    return column
+                run.spend(code.weight + _ENTRY_WORK * n)
+                found += values(column, n)
+                batch = batch[n:]
+        run.spend(code.weight * len(batch))
+        return found + [_small(code.value(run)) for run[index] in batch]
 
     return read
 
@@ -74,39 +114,6 @@ def _small(value: Value) -> Exact:
     if is_rational(value) and is_small(value):
         return value
     raise Unsuited
-
-
-def _term_by_term(code: Code, index: str) -> Reader:
-    def read(run: Run, batch: range) -> Column[Exact]:
-        run.spend(code.weight * len(batch))
-        return [_small(code.value(run)) for run[index] in batch]
-
-    return read
-
-
-def _operation(node: Node) -> Callable[..., Column[Exact]] | None:
-    match node:
-        case syntax.Add():
-            return lambda n, *parts: reduce(lambda a, b: plus(a, b, n), parts)
-        case syntax.Mul():
-            return lambda n, *parts: reduce(lambda a, b: times(a, b, n), parts)
-        case syntax.Neg():
-            return lambda n, only: times(Line(-1), only, n)
-        case syntax.Div():
-            return _quotient
-        case syntax.Pow():
-            return lambda n, base, exponent: _mapped(pow, n, base, wholes(exponent, n, ""))
-        case syntax.Bracket():
-            return lambda n, truths: truths
-        case syntax.Compare(_, (relation,)):
-            return lambda n, left, right: _compared(RELATIONS[relation], minus(left, right, n), n)
-        case syntax.Call("floor"):
-            return lambda n, only: floors(only, n)
-        case syntax.Call("ceil"):
-            return lambda n, only: times(Line(-1), floors(times(Line(-1), only, n), n), n)
-        case syntax.Call("min" | "max" | "abs" as name):
-            return lambda n, *parts: _mapped(_ENTRYWISE[name], n, *parts)
-    return None
 
 
 def values(column: Column[N], n: int) -> Sequence[N]:
@@ -133,7 +140,7 @@ def part(column: Column[N], span: range) -> Column[N]:
 def plus(first: Column[N], second: Column[N], n: int) -> Column[N]:
     if isinstance(first, Line) and isinstance(second, Line):
         return Line(first.start + second.start, first.step + second.step)
-    return _mapped(add, n, first, second)
+    return [*map(add, values(first, n), values(second, n))]
 
 
 def minus(first: Column[N], second: Column[N], n: int) -> Column[N]:
@@ -144,7 +151,7 @@ def times(first: Column[N], second: Column[N], n: int) -> Column[N]:
     if isinstance(first, Line) and isinstance(second, Line) and not (first.step and second.step):
         step = first.start * second.step + first.step * second.start
         return Line(first.start * second.start, step)
-    return _mapped(mul, n, first, second)
+    return [*map(mul, values(first, n), values(second, n))]
 
 
 def floors(column: Column[Exact], n: int) -> Column[Exact]:
@@ -152,7 +159,8 @@ def floors(column: Column[Exact], n: int) -> Column[Exact]:
         return list(map(int, map(math.floor, column)))
     if column.step.denominator == 1:
         return Line(int(column.start // 1), int(column.step))
-    scaled, scale = _cleared(column)
+    scale = int(column.start.denominator * column.step.denominator)
+    scaled = Line(int(column.start * scale), int(column.step * scale))
     return list(map(floordiv, values(scaled, n), repeat(scale)))
 
 
@@ -189,32 +197,3 @@ def _stretches(column: list[int], span: range) -> list[range]:
             found.append(range(start, stop))
         start = stop
     return found
-
-
-def _mapped(function: Callable[..., N], n: int, *columns: Column[int] | Column[Exact]) -> list[N]:
-    return list(map(function, *[values(column, n) for column in columns]))
-
-
-def _cleared(line: Line[Exact]) -> tuple[Line[Exact], int]:
-    """The line in ints, and the positive number that it was multiplied by."""
-    scale = int(line.start.denominator * line.step.denominator)
-    return Line(int(line.start * scale), int(line.step * scale)), scale
-
-
-def _quotient(n: int, top: Column[Exact], bottom: Column[Exact]) -> Column[Exact]:
-    if isinstance(bottom, Line) and not bottom.step:
-        return times(top, Line(divide(1, bottom.start)), n)
-    if not all(values(bottom, n)):
-        raise Undefined("division by zero")
-    return _mapped(mpq, n, top, bottom)
-
-
-def _compared(
-    relation: Callable[[Exact, Exact], bool], difference: Column[Exact], n: int
-) -> Column[Exact]:
-    if isinstance(difference, Line):
-        if not difference.step:
-            return Line(int(relation(difference.start, 0)))
-        difference = _cleared(difference)[0]
-    truths: list[Exact] = [1 if x else 0 for x in map(relation, values(difference, n), repeat(0))]
-    return Line(truths[0]) if truths.count(truths[0]) == n else truths

@@ -11,10 +11,9 @@ from combexact import limits, progress
 from combexact.errors import TooLarge, Undefined
 from combexact.exact.rational import short
 from combexact.exact.real import Value, is_rational
-from combexact.formulas.evaluator.closures import Code
 from combexact.formulas.evaluator.columns import Unsuited
 from combexact.formulas.evaluator.products import ProductSum
-from combexact.formulas.evaluator.run import Run, is_small, size
+from combexact.formulas.evaluator.run import Code, Run, is_small, size
 from combexact.syntax import tree as syntax
 from combexact.syntax.values import check_terms, vector_entry, whole
 

@@ -1,5 +1,6 @@
 """A sum's term as products of factors that change by a short ratio from one index to the next."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
@@ -10,12 +11,13 @@ from combexact.exact import real
 from combexact.exact.rational import Exact
 from combexact.exact.real import Value
 from combexact.formulas.evaluator import columns
-from combexact.formulas.evaluator.closures import Code
-from combexact.formulas.evaluator.columns import Column, Compile, Reader, Unsuited
-from combexact.formulas.evaluator.run import Run
+from combexact.formulas.evaluator.columns import Column, Reader, Unsuited
+from combexact.formulas.evaluator.run import Code, Run
 from combexact.formulas.evaluator.stretches import Batch
 from combexact.syntax import tree as syntax
 from combexact.syntax.tree import Node
+
+Compile = Callable[[Node], Code]
 
 _MOST_NODES = 2000
 _MOST_PRODUCTS = 32
@@ -81,7 +83,7 @@ def product_sum(term: Node, index: str, compile: Compile) -> ProductSum | None:
     if any(count > _MOST_NODES for count, _ in enumerate(syntax.walk(term))):
         return None
     compile = cache(compile)
-    reader = cache(lambda node: columns.reader(node, index, compile))
+    reader = cache(lambda node: columns.reader(compile(node), index))
 
     def classified(factors: list[_Factor]) -> _Product:
         item = _Product()

@@ -1,8 +1,8 @@
-"""One evaluation: its names, the work that it has done, and arithmetic within the limits."""
+"""Compiled code and one run of it: its names, its work, and arithmetic within the limits."""
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from gmpy2 import mpq, mpz
 
@@ -20,6 +20,26 @@ from combexact.syntax.values import whole
 SMALL_BITS = 256
 SMALL, LEAST_SMALL = 1 << SMALL_BITS, -1 << SMALL_BITS
 _CALL_WORK, _IRRATIONAL_WORK = 3000, 100_000
+
+
+# Takes a `Run`, or any mapping of the names to their values if its code is not metered.
+Closure: TypeAlias = Callable[[Any], Value]
+
+
+class Code(NamedTuple):
+    value: Closure
+    # The symbols and functions that it takes from the run.
+    names: frozenset[str]
+    # The work of one evaluation on small numbers, apart from the terms of sums.
+    weight: int
+    # Whether its value is certainly small.
+    light: bool
+    # Whether it needs more of the run than the values of names.
+    metered: bool = False
+    # Whether it holds a sum or another fold.
+    nested: bool = False
+    # The `folds.Loop`, if it is one.
+    loop: Any = None
 
 
 def size(value: Value) -> int:

@@ -1,7 +1,8 @@
 """The sum of one product over a batch of indices.
 
 The batch is cut into stretches on which no binomial is 0. There the product is its first value
-times ratios of factorials, which are short, and binary splitting adds it up.
+times ratios of factorials, which are short, and binary splitting adds it up: Haible and
+Papanikolaou, "Fast multiprecision evaluation of series of rational numbers".
 """
 
 import math
