@@ -1,14 +1,13 @@
 """The sign of a smooth function of eps on an interval, certified by interval arithmetic.
 
-A curve is a rational, `EPS`, or a `Step` over other curves. Curves are
-analytic inside the intervals where they are used, so one that is monotone and not constant is
-strictly monotone.
+It is bisection with a test of monotonicity, as in Moore, "Interval Analysis". A curve is a formula
+in eps of sums, products, powers, exp and log. Curves are analytic inside the intervals where they
+are used, so one that is monotone and not constant is strictly monotone.
 """
 
-import operator
-from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from math import prod
+from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
 
@@ -16,46 +15,20 @@ from combexact.errors import Undecided, Undefined
 from combexact.exact import real
 from combexact.exact.enclosures import Interval, interval_operation, interval_sign, intervals
 from combexact.exact.rational import Exact, simplest_between
-from combexact.exact.real import Value
+from combexact.syntax.tree import Add, Call, Mul, Name, Node, Number, Pow, children, walk
+from combexact.syntax.values import value_of, whole
 
 if TYPE_CHECKING:
     from mpmath.ctx_iv import MPIntervalContext
-    from sympy.polys.fields import FracElement
 
-
-class Step(NamedTuple):
-    """An `Operand`'s operation on some curves, or with none of them eps itself."""
-
-    operation: str
-    operands: tuple["Curve", ...] = ()
-
-
-Curve: TypeAlias = "Exact | Step"
-
-EPS = Step("eps")
-
-_OPERATIONS: Mapping[str, Callable[..., Value]] = {
-    "+": operator.add,
-    "*": operator.mul,
-    "**": real.power,
-    "exp": real.exp,
-    "log": real.log,
-}
 _PRECISION = 128
 _SLIVER = mpq(1, 2**60)
 _MOST_PIECES = 300
-
-
-def at(curve: Curve, eps: Exact) -> Value:
-    if not isinstance(curve, Step):
-        return curve
-    if curve == EPS:
-        return eps
-    return _OPERATIONS[curve.operation](*(at(part, eps) for part in curve.operands))
+_EXPANDED_POWERS = range(-99, 100)
 
 
 @lru_cache(maxsize=10_000)
-def first_run(curve: Curve, low: Exact, high: Exact) -> tuple[int | None, Exact]:
+def first_run(curve: Node, low: Exact, high: Exact) -> tuple[int | None, Exact]:
     """(s, end), where the curve certainly has the sign s strictly between `low` and `end`.
 
     If s is None, the sign could not be certified there.
@@ -79,14 +52,14 @@ def first_run(curve: Curve, low: Exact, high: Exact) -> tuple[int | None, Exact]
     return (None, high) if run is None else (run, start)
 
 
-def _sign_at(curve: Curve, eps: Exact) -> int | None:
+def _sign_at(curve: Node, eps: Exact) -> int | None:
     try:
-        return real.sign(at(curve, eps))
+        return real.sign(value_of(curve, {"eps": eps}))
     except (Undefined, Undecided):
         return None
 
 
-def _sign_between(curve: Curve, low: Exact, high: Exact) -> int | None:
+def _sign_between(curve: Node, low: Exact, high: Exact) -> int | None:
     context = intervals(_PRECISION)
     span = context.mpf([real.enclose(low, context).a, real.enclose(high, context).b])
     values, slopes = _enclose(curve, span, context)
@@ -101,28 +74,27 @@ def _sign_between(curve: Curve, low: Exact, high: Exact) -> int | None:
 
 
 def _enclose(
-    curve: Curve, span: Interval, context: "MPIntervalContext"
+    curve: Node, span: Interval, context: "MPIntervalContext"
 ) -> tuple[Interval, Interval]:
     """Intervals that hold the curve's values and its derivative's."""
-    if not isinstance(curve, Step):
-        return real.enclose(curve, context), context.mpf(0)
-    if curve == EPS:
-        return span, context.mpf(1)
-    operation = curve.operation
-    parts = [_enclose(part, span, context) for part in curve.operands]
-    value = _operation(operation, [x for x, _ in parts], context)
+    if isinstance(curve, Number):
+        return real.enclose(curve.value, context), context.zero
+    if isinstance(curve, Name):
+        return span, context.one
+    parts = [_enclose(part, span, context) for part in children(curve)]
     (x, dx), (y, dy) = parts[0], parts[-1]
-    if operation == "+":
-        return value, dx + dy
-    if operation == "*":
-        return value, dx * y + x * dy
-    if operation == "exp":
-        return value, value * dx
-    if operation == "log":
-        return value, dx / x
-    if not isinstance(exponent := curve.operands[1], Step):
-        lowered = real.enclose(exponent - 1, context)
-        return value, y * _operation("**", [x, lowered], context) * dx
+    match curve:
+        case Add():
+            return sum((z for z, _ in parts[1:]), x), sum((dz for _, dz in parts[1:]), dx)
+        case Mul():
+            return x * y, dx * y + x * dy
+        case Call(name):
+            value = _operation(name, [x], context)
+            return value, value * dx if name == "exp" else dx / x
+        case Pow(_, Number(exponent)):
+            lowered = _operation("**", [x, real.enclose(exponent - 1, context)], context)
+            return _operation("**", [x, y], context), y * lowered * dx
+    value = _operation("**", [x, y], context)
     return value, value * (dy * _operation("log", [x], context) + y * dx / x)
 
 
@@ -139,36 +111,29 @@ def _operation(operation: str, operands: list[Interval], context: "MPIntervalCon
 
 
 @lru_cache(maxsize=10_000)
-def _cancels(curve: Curve) -> bool:
+def _cancels(curve: Node) -> bool:
     """Whether the curve is 0 as a rational function of eps and of its transcendental parts."""
     if _sign_at(curve, mpq(1_000_003, 3_000_017)):
         return False
-    from sympy import QQ
-    from sympy.polys.fields import field
+    # SymPy is slow to load, and few claims get this far.
+    from combexact.algebra.rings import ring_of
 
-    def whole_power(part: Step) -> int | None:
-        power = part.operands[1] if part.operation == "**" else part
-        return None if isinstance(power, Step) or power not in range(-99, 100) else int(power)
+    atoms = [*dict.fromkeys(node for node in walk(curve) if not _is_rational_operation(node))]
+    fractions = ring_of(len(atoms)).to_field()
 
-    def is_algebraic(part: Step) -> bool:
-        return part.operation in ("+", "*") or whole_power(part) is not None
+    def fraction(node: Node) -> Any:
+        if isinstance(node, Number):
+            return fractions(mpq(node.value))
+        if not _is_rational_operation(node):
+            return fractions.gens[atoms.index(node)]
+        if isinstance(node, Pow):
+            return fraction(node.base) ** whole(value_of(node.exponent, {}), "an exponent")
+        return (sum if isinstance(node, Add) else prod)(map(fraction, children(node)))
 
-    def atoms(part: Curve) -> set[Curve]:
-        if not isinstance(part, Step):
-            return set()
-        return set().union(*map(atoms, part.operands)) if is_algebraic(part) else {part}
+    return not fraction(curve)
 
-    found = list(atoms(curve))
-    rationals, *symbols = field([f"x{i}" for i in range(len(found))], QQ)
 
-    def convert(part: Curve) -> "FracElement":
-        if not isinstance(part, Step):
-            return rationals(QQ(int(part.numerator), int(part.denominator)))
-        if not is_algebraic(part):
-            return symbols[found.index(part)]
-        if (power := whole_power(part)) is not None:
-            return convert(part.operands[0]) ** power
-        x, y = map(convert, part.operands)
-        return x + y if part.operation == "+" else x * y
-
-    return not convert(curve)
+def _is_rational_operation(node: Node) -> bool:
+    if isinstance(node, Pow):
+        return isinstance(node.exponent, Number) and node.exponent.value in _EXPANDED_POWERS
+    return isinstance(node, Number | Add | Mul)

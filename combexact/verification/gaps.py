@@ -12,9 +12,11 @@ from math import ceil, floor
 from combexact.exact import real
 from combexact.exact.rational import Exact, exact, simplest_between
 from combexact.exact.real import Operand, Value
-from combexact.verification import curves
-from combexact.verification.curves import EPS, Step
+from combexact.syntax.tree import Add, Call, Mul, Name, Node, Number, Pow
+from combexact.syntax.values import value_of
+from combexact.verification.curves import first_run
 
+_EPS = Name("eps")
 _FLOOR_ATTEMPTS = 2
 _NEARNESS = 2**10
 
@@ -22,7 +24,7 @@ _NEARNESS = 2**10
 class Uncertified(Exception):
     """Nothing is certain on the gap as it now is. `curve` is one whose sign is in doubt."""
 
-    def __init__(self, curve: "curves.Curve | None" = None) -> None:
+    def __init__(self, curve: Node | None = None) -> None:
         self.curve = curve
 
 
@@ -35,7 +37,7 @@ class Gap:
     # How often a smooth function was searched for a change of sign, which is slow.
     searches: int = 0
     # The signs that are being tried for curves in doubt.
-    assumed: Mapping[curves.Curve, int] = field(default_factory=dict)
+    assumed: Mapping[Node, int] = field(default_factory=dict)
 
     def end_by(self, point: Exact) -> None:
         if self.low < point < self.high:
@@ -89,18 +91,18 @@ class Smooth(Operand):
 
     rank = 2
 
-    def __init__(self, curve: curves.Curve, gap: Gap) -> None:
+    def __init__(self, curve: Node, gap: Gap) -> None:
         self.curve, self.gap = curve, gap
 
     def apply(self, operation: str, *operands: Value) -> Value:
         if operation == "*" and any(real.is_rational(x) and not x for x in operands):
             return 0
-        return Smooth(_step(operation, *operands), self.gap)
+        return Smooth(_applied(operation, *operands), self.gap)
 
     def sign(self) -> int:
         if self.curve in self.gap.assumed:
             return self.gap.assumed[self.curve]
-        found, end = curves.first_run(self.curve, self.gap.low, self.gap.high)
+        found, end = first_run(self.curve, self.gap.low, self.gap.high)
         self.gap.searches += end < self.gap.high
         self.gap.end_by(end)
         if found is None:
@@ -111,7 +113,8 @@ class Smooth(Operand):
         # A wrong guess still shortens the gap, which brings the next guess nearer.
         for _ in range(_FLOOR_ATTEMPTS):
             low, width = self.gap.low, exact(self.gap.high - self.gap.low)
-            guess = floor(curves.at(self.curve, simplest_between(low, low + width / _NEARNESS)))
+            near = simplest_between(low, low + width / _NEARNESS)
+            guess = floor(value_of(self.curve, {"eps": near}))
             first = guess + (self >= guess + 1) - (self < guess)
             if first <= self < first + 1:
                 return first
@@ -120,14 +123,22 @@ class Smooth(Operand):
     __str__ = Line.__str__
 
 
-def _step(operation: str, *operands: Value) -> Step:
-    return Step(operation, tuple(map(_curve, operands)))
+def _applied(operation: str, *operands: Value) -> Node:
+    parts = tuple(map(_curve, operands))
+    if operation == "+":
+        # A long sum stays shallow.
+        return Add((*parts[0].terms, parts[1]) if isinstance(parts[0], Add) else parts)
+    if operation == "*":
+        return Mul(parts)
+    return Pow(*parts) if operation == "**" else Call(operation, parts)
 
 
-def _curve(value: Value) -> curves.Curve:
+def _curve(value: Value) -> Node:
     if isinstance(value, Line):
-        sloped = EPS if value.slope == 1 else Step("*", (exact(value.slope), EPS))
-        return Step("+", (exact(value.intercept), sloped)) if value.intercept else sloped
+        sloped = _EPS if value.slope == 1 else Mul((Number(value.slope), _EPS))
+        return Add((Number(value.intercept), sloped)) if value.intercept else sloped
     if isinstance(value, Smooth):
         return value.curve
-    return _step(value.operation, *value.operands) if isinstance(value, real.Real) else exact(value)
+    if isinstance(value, real.Real):
+        return _applied(value.operation, *value.operands)
+    return Number(exact(value))

@@ -23,6 +23,8 @@ class ivmpf:
 
 class MPIntervalContext:
     prec: int
+    zero: ivmpf
+    one: ivmpf
     inf: ivmpf
     def mpf(self, value: int | Sequence[ivmpf | int | str]) -> ivmpf: ...
     def exp(self, x: ivmpf) -> ivmpf: ...
