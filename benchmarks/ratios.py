@@ -22,7 +22,7 @@ def warm_up() -> None:
         cases.half_for_training(cases.thresholds(20), engine)
     cases.half_for_training(cases.thresholds(20), "sample", samples=10)
     cases.monotone_chain(2000)
-    # These take the three ways of `enclose`: paths, a diagram and waves.
+    # These take the three ways of `enclose`: paths, a diagram and Fourier inversion.
     cases.half_for_training(cases.thresholds(20), "enclose")
     cases.half_for_training(cases.example("small"), "enclose")
     cases.half_for_training(cases.random_matrix(600).columns(range(4)), "enclose", width="0.1")

@@ -2,25 +2,28 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 from combexact.engines.budget import Budget, OutOfReach
 from combexact.engines.drawing import draws_within
 from combexact.engines.sample import SAMPLES, Estimate
 from combexact.engines.select import AnyLaw, law
 from combexact.errors import TooLarge
-from combexact.exact.rational import Rational, rational
-from combexact.model.enclosed import Enclosure
+from combexact.exact.rational import NumberLike, Rational, rational
+from combexact.model.enclosed import WIDTH, Enclosure
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 
 Answer = Rational | Enclosure | Estimate
-# The arguments of `law` for one way to get it.
-Way = dict[str, Any]
 
-_EXACT: Way = {"engine": "auto"}
-_NARROW: Way = {"engine": "enclose", "width": "1e-6"}
-_LOOSE: Way = {"engine": "enclose", "width": "1e-4"}
+
+class Way(NamedTuple):
+    engine: str
+    width: NumberLike = WIDTH
+
+
+_EXACT, _NARROW, _LOOSE = Way("auto"), Way("enclose", "1e-6"), Way("enclose", "1e-4")
 _FEWEST_DRAWS = 2000
 _SLOWDOWN_STEP = 10
 
@@ -54,8 +57,9 @@ class Laws(dict[int, AnyLaw]):
     def _best(self, l: int) -> AnyLaw:
         share = Budget(self._seconds, self.budget.memory)
         while self._ways:
+            engine, width = self._ways[0]
             with suppress(TooLarge):
-                found: AnyLaw = law(self.matrix, l, self.method, budget=share, **self._ways[0])
+                found = law(self.matrix, l, self.method, engine, budget=share, width=width)
                 # A law by formulas works out its table only when asked, and may be refused then.
                 if isinstance(found, Law):
                     found.outcomes()
@@ -70,9 +74,9 @@ class Laws(dict[int, AnyLaw]):
             is_last = samples <= _FEWEST_DRAWS
             # The fewest draws are worth having even if they come late.
             budget = Budget(memory=self.budget.memory) if is_last else self.budget
-            options: Way = {"samples": max(samples, _FEWEST_DRAWS), "seed": self.seed}
+            sampled = partial(law, engine="sample", budget=budget, seed=self.seed)
             try:
-                return law(self.matrix, l, self.method, engine="sample", budget=budget, **options)
+                return sampled(self.matrix, l, self.method, samples=max(samples, _FEWEST_DRAWS))
             except OutOfReach as refusal:
                 if is_last:
                     raise OutOfReach(f"not even an estimate fits: {refusal.reason}", ()) from None

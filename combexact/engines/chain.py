@@ -2,7 +2,8 @@
 
 Going away from a winner along the line, a rival's lead in train errors rises with each train
 object that flips to an error and falls with each that flips from one. The two sides involve
-different objects, so each is a count of lattice paths above a barrier, and the two are joined.
+different objects, so each is a count of lattice paths above a barrier, and the two are joined. See
+Mohanty, "Lattice Path Counting and Applications".
 """
 
 from collections.abc import Sequence

@@ -46,7 +46,7 @@ def hits(job: Job, samples: int, seed: int) -> dict[tuple[int, int], int]:
     digits = f"{(min(job.l, L - job.l) << places) // L:0{places}b}".rstrip("0")[::-1]
     handicaps = np.array(contest.handicaps)[contestants]
     ones = np.array([digit == "1" for digit in digits], bool)
-    urn = _Urn(L, job.l, ones, columns, handicaps, contest.shared, seed)
+    urn = _Urn(L, job.l, ones, columns, handicaps, shared=contest.shared, seed=seed)
 
     words = _words(L, len(columns), columns.shape[1], len(digits))
     seconds = seconds_for(samples, words * _SECONDS_PER_WORD) / job.workers

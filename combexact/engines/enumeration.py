@@ -110,7 +110,8 @@ def _keys(job: Job) -> _Keys:
         rest = tables[j - 1].take(ranks - binomials[j, tops], axis=1)
         tables[j, :, : len(ranks)] = rest + rows[tops].T
     copies = np.array([len(same) for same in contest.copies]) if contest.shared else None
-    return _Keys(start.astype(kind), rows, tables, binomials, _scores(job) * scale, copies)
+    bound = _scores(job) * scale
+    return _Keys(start.astype(kind), rows, tables, binomials, bound=bound, copies=copies)
 
 
 def _visit(keys: _Keys, starts: range, start: int) -> dict[int, int]:

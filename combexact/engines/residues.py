@@ -1,6 +1,7 @@
 """Counting modulo primes, so that kernels never meet a number that could overflow.
 
 Once the primes' product exceeds a count, the Chinese remainder theorem gives the count exactly.
+Products are as in Montgomery, "Modular multiplication without trial division".
 """
 
 from collections.abc import Sequence

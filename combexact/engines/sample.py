@@ -1,4 +1,8 @@
-"""Monte Carlo: estimates from random splits, kept apart from the exact results by their type."""
+"""Monte Carlo: estimates from random splits, kept apart from the exact results by their type.
+
+Intervals: Clopper and Pearson, "The use of confidence or fiducial limits illustrated in the case of
+the binomial"; Hoeffding, "Probability inequalities for sums of bounded random variables".
+"""
 
 from bisect import bisect_left
 from collections.abc import Mapping

@@ -14,8 +14,8 @@ import combexact as cx
 from combexact.engines import chain
 from combexact.engines.budget import Clock, OutOfReach
 from combexact.engines.contest import contest
-from combexact.engines.enclosing import engine, paths, pruned, waves
-from combexact.engines.enclosing.coins import Coins, rounding
+from combexact.engines.enclosing import engine, fourier, paths, pruned
+from combexact.engines.enclosing.bernoulli import BernoulliSampling, rounding
 from combexact.engines.job import Job
 from combexact.exact.rational import exact
 from combexact.theory.measures import MEASURES
@@ -24,7 +24,7 @@ from combexact.theory.methods import METHODS
 APPROXIMATIONS = {
     "paths": lambda job, allowed: paths.approximate(job, chain.line_up(job.contest), allowed),
     "pruned": lambda job, allowed: pruned.approximate(job, allowed, inf),
-    "waves": waves.approximate,
+    "fourier": fourier.approximate,
 }
 
 
@@ -112,8 +112,8 @@ def test_an_outsider_is_set_aside_and_keeps_its_chance():
 
 
 @pytest.mark.parametrize(("L", "l", "n"), [(1000, 500, 1000), (1000, 3, 400), (999, 900, 77)])
-def test_the_tosses_chances_keep_to_their_rounding(L, l, n):
-    for j, computed in enumerate(Coins(L, l).joining(n).tolist()):
+def test_binomial_chances_keep_to_their_rounding(L, l, n):
+    for j, computed in enumerate(BernoulliSampling(L, l).joining(n).tolist()):
         true = Fraction(comb(n, j) * l**j * (L - l) ** (n - j), L**n)
         assert abs(Fraction(computed) - true) <= true * rounding(5 * n + 1) + Fraction(1, 2**1000)
 
@@ -128,11 +128,11 @@ def test_real_matrices_to_the_default_width(name, l):
 
 
 @pytest.mark.slow
-def test_a_diagram_and_waves_agree_beyond_the_exact_budget():
+def test_a_diagram_and_fourier_inversion_agree_beyond_the_exact_budget():
     matrix = example("digits-zoo8").columns([0, 1, 2, 3, 4, 7])
     job, allowed = Job(contest(matrix, 500, "first"), 500, Clock(cx.Budget())), exact("1e-7")
     x, y = (
-        engine._rounded(job, APPROXIMATIONS[name](job, allowed)) for name in ("pruned", "waves")
+        engine._rounded(job, APPROXIMATIONS[name](job, allowed)) for name in ("pruned", "fourier")
     )
     gaps = (abs(x.counts.get(key, 0) - y.counts.get(key, 0)) for key in {*x.counts, *y.counts})
     assert sum(gaps) <= (x.distance + y.distance) * x.scale

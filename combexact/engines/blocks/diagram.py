@@ -1,4 +1,5 @@
-"""A decision diagram over the disputed objects, whose paths are train sets.
+"""An ordered binary decision diagram over the disputed objects, whose paths are train sets: Bryant,
+"Graph-based algorithms for Boolean function manipulation".
 
 Each layer decides one object. A state lists demands: how many more train errors each contestant
 must make. A root demands that nobody beat a given score, so the difference between two neighboring

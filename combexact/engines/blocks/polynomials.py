@@ -2,7 +2,7 @@
 
 The polynomials are evaluated at the roots of unity modulo several primes, 16 points in each pass
 over the diagram, and then interpolated. So a state needs 64 bytes however large the counts are,
-and the passes are independent.
+and the passes are independent. See von zur Gathen and Gerhard, "Modern Computer Algebra".
 """
 
 from collections.abc import Callable, Sequence

@@ -1,1 +1,1 @@
-"""The `enclose` engine: guaranteed bounds on a law. docs/engines.md proves them."""
+"""The `enclose` engine: guaranteed bounds on a law. docs/enclosures.md proves them."""

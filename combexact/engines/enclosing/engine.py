@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from combexact.engines import chain, enumeration
 from combexact.engines.budget import OutOfReach
-from combexact.engines.enclosing import paths, pruned, waves
+from combexact.engines.enclosing import fourier, paths, pruned
 from combexact.engines.enclosing.outsiders import set_aside
 from combexact.engines.enclosing.tables import Approximation, TooNarrow
 from combexact.engines.job import Job
@@ -52,19 +52,19 @@ def _approximate(job: Job, allowance: mpq) -> Approximation:
         raise TooNarrow
     with suppress(NotApplicable, OutOfReach):
         return paths.approximate(job, chain.line_up(job.contest), allowance)
-    by_waves, by_splits = (
+    by_fourier, by_splits = (
         cost.seconds if job.affords(cost) else inf
-        for cost in (waves.forecast(job, allowance), enumeration.cost(job))
+        for cost in (fourier.forecast(job, allowance), enumeration.cost(job))
     )
     # Only a trial tells the cost of a diagram, so it gets what the others would take.
     try:
-        return pruned.approximate(job, allowance, max(min(by_waves, by_splits), _LEAST_TRIAL))
+        return pruned.approximate(job, allowance, max(min(by_fourier, by_splits), _LEAST_TRIAL))
     except OutOfReach:
-        if by_splits < by_waves:
+        if by_splits < by_fourier:
             raise _Enumerable from None
-        if by_waves == inf:
+        if by_fourier == inf:
             raise
-    return waves.approximate(job, allowance)
+    return fourier.approximate(job, allowance)
 
 
 def _rounded(job: Job, found: Approximation) -> Weights:

@@ -4,7 +4,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from combexact.engines.contest import Contest
-from combexact.engines.enclosing.coins import Coins, at_most
+from combexact.engines.enclosing.bernoulli import BernoulliSampling, at_most
 from combexact.engines.job import Job
 
 # Each contestant is compared with the most dangerous of this many favorites.
@@ -17,9 +17,9 @@ def set_aside(job: Job, allowance: mpq) -> tuple[Contest, mpq]:
     To do that, an outsider must at least tie with any one rival.
     """
     contest, matrix = job.contest, job.contest.matrix
-    coins = Coins(matrix.objects, job.l)
+    sampling = BernoulliSampling(matrix.objects, job.l)
     errors, handicaps = np.array(matrix.errors), np.array(contest.handicaps)
-    means = errors * coins.p + handicaps
+    means = errors * sampling.p + handicaps
     favorites = np.argsort(means, kind="stable")[:_FAVORITES].tolist()
 
     def chance(a: int) -> mpq:
@@ -29,8 +29,8 @@ def set_aside(job: Job, allowance: mpq) -> tuple[Contest, mpq]:
         b, distance = favorites[place], int(distances[place])
         gains = (distance + matrix.errors[a] - matrix.errors[b]) // 2
         lead = contest.handicaps[b] - contest.handicaps[a]
-        tossed = coins.lead_at_most(gains, distance - gains, lead)
-        return at_most(tossed * coins.inflation(distance))
+        sampled = sampling.lead_at_most(gains, distance - gains, lead)
+        return at_most(sampled * sampling.inflation(distance))
 
     chances = [chance(a) for a in range(contest.size)]
     kept, total = sorted(range(contest.size), key=chances.__getitem__, reverse=True), mpq(0)

@@ -12,7 +12,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from combexact.engines.chain import Chain
-from combexact.engines.enclosing.coins import UNDERFLOW, rounding
+from combexact.engines.enclosing.bernoulli import UNDERFLOW, rounding
 from combexact.engines.enclosing.tables import Approximation, Filling, Row, Table, TooNarrow
 from combexact.engines.enclosing.ties import Ties, ties
 from combexact.engines.job import Cost, Job
@@ -43,8 +43,8 @@ def approximate(job: Job, chain: Chain, allowance: mpq) -> Approximation:
     for _ in range(_ATTEMPTS):
         rule = ties(contest, nodes)
         filling = Filling(contest, job.l, threshold)
-        room = min(len(filling.coins.likely(n, threshold)) + 8, n + 1)
-        walks = _Walks(chain, rule, contest.shared, filling, threshold, room)
+        room = min(len(filling.sampling.likely(n, threshold)) + 8, n + 1)
+        walks = _Walks(chain, rule, contest.shared, filling, threshold=threshold, room=room)
         each = rule.weights.shape[1] * (_SECONDS_PER_WINNER + _SECONDS_PER_CELL * n * room**2 / 16)
         memory = (
             200 * contest.size * room + 100 * (room + len(filling.likely)) ** 2 * job.local_workers
@@ -91,9 +91,9 @@ def _side(walks: _Walks, chain: Chain, place: int, factors: Array, cells: Array)
     from combexact.engines.kernels.enclosed_chain import walk
 
     losses, leads = chain.steps(place, walks.shared)
-    at_steps, coins = np.ones(len(losses)), walks.filling.coins
+    at_steps, sampling = np.ones(len(losses)), walks.filling.sampling
     at_steps[(chain.ups + chain.downs)[place:].cumsum() - 1] = factors[chain.line[place + 1 :]]
     box = np.empty(6, np.int64)
-    half = walk(losses, leads, at_steps, coins.p, coins.q, walks.threshold, cells, box)
+    half = walk(losses, leads, at_steps, sampling.p, sampling.q, walks.threshold, cells, box)
     e, g, top, bottom, left, right = box.tolist()
     return Table(cells[half, top:bottom, left:right].copy(), e, g) if half >= 0 else None

@@ -12,7 +12,7 @@ from combexact.engines.blocks.diagram import Builder, Diagram, most_roots, outco
 from combexact.engines.blocks.order import Order
 from combexact.engines.blocks.search import smallest_diagram
 from combexact.engines.contest import Contest
-from combexact.engines.enclosing.coins import UNDERFLOW, Coins, at_most, rounding
+from combexact.engines.enclosing.bernoulli import UNDERFLOW, BernoulliSampling, at_most, rounding
 from combexact.engines.enclosing.tables import Approximation, Filling, Table, TooNarrow
 from combexact.engines.job import Cost, Job
 from combexact.engines.residues import Array
@@ -27,8 +27,8 @@ class PrunedBuilder(Builder):
 
     def __init__(self, contest: Contest, l: int, order: Order, allowance: float) -> None:
         super().__init__(contest, l, order.rows)
-        coins = self.coins = Coins(contest.matrix.objects, l)
-        self.joining, self.leads = cache(coins.joining), cache(coins.leads)
+        sampling = self.sampling = BernoulliSampling(contest.matrix.objects, l)
+        self.joining, self.leads = cache(sampling.joining), cache(sampling.leads)
         self.order, self.allowance = order, allowance
         self.masses, self.changed = np.ones(self.widths[0]), 0.0
 
@@ -47,7 +47,7 @@ class PrunedBuilder(Builder):
         self.entries = self.entries[: self.starts[-1]]
         super().grow()
         below = np.zeros(self.widths[-1] + 1)
-        descend(self.edges[-1], self.masses, self.coins.p, self.coins.q, below)
+        descend(self.edges[-1], self.masses, self.sampling.p, self.sampling.q, below)
         self.masses = below[1:]
 
     def _own_chances(self) -> tuple[Array, Array]:
@@ -76,8 +76,8 @@ class PrunedBuilder(Builder):
 @dataclass(frozen=True)
 class _Evaluation:
     job: Job
-    coins: Coins
-    # For the roots' chances among the tosses, and for each tail that is left out.
+    sampling: BernoulliSampling
+    # For the roots' chances under Bernoulli sampling, and for each tail that is left out.
     allowance: float
     tail: float
 
@@ -89,7 +89,7 @@ class _Evaluation:
     @cached_property
     def windows(self) -> list[range]:
         """How many of the last 0, 1, 2, ... objects are counted as joining."""
-        return [self.coins.likely(n, self.tail) for n in range(self.job.contest.disputed + 1)]
+        return [self.sampling.likely(n, self.tail) for n in range(self.job.contest.disputed + 1)]
 
     def cost(self, states: float, width: float) -> Cost:
         contest, cells = self.job.contest, self._cells
@@ -100,7 +100,7 @@ class _Evaluation:
 
     @cached_property
     def _cells(self) -> int:
-        return len(self.coins.likely(self.job.contest.disputed, self.tail))
+        return len(self.sampling.likely(self.job.contest.disputed, self.tail))
 
     def roots(self, diagram: Diagram) -> Array:
         """Each root's chances, by how many objects join within the last of the windows."""
@@ -113,7 +113,9 @@ class _Evaluation:
             self.job.clock.check()
             old, new = self.windows[n : n + 2]
             values, edges = np.zeros((width + 1, len(new))), diagram.edges[end - 2 * width : end]
-            ascend(edges, below, new.start - old.start, self.coins.p, self.coins.q, values[1:])
+            ascend(
+                edges, below, new.start - old.start, self.sampling.p, self.sampling.q, values[1:]
+            )
             below, end = values, end - 2 * width
         return below[1:]
 
@@ -121,15 +123,15 @@ class _Evaluation:
 def approximate(job: Job, allowance: mpq, limit: float) -> Approximation:
     """Refuses work that would take more than `limit` seconds."""
     contest, n = job.contest, job.contest.disputed
-    coins = Coins(contest.matrix.objects, job.l)
-    inflation, tail = coins.inflation(n), float(allowance) * coins.exactly_l / (100 * (n + 2))
+    sampling = BernoulliSampling(contest.matrix.objects, job.l)
+    inflation, tail = sampling.inflation(n), float(allowance) * sampling.exactly_l / (100 * (n + 2))
     # An outcome is the difference of two roots, unless ties are shared.
     uses = 1 if contest.shared else 2
     filling, found = Filling(contest, job.l, tail), outcomes(contest, job.l)
     noise = rounding(3 * n + 4) * uses * len(found) + rounding(filling.roundings)
     if 16 * noise > allowance:
         raise TooNarrow
-    evaluation = _Evaluation(job, coins, 0.9 * float(allowance) / (uses * inflation), tail)
+    evaluation = _Evaluation(job, sampling, 0.9 * float(allowance) / (uses * inflation), tail)
     builder = smallest_diagram(job, evaluation, limit).builder
     assert isinstance(builder, PrunedBuilder)
     chances, window = evaluation.roots(builder.finish()), evaluation.windows[-1]
@@ -140,8 +142,8 @@ def approximate(job: Job, allowance: mpq, limit: float) -> Approximation:
     for (a, _), row in zip(found, chances, strict=True):
         own[a].append(row * len(contest.winners(a)))
     rows = {a: filling.row(_table(np.array(by_errors), window)) for a, by_errors in own.items()}
-    outside = sum(coins.outside(*pair) for pair in enumerate(evaluation.windows))
-    lost = uses * builder.changed * inflation + (outside + filling.omitted) / coins.exactly_l
+    outside = sum(sampling.outside(*pair) for pair in enumerate(evaluation.windows))
+    lost = uses * builder.changed * inflation + (outside + filling.omitted) / sampling.exactly_l
     return Approximation(rows, at_most(lost) + 2 * noise + UNDERFLOW)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from combexact.engines.contest import Contest
-from combexact.engines.enclosing.coins import Coins
+from combexact.engines.enclosing.bernoulli import BernoulliSampling
 from combexact.engines.residues import Array
 
 
@@ -41,17 +41,17 @@ _NOTHING = Table(np.ones((1, 1)))
 
 
 class Filling:
-    """Adds the undisputed objects to tables, and keeps the tosses that make a split.
+    """Adds the undisputed objects to tables, and keeps the Bernoulli samples that are splits.
 
-    It leaves out extreme numbers of common errors, whose chance among the tosses is `omitted`.
+    It leaves out extreme numbers of common errors, whose chance among the samples is `omitted`.
     """
 
     def __init__(self, contest: Contest, l: int, tail: float) -> None:
-        self.coins = coins = Coins(contest.matrix.objects, l)
-        self.noisy, self.easy = coins.joining(contest.noisy), coins.joining(contest.easy)
-        self.likely = coins.likely(contest.noisy, tail)
-        self.omitted = coins.outside(contest.noisy, self.likely)
-        self.roundings = 16 * coins.L + 16
+        self.sampling = sampling = BernoulliSampling(contest.matrix.objects, l)
+        self.noisy, self.easy = sampling.joining(contest.noisy), sampling.joining(contest.easy)
+        self.likely = sampling.likely(contest.noisy, tail)
+        self.omitted = sampling.outside(contest.noisy, self.likely)
+        self.roundings = 16 * sampling.L + 16
 
     def row(self, table: Table, other: Table = _NOTHING) -> Row:
         """The winner's chances, from the tables of two independent sets of disputed objects."""
@@ -61,13 +61,13 @@ class Filling:
         # The errors and the right objects that the table and the undisputed ones supply together.
         errors = table.e + np.arange(self.likely.start, self.likely.stop + rows - 1)
         s, size = int(errors[0]) + other.e, len(errors) + other_rows - 1
-        most = self.coins.l - s - other.g
+        most = self.sampling.l - s - other.g
         rights = most - np.arange(size + other_columns - 1)[::-1]
         spread = _shifts(self.noisy, errors - table.e, rows) @ table.cells
         spread = spread @ _shifts(self.easy, rights - table.g, columns).T
         chances = np.zeros(size)
         meet(np.ascontiguousarray(other.cells), np.ascontiguousarray(spread[:, ::-1]), chances)
-        return Row(s, chances / self.coins.exactly_l)
+        return Row(s, chances / self.sampling.exactly_l)
 
 
 def _shifts(chances: Array, totals: Array, count: int) -> Array:

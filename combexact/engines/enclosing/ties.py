@@ -1,6 +1,7 @@
 """Ties as factors: a win that T algorithms share is worth 1/T, the integral of x^(T - 1).
 
-So each rival that ties multiplies a win by x, and a quadrature rule does the integral.
+So each rival that ties multiplies a win by x, and Gauss-Legendre quadrature does the integral:
+Golub and Welsch, "Calculation of Gauss quadrature rules".
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from combexact.engines.contest import Contest
-from combexact.engines.enclosing.coins import UNDERFLOW, rounding
+from combexact.engines.enclosing.bernoulli import UNDERFLOW, rounding
 from combexact.engines.residues import Array
 
 

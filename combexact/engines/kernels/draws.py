@@ -1,4 +1,7 @@
-"""Drawing random splits, for the `sample` engine."""
+"""Drawing random splits, for the `sample` engine: Bernoulli sampling, corrected to the right size.
+
+Indices are as in Lemire, "Fast random integer generation in an interval".
+"""
 
 import numpy as np
 

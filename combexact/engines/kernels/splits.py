@@ -1,4 +1,5 @@
-"""Visiting every split, for the `enumerate` engine.
+"""Visiting every split, for the `enumerate` engine, in the order of Knuth, "The Art of Computer
+Programming", section 7.2.1.3.
 
 Subsets are numbered in colex order. `tables[j]` holds the keys of the first subsets of size j,
 with a row for each contestant. A run of consecutive splits shares its larger objects and takes the

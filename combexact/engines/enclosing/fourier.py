@@ -1,4 +1,5 @@
-"""A few contestants who differ on many objects, by a Fourier sum.
+"""Fourier inversion, for a few contestants who differ on many objects: in several dimensions, the
+method of Davies, "Numerical inversion of a characteristic function".
 
 A contestant wins if each rival's lead in train errors is large enough. On the likely leads that
 step is a square wave, which is a sum of harmonics. Choosing one harmonic for each rival gives a
@@ -15,7 +16,7 @@ import numpy as np
 from gmpy2 import context, mpq
 
 from combexact.engines.contest import Contest
-from combexact.engines.enclosing.coins import Coins, at_most, rounding
+from combexact.engines.enclosing.bernoulli import BernoulliSampling, at_most, rounding
 from combexact.engines.enclosing.tables import Approximation, Filling, Table, TooNarrow
 from combexact.engines.enclosing.ties import Ties, ties
 from combexact.engines.job import Cost, Job
@@ -43,17 +44,17 @@ class _Total(NamedTuple):
     """Terms' sum and number, a bound on the dropped ones, the kept ones' weight, and chunks."""
 
     cells: Array
-    terms: int
-    dropped: float
-    weight: float
-    chunks: int
+    terms: int = 0
+    dropped: float = 0
+    weight: float = 0
+    chunks: int = 1
 
 
 @dataclass(frozen=True)
-class _Waves:
+class _Series:
     """One winner's sum. A block holds the objects on which the same contestants err."""
 
-    coins: Coins
+    sampling: BernoulliSampling
     start: _Branch
     differs: Array
     roots: Array
@@ -67,7 +68,7 @@ class _Waves:
     right: Array
     e: range
     g: range
-    # The chance that a lead is beyond its wave.
+    # The chance that a lead is beyond the period of its square wave.
     aliased: float
 
 
@@ -87,14 +88,14 @@ def _cost(job: Job, terms: float) -> Cost:
 
 
 def approximate(job: Job, allowance: mpq) -> Approximation:
-    contest, coins = job.contest, Coins(job.contest.matrix.objects, job.l)
-    rule, inflation = ties(contest, _MOST_NODES), coins.inflation(contest.disputed)
+    contest, sampling = job.contest, BernoulliSampling(job.contest.matrix.objects, job.l)
+    rule, inflation = ties(contest, _MOST_NODES), sampling.inflation(contest.disputed)
     # The kept terms' weights add up to less than about 4 for each rival.
-    tail = float(allowance) * coins.exactly_l / (100 * contest.size * 4**contest.size)
+    tail = float(allowance) * sampling.exactly_l / (100 * contest.size * 4**contest.size)
     aliasing = float(allowance) / (3 * inflation * contest.size**2)
-    waves = [_waves(contest, coins, rule, a, aliasing, tail) for a in range(contest.size)]
+    series = [_series(contest, sampling, rule, a, aliasing, tail) for a in range(contest.size)]
     filling = Filling(contest, job.l, tail)
-    fixed = at_most(inflation * sum(own.aliased for own in waves)) * rule.most
+    fixed = at_most(inflation * sum(own.aliased for own in series)) * rule.most
     fixed += max(rule.most - 1, 1 - rule.least)
     if 2 * fixed > allowance:
         raise TooNarrow
@@ -102,9 +103,9 @@ def approximate(job: Job, allowance: mpq) -> Approximation:
     # Searches that only bound the terms come first, to find the threshold and the cost.
     threshold, adds = 1e-5, False
     while True:
-        totals = _totals(job, waves, threshold, adds)
+        totals = _totals(job, series, threshold, adds)
         dropped = at_most(sum(total.dropped for total in totals))
-        noise = sum(map(partial(_noise, filling, inflation), waves, totals), mpq(0))
+        noise = sum(map(partial(_noise, filling, inflation), series, totals), mpq(0))
         if adds and fixed + noise + dropped <= allowance:
             break
         if 4 * noise > allowance:
@@ -117,48 +118,49 @@ def approximate(job: Job, allowance: mpq) -> Approximation:
         threshold *= step if adds else step * _LEAP / 3
     rows = {
         a: filling.row(Table(total.cells, own.e.start, own.g.start))
-        for a, (own, total) in enumerate(zip(waves, totals, strict=True))
+        for a, (own, total) in enumerate(zip(series, totals, strict=True))
     }
     return Approximation(rows, fixed + noise + dropped)
 
 
-def _noise(filling: Filling, inflation: float, waves: _Waves, total: _Total) -> mpq:
+def _noise(filling: Filling, inflation: float, series: _Series, total: _Total) -> mpq:
     """The kept terms' rounding, and their parts outside the tables."""
-    coins, rivals, n = waves.coins, len(waves.roots), len(waves.wrong) + len(waves.right)
+    sampling, rivals, n = series.sampling, len(series.roots), len(series.wrong) + len(series.right)
     depth = (n + 2) * (6 * rivals + 12) + _MOST_NODES + 2 * _CHUNK + 2 * total.chunks
-    outside = coins.outside(len(waves.wrong), waves.e) + coins.outside(len(waves.right), waves.g)
+    sides = (series.wrong, series.e), (series.right, series.g)
+    outside = sum(sampling.outside(len(objects), counts) for objects, counts in sides)
     relative = rounding(depth + filling.roundings) * at_most(inflation)
     return at_most(total.weight) * (
-        relative + at_most((outside + filling.omitted) / coins.exactly_l)
+        relative + at_most((outside + filling.omitted) / sampling.exactly_l)
     )
 
 
-def _totals(job: Job, waves: Sequence[_Waves], threshold: float, adds: bool) -> list[_Total]:
+def _totals(job: Job, series: Sequence[_Series], threshold: float, adds: bool) -> list[_Total]:
     terms = _PATH_SECONDS / (_cost(job, 1).seconds * job.workers)
     levels = max(int(log(terms, _BRANCHING)), 1)
     pieces, parts = [], []
-    for a, own in enumerate(waves):
+    for a, own in enumerate(series):
         dropped: list[float] = []
         for paths, weights in _search(own, own.start, len(own.roots) - levels, threshold, dropped):
             # Dealt out like cards, so that the hands cost about the same.
             hands = -(-len(paths) // _PATHS_PER_PIECE)
             pieces += [(a, _Branch(paths[i::hands], weights[i::hands])) for i in range(hands)]
-        parts.append([_Total(np.zeros((len(own.e), len(own.g))), 0, sum(dropped), 0, 1)])
-    work = partial(_piece, waves, threshold, adds)
-    found = job.map(work, pieces, "adding waves" if adds else "bounding waves")
+        parts.append([_Total(np.zeros((len(own.e), len(own.g))), dropped=sum(dropped))])
+    work = partial(_piece, series, threshold, adds)
+    found = job.map(work, pieces, "adding harmonics" if adds else "bounding harmonics")
     for (a, _), total in zip(pieces, found, strict=True):
         parts[a].append(total)
     return [_Total._make(map(sum, zip(*own, strict=True))) for own in parts]
 
 
 def _piece(
-    waves: Sequence[_Waves], threshold: float, adds: bool, piece: tuple[int, _Branch]
+    series: Sequence[_Series], threshold: float, adds: bool, piece: tuple[int, _Branch]
 ) -> _Total:
-    from combexact.engines.kernels.waves import add_terms
+    from combexact.engines.kernels.fourier import add_terms
 
-    own, dropped = waves[piece[0]], list[float]()
+    own, dropped = series[piece[0]], list[float]()
     cells = np.zeros((len(own.e), len(own.g)) if adds else (1, 1))
-    sides = own.wrong, own.right, own.coins.p, own.coins.q, own.e.start, own.g.start
+    sides = own.wrong, own.right, own.sampling.p, own.sampling.q, own.e.start, own.g.start
     terms, weight, chunks = 0, 0.0, 1
     for paths, weights in _search(own, piece[1], len(own.roots), threshold, dropped):
         terms, weight, chunks = terms + len(paths), weight + abs(weights).sum(), chunks + 1
@@ -168,10 +170,10 @@ def _piece(
 
 
 def _search(
-    waves: _Waves, branch: _Branch, length: int, threshold: float, dropped: list[float]
+    series: _Series, branch: _Branch, length: int, threshold: float, dropped: list[float]
 ) -> Iterator[_Branch]:
     """The paths of this length below the branch, in chunks. `dropped` gets bounds on the rest."""
-    from combexact.engines.kernels.waves import bound_children
+    from combexact.engines.kernels.fourier import bound_children
 
     rival = branch.paths.shape[1]
     for start in range(0, len(branch.paths), _CHUNK):
@@ -179,13 +181,13 @@ def _search(
         if rival >= length:
             yield _Branch(paths, weights)
             continue
-        coefficients, groups = waves.coefficients[rival], waves.groups[rival]
-        count, spread = len(coefficients), 2 * waves.coins.p * waves.coins.q
-        bounds, sizes = np.empty((len(paths), count)), np.bincount(groups, waves.sizes).astype(int)
+        coefficients, groups = series.coefficients[rival], series.groups[rival]
+        count, spread = len(coefficients), 2 * series.sampling.p * series.sampling.q
+        bounds, sizes = np.empty((len(paths), count)), np.bincount(groups, series.sizes).astype(int)
         bound_children(
-            paths, waves.differs, waves.roots, waves.sizes, groups, sizes, spread, bounds
+            paths, series.differs, series.roots, series.sizes, groups, sizes, spread, bounds
         )
-        bounds *= np.einsum("in,jn->ij", abs(weights), abs(coefficients) * waves.reach[rival])
+        bounds *= np.einsum("in,jn->ij", abs(weights), abs(coefficients) * series.reach[rival])
         # Terms come in conjugate pairs. The one whose first harmonic is lower stands for both.
         is_real = paths.sum(axis=1) == 0
         twice = np.repeat([1, 2, 0], [1, count // 2, count // 2])
@@ -196,12 +198,12 @@ def _search(
         below = weights[parents] * coefficients[harmonics]
         below *= np.where(is_real[parents], twice[harmonics], 1)[:, None]
         children = _Branch(np.column_stack([paths[parents], harmonics]), below)
-        yield from _search(waves, children, length, threshold, dropped)
+        yield from _search(series, children, length, threshold, dropped)
 
 
-def _waves(
-    contest: Contest, coins: Coins, rule: Ties, a: int, aliasing: float, tail: float
-) -> _Waves:
+def _series(
+    contest: Contest, sampling: BernoulliSampling, rule: Ties, a: int, aliasing: float, tail: float
+) -> _Series:
     table = contest.matrix.array().astype(np.int64)
     rivals = sorted(set(range(contest.size)) - {a}, key=lambda b: -contest.matrix.distance(a, b))
     rows, sizes = np.unique(table[:, [a, *rivals]], axis=0, return_counts=True)
@@ -216,7 +218,8 @@ def _waves(
         lead = contest.handicaps[a] - contest.handicaps[b] + (b < a and not contest.shared)
         gains, losses = int(sizes @ (row > errs)), int(sizes @ (row & errs))
         gaps = abs(np.arange(-losses, gains + 1) - lead)
-        beyond = np.bincount(gaps, coins.leads(gains, losses), gaps.max() + 4)[::-1].cumsum()[::-1]
+        by_gap = np.bincount(gaps, sampling.leads(gains, losses), gaps.max() + 4)
+        beyond = by_gap[::-1].cumsum()[::-1]
         half = 2 + 2 * int(np.argmax(beyond[2::2] <= aliasing))
         harmonics.append(_square_wave(half, lead, rule.factors[b]))
         aliased += float(beyond[half])
@@ -227,17 +230,30 @@ def _waves(
 
     # A quarter of the undisputed objects carries a bound on a polynomial over to its coefficients.
     held = sizes // 4 * ~is_disputed
-    norms = np.prod([np.sqrt((coins.joining(n) ** 2).sum()) for n in held.tolist()])
+    norms = np.prod([np.sqrt((sampling.joining(n) ** 2).sum()) for n in held.tolist()])
     later = [abs(own).sum(axis=0) for own in coefficients[:0:-1]]
-    reach = np.cumprod([np.full(len(rule.weights[a]), norms / coins.exactly_l), *later], axis=0)
+    reach = np.cumprod([np.full(len(rule.weights[a]), norms / sampling.exactly_l), *later], axis=0)
     groups = [
         np.unique(np.vstack([errs, differs[m + 1 :]]), axis=1, return_inverse=True)[1].ravel()
         for m in range(len(rivals))
     ]
     start = _Branch(np.zeros((1, 0), np.int64), rule.weights[a][None].astype(complex))
-    e, g = coins.likely(len(wrong), tail), coins.likely(len(right), tail)
-    search = differs, roots, coefficients, reach[::-1], sizes - held, groups
-    return _Waves(coins, start, *search, wrong, right, e, g, aliased)
+    e, g = sampling.likely(len(wrong), tail), sampling.likely(len(right), tail)
+    return _Series(
+        sampling=sampling,
+        start=start,
+        differs=differs,
+        roots=roots,
+        coefficients=coefficients,
+        reach=reach[::-1],
+        sizes=sizes - held,
+        groups=groups,
+        wrong=wrong,
+        right=right,
+        e=e,
+        g=g,
+        aliased=aliased,
+    )
 
 
 def _square_wave(half: int, lead: int, factors: Array) -> tuple[Array, Array]:
@@ -255,6 +271,6 @@ def _square_wave(half: int, lead: int, factors: Array) -> tuple[Array, Array]:
         return np.array([complex(root(parts, j * times % parts)) for j in range(1, 2 * half, 2)])
 
     halves = turns(4 * half, 1)[:, None]
-    waves = (factors - 0.5 - 0.5j * (halves.real / halves.imag)) / half
-    coefficients = np.vstack([np.full(len(factors), 0.5), waves * turns(2 * half, -lead)[:, None]])
+    odd = (factors - 0.5 - 0.5j * (halves.real / halves.imag)) / half
+    coefficients = np.vstack([np.full(len(factors), 0.5), odd * turns(2 * half, -lead)[:, None]])
     return np.append(1, turns(2 * half, 1)), coefficients

@@ -1,7 +1,8 @@
-"""A random split as coin tosses: each object joins the train set with probability p = l/L.
+"""Bernoulli sampling: each object joins the train set independently, with probability p = l/L.
 
-Given that exactly l objects join, all splits are equally likely. Every float here comes from sums,
-products and quotients of non-negative numbers, so `rounding` bounds its error.
+Given that exactly l objects join, all splits are equally likely: Hájek, "Asymptotic theory of
+rejective sampling with varying probabilities from a finite population". Every float here comes from
+sums, products and quotients of non-negative numbers, so `rounding` bounds its error.
 """
 
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ def at_most(computed: float) -> mpq:
 
 
 @dataclass(frozen=True)
-class Coins:
+class BernoulliSampling:
     L: int
     l: int
 
@@ -42,7 +43,7 @@ class Coins:
     def joining(self, n: int) -> Array:
         """The chances that 0, ..., n of n objects join, each after at most 5n + 1 roundings.
 
-        >>> Coins(4, 2).joining(2).tolist()
+        >>> BernoulliSampling(4, 2).joining(2).tolist()
         [0.25, 0.5, 0.25]
         """
         # No matrix has 2^26 objects, so these products become floats exactly.
@@ -56,11 +57,11 @@ class Coins:
 
     @cached_property
     def exactly_l(self) -> float:
-        """The chance that the tosses make a split. It is at least 1/(L + 1)."""
+        """The chance that the sample is a split. It is at least 1/(L + 1)."""
         return float(self.joining(self.L)[self.l])
 
     def inflation(self, n: int) -> float:
-        """An event on n objects is at most this many times likelier among splits than tosses."""
+        """An event on n objects is at most this many times likelier among splits than samples."""
         return float(self.joining(self.L - n).max()) / self.exactly_l
 
     def lead_at_most(self, gains: int, losses: int, lead: int) -> float:

@@ -1,4 +1,4 @@
-"""The terms of a Fourier sum, for the `enclose` engine; `enclosing.waves` explains them.
+"""The terms of a Fourier sum, for the `enclose` engine; `enclosing.fourier` explains them.
 
 A path names a harmonic for each of the first rivals. A block's phase is the product of the roots
 of unity of those rivals who differ from the winner on it.
