@@ -80,10 +80,10 @@ def _interval(node: Node, scope: Scope, intervals: Intervals) -> Interval:
 
 
 def _combined(node: Node, parts: list[Interval]) -> Interval:
+    if isinstance(node, syntax.Add):
+        return _total(x for x, _ in parts), _total(x for _, x in parts)
     (low, high), (least, most) = parts[0], parts[-1]
     match node:
-        case syntax.Add():
-            return _total(x for x, _ in parts), _total(x for _, x in parts)
         case Neg():
             return -high, -low
         case syntax.Mul():

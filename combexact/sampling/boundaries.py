@@ -1,4 +1,7 @@
-"""Boundary-value analysis: the constants and conditions at which a claim's own text changes."""
+"""Boundary-value analysis: the constants and conditions at which a claim's own text changes.
+
+Myers, "The Art of Software Testing".
+"""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress

@@ -1,8 +1,9 @@
 """Points that meet hypotheses: drawn at random from what they allow, or listed around a center."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, count, islice, zip_longest
+from itertools import chain, count, cycle, islice, zip_longest
 from random import Random
 
 from gmpy2 import mpq
@@ -61,10 +62,13 @@ class Sampler:
         points = ({**start, **{name: start[name] + step for name in names}} for step in steps)
         return filter(self.allows, points)
 
-    def scattered(self, center: Point, wanted: int, farthest: int = FAR) -> Iterator[Point]:
+    def scattered(
+        self, center: Point, wanted: int, farthest: int = FAR, *, may_draw: bool = True
+    ) -> Iterator[Point]:
         """Seeded points, farther and farther from the center and mostly above it.
 
-        They are a random walk. A draw costs as much as many steps, so it only ends a standstill.
+        They are a random walk that moves each name in turn. Where it cannot, as on an equation, the
+        point is drawn, which costs as much as a hundred steps.
         """
         random, here, reach = Random(0), center, min(5, farthest)
         integers = [name for name in self.names if name not in self.real]
@@ -72,21 +76,22 @@ class Sampler:
 
         def guess(name: str) -> Exact:
             step = random.randint(-reach // 4, reach)
-            return center[name] + (
-                mpq(step, random.choice(_DENOMINATORS)) if name in self.real else step
-            )
+            scale = mpq(1, random.choice(_DENOMINATORS)) if name in self.real else 1
+            return center[name] + scale * step
 
-        def moved() -> Point:
-            return {**here, **{name: guess(name) for name in self.names if random.getrandbits(1)}}
+        def moved(name: str) -> Point:
+            chosen = (x for x in self.names if x == name or random.getrandbits(1))
+            return {**here, **{x: guess(x) for x in chosen}}
 
-        for number in range(wanted):
-            steps = (moved() for _ in range(_CANDIDATES))
-            found = next((x for x in steps if x != here and self.allows(x)), None)
-            if found is None:
-                scope = {name: x for name, x in here.items() if name not in integers}
+        for number, name in zip(range(wanted), cycle(self.names)):
+            steps = (moved(name) for _ in range(_CANDIDATES))
+            found = next((x for x in steps if x[name] != here[name] and self.allows(x)), None)
+            if found is None and may_draw:
+                scope = {x: value for x, value in here.items() if x not in integers}
                 size = reach + max((abs(int(x)) for x in center.values()), default=0)
                 tries = iter(range(_CANDIDATES))
-                found = drawn(ranges, scope, size, lambda x, _: int(guess(x)), tries)
+                with suppress(TooLarge):
+                    found = drawn(ranges, scope, size, lambda x, _: int(guess(x)), tries)
             if found is not None and self.allows(found):
                 yield (here := found)
             # The hypotheses may hold only far away.
@@ -100,17 +105,13 @@ def drawn(
 
     def nearest_first(name: str, span: range, is_bounded: bool) -> Iterator[int]:
         if span:
-            start = _clipped(aim(name, span), span)
+            start = min(max(aim(name, span), span.start), span.stop - 1)
             pairs = zip_longest(range(start, span.stop), range(start - 1, span.start - 1, -1))
             values = (x for x in chain.from_iterable(pairs) if x is not None)
             yield from (value for value, _ in zip(values, tries, strict=False))
 
     found = next(ranges.some(scope, size, nearest_first), None)
     return None if found is None else {**scope, **found}
-
-
-def _clipped(value: int, span: range) -> int:
-    return min(max(value, span.start), span.stop - 1)
 
 
 def _shares(total: int, names: Sequence[str]) -> Iterator[dict[str, int]]:

@@ -1,4 +1,4 @@
-"""Shrinking a point that fails, as in Claessen and Hughes's QuickCheck."""
+"""Shrinking a point that fails, as in the QuickCheck library of Claessen and Hughes."""
 
 from collections.abc import Callable, Iterator, Mapping
 

@@ -53,7 +53,8 @@ class Samples:
         if found and self.parameters and len(sampler.names) == 1:
             found += sampler.along(found[0], sampler.names, _STEPS)
         if found:
-            found += sampler.scattered(found[0], _SCATTERED, _FARTHEST)
+            # A goal's equations are solved already, so a draw would not repay its cost.
+            found += sampler.scattered(found[0], _SCATTERED, _FARTHEST, may_draw=False)
         samples = dict.fromkeys(tuple(point.get(x, 0) for x in space.names) for point in found)
         return [point for point in samples if self.value(point) is not None]
 

@@ -154,5 +154,5 @@ def _fails(instance: Instance, goal: Proposition) -> bool:
 @lru_cache(maxsize=64)
 def _samples(known: Hypotheses, names: frozenset[str]) -> list[Point]:
     center = {**dict.fromkeys(sorted(names), 0), "L": 5, "l": 1}
-    sampler = Sampler([*center], [*known.premises, filled("4 <= L <= 9")])
+    sampler = Sampler([*center], [*known.premises, filled("L <= 12")])
     return [*sampler.scattered(center, _SAMPLES, farthest=4)]
