@@ -5,7 +5,6 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 from random import Random
-from typing import Any
 
 from gmpy2 import mpq
 
@@ -15,6 +14,7 @@ from combexact.catalog.universes.universe import Universe
 from combexact.errors import TooLarge, Undecided, Undefined
 from combexact.exact.rational import Exact
 from combexact.sampling.ranges import Limits
+from combexact.syntax.values import Scope
 from combexact.theory.statement import Thresholds
 from combexact.verification.cases import Case, member
 from combexact.verification.checking import Findings, observer, settings
@@ -148,7 +148,7 @@ def _outcome(
     return outcome, False
 
 
-def _steps(scope: dict[str, Any], interval: Thresholds) -> list[Exact]:
+def _steps(scope: Scope, interval: Thresholds) -> list[Exact]:
     """The last threshold, or nearly, at which a tail has each of its values."""
     tails = (value for value in scope.values() if isinstance(value, Beyond))
     near = mpq(1, 4 * scope["L"] ** 3)

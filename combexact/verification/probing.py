@@ -37,6 +37,8 @@ _EVERY_SIZE_TO = 64
 _FURTHER_SIZES = (80, 100, 128, 200, 256, 500, 1000)
 _RUNGS = (*range(1, 13), 15, 19, 23, 31, 47, 63, 99, 127, 199, 499, 999)
 _MOST_SEEDED = 700
+# Of the first size that meets a goal. The small ones recur, since they are cheap and tight.
+_MULTIPLES = (2, 1, 3, 1, 2, 1, 4, 2)
 # Past this, an exact count is slow even for one algorithm.
 _BALANCED_TO = 256
 # Passing a claim's cutoffs and making a counterexample small have work of their own.
@@ -128,7 +130,7 @@ class _Search:
             if L := self._first_size(drawing, goal, min(self.job.work // 50, self.left))[0]:
                 first[goal] = L
                 self._boldest(drawing, L, 2, goal)
-        for times in (2, 1, 3, 1, 2, 1, 4, 2):
+        for times in _MULTIPLES:
             for goal, L in first.items():
                 self._boldest(goals[goal], L * times, 2, goal)
 

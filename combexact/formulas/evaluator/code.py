@@ -67,12 +67,12 @@ def compiled(node: Node, context: Context) -> Code:
     nested = any(part.nested for part in parts)
     if light and (closure := _light(node, closures)):
         metered = any(part.metered for part in parts)
-        return Code(closure, names, weight, True, metered, nested)
+        return Code(closure, names, weight, light=True, metered=metered, nested=nested)
     if isinstance(node, syntax.Call) and node.name in ("C", "H", "h"):
         closures = [x if part.light else _read(x) for part, x in zip(parts, closures, strict=True)]
     truth = syntax.is_condition(node) or isinstance(node, syntax.Bracket)
     weight += _HEAVY_STEP * len(parts)
-    return Code(_heavy(node, closures), names, weight, truth, True, nested)
+    return Code(_heavy(node, closures), names, weight, light=truth, metered=True, nested=nested)
 
 
 def _kept(part: Code, context: Context) -> Closure:
@@ -259,8 +259,9 @@ def _fold(node: syntax.Fold | syntax.VectorSum, context: Context) -> Code:
     ]
     names = frozenset().union(*(p.names - {x} for p, x in zip(parts, names_bound, strict=True)))
     weight = 20 * _STEP + sum(part.weight for part in parts[1:])
+    code = partial(Code, names=names, weight=weight, light=False, metered=True, nested=True)
     if isinstance(node, syntax.VectorSum):
-        return Code(partial(folds.vector_sum, node, parts), names, weight, False, True, True)
+        return code(partial(folds.vector_sum, node, parts))
 
     @cache
     def products() -> ProductSum | None:
@@ -271,6 +272,6 @@ def _fold(node: syntax.Fold | syntax.VectorSum, context: Context) -> Code:
     def with_large_index() -> Code:
         return compiled(node.term, Context(context.large | {node.index}, node.index))
 
-    term, low, high = parts
-    loop = folds.Loop(node, term, low, high, context.innermost in names, products, with_large_index)
-    return Code(loop.value, names, weight, False, True, True, loop)
+    (term, low, high), repeated = parts, context.innermost in names
+    loop = folds.Loop(node, term, low, high, repeated, products, with_large_index)
+    return code(loop.value, loop=loop)

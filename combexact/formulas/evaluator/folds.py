@@ -169,7 +169,7 @@ def _plain_batches(
 ) -> Iterator[int]:
     weight += _TERM_WORK
     while count:
-        # Take terms until their work is worth a look.
+        # Take terms until their work is worth a forecast.
         done, enough = 0, run.spent + _NOTABLE_WORK
         for value in islice(values, count):
             run.spend(weight)

@@ -1,4 +1,4 @@
-"""Depth-first search for the proof of an inequality.
+"""The search for the proof of an inequality, as in Korf, "Depth-first iterative-deepening".
 
 A true inequality leads to many false ones, so samples of each goal prune the search.
 """

@@ -1,4 +1,4 @@
-"""The search for a proof of a whole proposition, with no look for counterexamples."""
+"""The search for a proof of a whole proposition, with none for counterexamples."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

@@ -67,10 +67,11 @@ def reductions(claim: Proposition) -> Iterator[Reduction]:
     if extremes := [fold for fold in folds if fold.kind in ("Max", "Min")]:
         yield BothWays() if relation == "==" else Extreme(None)
         for fold in extremes * (relation != "=="):
-            # The index of another Max or Min, now a name of the claim, is the likeliest place.
             places = [substitute(x, {"a": fold.low, "b": fold.high}) for x in _PLACES]
             places += [Name(x) for x in claim.names if x not in claim.real]
-            places.sort(key=lambda x: not (isinstance(x, Name) and x.name.startswith(fold.index)))
+            # The index of another Max or Min is likeliest. Its range is the last condition.
+            opened = [x.operands[1] for x in claim.given[-1:] if isinstance(x, Compare)]
+            places.sort(key=lambda x: x not in opened)
             yield from map(Extreme, places)
         return
     if relation == "==" and not is_in_scope(claim.statement, claim):

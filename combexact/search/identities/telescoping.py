@@ -92,9 +92,8 @@ def ansatz(
         return None
     needed = [number for number in found[0] if number < len(unknowns)]
     found = modular_dependence([columns[i] for i in needed] + columns[len(unknowns) :])
-    return found and Ansatz(
-        space, term, common, multiples, ratios, [unknowns[i] for i in needed], found[1]
-    )
+    unknowns = [unknowns[i] for i in needed]
+    return found and Ansatz(space, term, common, multiples, ratios, unknowns, monomials=found[1])
 
 
 def regular(found: Ansatz, direction: Linear, first: Recurrence) -> Recurrence | None:

@@ -8,7 +8,7 @@ from itertools import chain, product
 from math import gcd
 
 from combexact.algebra.linear import INDICES, Linear, Region, region
-from combexact.algebra.projection import essential
+from combexact.algebra.projection import essential, shadows
 from combexact.algebra.rings import Poly, compose, factors, positions
 from combexact.errors import Rejected
 from combexact.kernel.identities.goals import Goal, simplify_goal
@@ -194,10 +194,13 @@ def telescoped(goal: Goal, direction: Linear, found: Ansatz) -> tuple[list[Poly]
 def shadow(forms: Region, indices: Iterable[int]) -> Region:
     """Conditions on the other variables without which the region has no point."""
     for i in indices:
-        lower, upper = ([f for f in forms if f.slope[i] * sign > 0] for sign in (1, -1))
-        crossed = (a * -b.slope[i] + b * a.slope[i] for a, b in product(lower, upper))
+        crossed = shadows(forms, partial(_slope, i))
         forms = essential(region(*(form for form in forms if not form.slope[i]), *crossed))
     return forms
+
+
+def _slope(index: int, form: Linear) -> int:
+    return form.slope[index]
 
 
 def _without_floor(term: Term) -> Term | None:

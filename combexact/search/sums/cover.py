@@ -7,6 +7,7 @@ the same way, so exceptional points end up in brackets.
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from combexact.algebra.linear import Linear, Region, region, zero
 from combexact.algebra.projection import essential, feasible, implies
@@ -143,8 +144,8 @@ def _best(setting: Setting, goal: Goal, cell: _Cell) -> _Attempt:
 def _formulas(goal: Goal, cell: _Cell) -> Iterator[Node]:
     """Ways to write the cell's terms, first without the quotient of a residue class."""
     for terms in filter(None, (_in_dividend(cell), cell.terms)):
-        setting = goal.space, cell.where, goal.context, len(terms) == 1
-        ways = [Writing(term, *setting).formulas() for term in terms]
+        write = partial(Writing, valid=cell.where, evaluated=goal.context, alone=len(terms) == 1)
+        ways = [write(term, goal.space).formulas() for term in terms]
         ways.sort(key=lambda nodes: (isinstance(nodes[0], Neg), not free_names(nodes[0])))
         for i in range(max(map(len, ways))):
             yield _over_one_line([nodes[min(i, len(nodes) - 1)] for nodes in ways])

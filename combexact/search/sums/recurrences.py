@@ -2,7 +2,8 @@
 
 With a solution h of the homogeneous recurrence of order 1, F(n) = Σ h(n)/h(t)·g(t) over t <= n.
 Here g is F itself where a line enters the context, and elsewhere the right side. A longer
-recurrence loses one order for each hypergeometric solution.
+recurrence loses one order for each hypergeometric solution: Abramov and Petkovšek, "D'Alembertian
+solutions of linear differential and difference equations".
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -166,7 +166,7 @@ def _stages(group: Group, name: str) -> Stages | None:
 
 
 def _plans(marks: Marks, groups: Sequence[Group], shared: bool) -> Iterator[tuple[Statistic, ...]]:
-    """Looks that may decide the choice, those with the shortest formulas first."""
+    """Statistics that may decide the choice, those with the shortest formulas first."""
     taken = {"l", "k", *marks.setting.declared, *marks.variables}
     seen = [n for n, group in enumerate(groups) if group.shape.kind != COMMON]
 
@@ -231,7 +231,9 @@ def _law(cells: Cells, groups: Sequence[Group], method: str) -> Count:
     )
     finder = EventFinder(cells, problem, spread)
     best = tuple(finder.best.values())
-    argument = Argument(marks.parts, cells.statistics, best, (), marks.setting.hypotheses)
+    argument = Argument(
+        marks.parts, cells.statistics, best, events=(), given=marks.setting.hypotheses
+    )
     if not shared or _ties_are_alike(finder):
         return checked_law(Choice(marks.setting, method, replace(argument, events=finder.alike())))
     argument = replace(argument, events=finder.shared(), shared=True)

@@ -1,7 +1,7 @@
 """How a family's objects fall into arms and classes, read from a few of its matrices."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cache, partial
 from itertools import combinations_with_replacement, count, product, takewhile
 from math import prod
@@ -24,6 +24,7 @@ from combexact.syntax.values import vector_entry, whole
 # of an arm. No two singles share an algorithm that errs on them, or one that does not.
 COMMON, CLASS, ARM, SINGLES, BITS = "common", "class", "arm", "singles", "bits"
 _MOST_ALGORITHMS, _LONGEST_STRIDE, _SHORTEST = 20_000, 8, 4
+_NONE = constant(0)
 
 
 class Bit(NamedTuple):
@@ -48,14 +49,13 @@ class Group:
     start: Polynomial
     size: Polynomial
     entry: Polynomial
-    stages: Polynomial
-    rise: Polynomial
-    bend: Polynomial
+    stages: Polynomial = _NONE
+    rise: Polynomial = _NONE
+    bend: Polynomial = _NONE
 
 
 # An object's row has a bit for each algorithm that errs on it, unless it follows a vector's entry.
 Row = int | Bit
-_Measured = tuple[Shape, tuple[Exact, ...]]
 
 
 def layouts(setting: Setting) -> Iterator[tuple[Group, ...]]:
@@ -141,16 +141,15 @@ def _with_vectors(setting: Setting, scope: Point) -> dict[str, object]:
     return {**scope, **entries, **({"layer": sum(map(sum, layered))} if setting.shapes else {})}
 
 
-def _groups(rows: list[Row], every: int, merging: bool) -> list[_Measured]:
-    free, found = {i: row for i, row in enumerate(rows) if row}, list[_Measured]()
+def _groups(rows: list[Row], every: int, merging: bool) -> list[Group]:
+    free, found = {i: row for i, row in enumerate(rows) if row}, list[Group]()
     while free:
         options = _runs(free, min(free), every, merging)
         shape, objects = max(options, key=lambda x: (_is_arm(free, *x), len(x[1])))
         first, run = free[objects[0]], [free.pop(i) for i in objects]
-        ends = [t for t in range(1, len(run) + 1) if run[t - 1 : t] != run[t : t + 1]]
-        entry = first.position if isinstance(first, Bit) else 0
-        stages = _stages(ends) if shape.kind == ARM else (0, 0, 0)
-        found.append((shape, (objects[0], len(objects), entry, *stages)))
+        entry = constant(first.position if isinstance(first, Bit) else 0)
+        group = Group(shape, start=constant(objects[0]), size=constant(len(objects)), entry=entry)
+        found.append(_with_stages(group, run) if shape.kind == ARM else group)
     return found
 
 
@@ -158,10 +157,13 @@ def _is_arm(free: Mapping[int, Row], shape: Shape, objects: Sequence[int]) -> bo
     return shape.kind == ARM and len({free[i] for i in objects}) > 2
 
 
-def _stages(ends: list[int]) -> tuple[Exact, Exact, Exact]:
+def _with_stages(arm: Group, rows: list[Row]) -> Group:
+    ends = [t for t in range(1, len(rows) + 1) if rows[t - 1 : t] != rows[t : t + 1]]
     bend = mpq(ends[1] - 2 * ends[0], 2)
-    fits = all(end == (ends[0] - bend) * j + bend * j * j for j, end in enumerate(ends, 1))
-    return (len(ends), ends[0] - bend, bend) if fits and len(ends) > 2 else (0, 0, 0)
+    rise = ends[0] - bend
+    if len(ends) < 3 or any(end != rise * j + bend * j * j for j, end in enumerate(ends, 1)):
+        return arm
+    return replace(arm, stages=constant(len(ends)), rise=constant(rise), bend=constant(bend))
 
 
 def _runs(
@@ -176,7 +178,7 @@ def _runs(
         for step, move in product(range(1, _LONGEST_STRIDE), (1, -1)):
             moved = (first._replace(position=first.position + move * t) for t in count(1))
             objects = run(step, lambda i, moved=moved: free[i] == next(moved))  # type: ignore[misc]
-            yield Shape(BITS, step, first.wrong, first.vector, move), objects
+            yield Shape(BITS, step, first.wrong, vector=first.vector, entry_step=move), objects
         return
     yield Shape(COMMON if first == every else CLASS), run(1, lambda i: free[i] == first)
     masks = {i: row for i, row in free.items() if isinstance(row, int) and row != every}
@@ -215,19 +217,19 @@ def _is_single(own: Mapping[int, int], start: int, i: int) -> bool:
 
 
 def _fitted(
-    measure: Callable[..., list[_Measured]], names: Sequence[str], base: Point
+    measure: Callable[..., list[Group]], names: Sequence[str], base: Point
 ) -> tuple[Group, ...] | None:
     """The groups with polynomials of degree 1 or 2 for their numbers, by finite differences."""
     measure = cache(measure)
-    shapes = [shape for shape, _ in measure()]
+    shapes = [x.shape for x in measure()]
     moved = {name: collected(collect("x - c", x=Name(name), c=base[name])) for name in names}
     pairs = [*combinations_with_replacement(names, 2)]
 
-    def fit(group: int, place: int) -> Polynomial:
+    def fit(group: int, number: str) -> Polynomial:
         def at(*shift: str) -> Exact:
-            if [shape for shape, _ in measure(*shift)] != shapes:
+            if [x.shape for x in measure(*shift)] != shapes:
                 raise LookupError
-            return exact(measure(*shift)[group][1][place])
+            return exact(getattr(measure(*shift)[group], number).value)
 
         form = sum((moved[x] * constant(at(x) - at()) for x in names), constant(at()))
         if at(*names, *names) - at() == 2 * sum(at(x) - at() for x in names):
@@ -238,6 +240,7 @@ def _fitted(
         return form
 
     try:
-        return tuple(Group(x, *(fit(n, i) for i in range(6))) for n, x in enumerate(shapes))
+        numbers = [field.name for field in fields(Group) if field.name != "shape"]
+        return tuple(Group(x, **{y: fit(n, y) for y in numbers}) for n, x in enumerate(shapes))
     except LookupError:
         return None
