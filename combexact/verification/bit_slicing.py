@@ -1,6 +1,7 @@
 """An exact count from a wide matrix by bit slicing: every split, and all the algorithms at once.
 
 A set of contestants is one integer, so a split costs a few operations however many there are.
+Knuth, "The Art of Computer Programming", section 7.1.3.
 """
 
 from collections import Counter, defaultdict

@@ -167,7 +167,13 @@ def _probings(number: int, claim: Claim, plan: Plan, share: int) -> Iterator[Pro
         parts = tuple(claim.parts[i] for i in numbers)
         work = PROBING_WORK // (share or (_CATALOG_SHARE if claim.is_bundled else 1)) // len(probed)
         yield Probing(
-            number, tuple(numbers), parts, group.free, _given(parts), group.max_size, work
+            claim=number,
+            numbers=tuple(numbers),
+            parts=parts,
+            free=group.free,
+            given=_given(parts),
+            size=group.max_size,
+            work=work,
         )
 
 

@@ -32,7 +32,7 @@ def test_the_shipped_certificates_are_of_the_catalog_as_it_stands():
 @pytest.mark.parametrize("id", SHIPPED)
 def test_a_shipped_certificate_passes_and_is_found_again(id):
     assert cx.recheck(theorem_proofs.SHIPPED / f"{id}.json").verdict == "proved"
-    assert theorem_proofs.found(cx.statement(id), 60).links
+    assert theorem_proofs.found(cx.statement(id), 60).tree.steps
 
 
 @pytest.mark.slow
