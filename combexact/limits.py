@@ -13,6 +13,7 @@ MACRO_DEPTH = 50
 # A preamble together with the files that it loads.
 PREAMBLE_BYTES = 5_000_000
 PREAMBLE_FILES = 100
+PREAMBLE_STEPS = 2_000_000
 # A claim file or a family file.
 CLAIM_BYTES = 5_000_000
 # A file that holds a certificate.

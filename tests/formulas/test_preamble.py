@@ -94,12 +94,39 @@ def test_a_long_preamble_about_other_things_refuses_nothing():
 
 def test_only_the_inner_workings_of_a_published_package_are_trusted(tmp_path):
     package = r"\def\w{1}\def\set#1{\def\w{#1}}\expandafter\def\csname\jobname\endcsname{}"
-    (paper := tmp_path / "paper.tex").write_text(r"\usepackage{own}\set2")
+    (paper := tmp_path / "paper.tex").write_text(r"\usepackage{own}")
     (tmp_path / "own.sty").write_text(f"% LaTeX Project Public License\n{package}")
-    assert cx.formula(r"$\frac\w2$", preamble=paper).evaluate() == 1
+    assert cx.formula(r"$\frac2\w$", preamble=paper).evaluate() == 2
+    paper.write_text(r"\usepackage{own}\set2")
+    with pytest.raises(cx.InputError, match=r"\\w has a definition that cannot be followed"):
+        cx.formula(r"$\frac2\w$", preamble=paper)
     (tmp_path / "own.sty").write_text(package)
     with pytest.raises(cx.InputError, match=r"\\frac may be changed"):
         cx.formula(r"$\frac\w2$", preamble=paper)
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        r"\foreach\y in{A,...,Z}{\expandafter\gdef\csname c\y\endcsname{2}}",
+        r"\def\one#1{\csdef{c#1}{2}}"
+        r"\def\all#1{\ifx\all#1\else\one#1\expandafter\all\fi}\all AB\all",
+        r"\@tfor\y:=AB\do{\expandafter\edef\csname c\y\endcsname{2}}",
+        r"\def\do#1{\csdef{c#1}{2}}\docsvlist{A,B}",
+        r"\loop\stepcounter{i}\@namedef{c\Alph{i}}{2}\ifnum\value{i}<26 \repeat",
+    ],
+)
+def test_a_loop_puts_only_the_names_that_it_computes_in_doubt(read, loop):
+    preamble = r"\def\cB{1}\def\cv{3}" + loop
+    assert read(preamble, r"\cv \cdot 2").evaluate() == 6
+    with pytest.raises(cx.InputError, match=r"\\cB may be changed by"):
+        read(preamble, r"\cB")
+
+
+def test_the_work_on_a_preamble_is_limited(read, monkeypatch):
+    monkeypatch.setattr(limits, "PREAMBLE_STEPS", 1000)
+    with pytest.raises(cx.TooLarge, match="too many to follow"):
+        read("".join(rf"\ifodd{n} \def\x{{{n}}}\fi" for n in range(100)), "1")
 
 
 DOUBLING = "".join(rf"\def\m{'i' * (n + 1)}{{\m{'i' * n}+\m{'i' * n}}}" for n in range(40))

@@ -2,6 +2,8 @@
 
 import random
 import re
+import shutil
+import subprocess
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +16,8 @@ from combexact.formulas.reading.preamble import read_preamble
 from combexact.formulas.reading.tex.glyphs import glyph
 from combexact.formulas.reading.tex.meanings import COMMANDS_OF
 
-CASES = tomllib.loads((Path(__file__).parents[1] / "data/preambles.toml").read_text())
+DATA = Path(__file__).parents[1] / "data"
+CASES = tomllib.loads((DATA / "preambles.toml").read_text())
 HEAD = r"""\documentclass{article}
 \usepackage{amsmath,amssymb,etoolbox,ifthen,iftex,keyval,tikz,hyperref}
 """
@@ -79,19 +82,23 @@ def compared(macros, signs, folder):
     }
 
 
-def drawn(rng, depth):
-    """A random stretch of preamble that compiles, and keeps three macros finite."""
+def drawn(rng, depth, is_plain):
+    """A random stretch of preamble that compiles, and keeps three macros finite.
+
+    In each list, the forms that are followed exactly come first.
+    """
     name, other = rng.sample([r"\u", r"\v", r"\w"], 2)
     digit = rng.randrange(10)
     if depth == 0 or rng.random() < 0.3:
         forms = [
             r"\def NAME{DIGIT}", r"\gdef NAME{DIGIT}", r"\renewcommand NAME{DIGIT}",
             r"\providecommand NAME{DIGIT}", r"\let NAME OTHER", r"\global\let NAME OTHER",
-            r"\edef NAME{OTHER+DIGIT}", r"\xdef NAME{OTHER}", r"\appto NAME{+DIGIT}",
-            r"\csdef{WORD}{DIGIT}", r"\Set NAME{DIGIT}", r"\Flagtrue", r"\global\Flagfalse",
+            r"\edef NAME{OTHER+DIGIT}", r"\xdef NAME{OTHER}", r"\csdef{WORD}{DIGIT}",
+            r"\appto NAME{+DIGIT}", r"\Set NAME{DIGIT}", r"\Flagtrue", r"\global\Flagfalse",
             r"\expandafter\def\expandafter NAME\expandafter{OTHER+1}", r"\Run",
         ]  # fmt: skip
-        text = rng.choice(forms).replace("NAME", name).replace("OTHER", other)
+        form = rng.choice(forms[:9] if is_plain else forms)
+        text = form.replace("NAME", name).replace("OTHER", other)
         return text.replace("WORD", name[1:]).replace("DIGIT", str(digit)) + " "
     tests = [r"\iftrue", r"\iffalse", r"\ifFlag", rf"\ifnum{digit}>4", rf"\ifx{name}{other}"]
     forms = [
@@ -99,8 +106,9 @@ def drawn(rng, depth):
         r"\Once{@}", r"\Never{@}", rf"\ifthenelse{{{digit}>4}}{{@}}{{@}}", r"\scantokens{@}",
         r"IF \expandafter\Once\else\expandafter\Never\fi{@}",
     ]  # fmt: skip
+    forms, tests = (forms[:6], tests[:2]) if is_plain else (forms, tests)
     form = rng.choice(forms).replace("IF", rng.choice(tests))
-    return re.sub("@", lambda _: drawn(rng, depth - 1), form) + " "
+    return re.sub("@", lambda _: drawn(rng, depth - 1, is_plain), form) + " "
 
 
 def random_preamble(seed):
@@ -113,7 +121,8 @@ def random_preamble(seed):
         [r"\def\Run{@}", r"\appto\Run{@}", r"\AtBeginDocument{@}", r"\AtEndPreamble{@}"]
     )
     simple = rf"\def\{rng.choice('uvw')}{{{rng.randrange(10)}}}"
-    return start + later.replace("@", simple) + drawn(rng, 3) + drawn(rng, 3)
+    stretches = (drawn(rng, 3, is_plain=rng.random() < 0.7) for _ in range(2))
+    return start + later.replace("@", simple) + "".join(stretches)
 
 
 RANDOM = [*map(random_preamble, range(100))]
@@ -141,6 +150,23 @@ def test_the_others_are_read_so_or_refused_by_name(readings):
         else:
             assert ours == theirs != [], text
     assert sum(not readings[text][0].refusal for text in RANDOM) > len(RANDOM) / 3
+
+
+@pytest.mark.parametrize("copied", ["natbib.sty", "fancyhdr.sty", "amsart.cls"])
+def test_a_copy_of_a_published_style_refuses_nothing(copied, tmp_path):
+    lookup = shutil.which("kpsewhich") and subprocess.run(
+        ["kpsewhich", copied], capture_output=True
+    )
+    if not lookup or lookup.returncode:
+        pytest.skip(f"{copied} is not installed")
+    shutil.copy(lookup.stdout.decode().strip(), tmp_path)
+    name, kind = copied.split(".")
+    loading = rf"\documentclass{{{name}}}" if kind == "cls" else rf"\usepackage{{{name}}}"
+    paper = (DATA / "paper/long-preamble.tex").read_text()
+    (tmp_path / "paper.tex").write_text(loading + paper)
+    latex = r"$\left(\abs{\x} + \floor{\R}\right) \cdot \ways_n^2 \le \frac{\eps}{2}$"
+    found = cx.formula(latex, preamble=tmp_path / "paper.tex")
+    assert found.tree == cx.formula("(abs(x) + floor(r))*C(n, 2) <= eps/2").tree
 
 
 def test_our_tables_of_commands_and_glyphs_are_true(tmp_path):

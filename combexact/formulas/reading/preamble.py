@@ -75,6 +75,7 @@ def read_preamble(*paths: PathLike | None) -> Preamble:
     from combexact.formulas.reading.tex.document import possible_meanings
 
     try:
-        return Preamble(settled(possible_meanings(given, KNOWN)))
+        found = possible_meanings(given, KNOWN)
+        return Preamble(settled({name: found.possible(name) for name in sorted(found)}))
     except RecursionError:
         raise TooLarge("the preamble's groups and macros nest too deeply to follow") from None

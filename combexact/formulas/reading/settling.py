@@ -9,9 +9,8 @@ from dataclasses import replace
 from combexact.errors import TooLarge
 from combexact.formulas.reading.printed.signs import KNOWN, tokenize
 from combexact.formulas.reading.tex import layout
-from combexact.formulas.reading.tex.files import ACTIVE, CATEGORIES, LETTER, OTHER, active
 from combexact.formulas.reading.tex.macros import Macro, alias, expand
-from combexact.formulas.reading.tex.meanings import CATCODE, MATHCODE, STANDARD, Possible
+from combexact.formulas.reading.tex.meanings import CATCODE, MATHCODE, STANDARD, Possible, only
 from combexact.formulas.reading.tex.source import TexToken, lex, spelled
 from combexact.syntax.checks import Misplaced
 
@@ -30,7 +29,6 @@ _BUILT_FROM = {
     r"\@@over": r"\frac", r"\sqrtsign": r"\sqrt", r"\not": r"\ne \neq", r"\in": r"\notin",
     "=": r"\ne \neq", r"\qopname": r"\min \max \exp \log \ln",
 }  # fmt: skip
-_TWO_WAYS = Macro(flaw="is defined in two ways; give a preamble that has only one")
 
 
 def settled(possible: Mapping[str, Possible]) -> dict[str, Macro]:
@@ -39,25 +37,24 @@ def settled(possible: Mapping[str, Possible]) -> dict[str, Macro]:
         for name, meanings in possible.items()
         if name[0] in "\\~"
     }
-    macros = {name: _one(found) for name, found in choices.items() if found != [alias(name)]}
+    macros = {name: only(found) for name, found in choices.items() if found != [alias(name)]}
     for name in sorted(filter(_LAYOUT.fullmatch, macros)):
         choices[name] = [x for x in choices[name] if not _only_lays_out(name, x, macros)]
-        macros[name] = _one(choices[name] or [alias(name)])
+        macros[name] = only(choices[name] or [alias(name)])
     # One restyled sign may be written with another.
     for name in sorted(KNOWN & macros.keys()) * 2:
         if name in macros and all(_looks_like(name, x, macros) for x in choices[name]):
             del macros[name]
     for name in (name for name in possible if name.startswith((CATCODE, MATHCODE))):
-        if not all(_looks_like(name[-1], x, macros) for x in _printed(name, possible[name])):
+        if not all(x == alias(name) or _looks_like(name[-1], x, macros) for x in possible[name]):
             macros[name[-1]] = Macro(flaw=rf"may be changed by its \{name[:-2]}")
     for part, wholes in _BUILT_FROM.items():
         for name in wholes.split() if part in macros else ():
             macros.setdefault(name, Macro(flaw=f"is built from {part}, which the preamble changes"))
     return macros | {
-        name: Macro(flaw=r"has an \edef that cannot be followed")
+        name: Macro(flaw="is a copy of a macro whose meaning may differ")
         for name, macro in macros.items()
-        if "expanded" in macro.traits
-        and any(x.text in macros or x.text.startswith((r"\if", r"\If")) for x in macro.body)
+        if macro.is_expanded and any(x.text in macros for x in macro.body)
     }
 
 
@@ -67,7 +64,9 @@ def _choices(name: str, meanings: Possible, possible: Mapping[str, Possible]) ->
     defined = [meaning for meaning in meanings if exists or meaning != alias(name)] or meanings
     if rf"{name} " in possible:
         return [Macro(flaw="is robust, and its inner half is changed")]
-    return [*{replace(x, traits=x.traits & {"expanded"}): None for x in map(_checked, defined)}]
+    return [
+        *{replace(x, is_indirect=False, is_published=False): None for x in map(_checked, defined)}
+    ]
 
 
 def _checked(macro: Macro) -> Macro:
@@ -78,24 +77,6 @@ def _checked(macro: Macro) -> Macro:
         if has_hole and not macro.flaw
         else macro
     )
-
-
-def _one(choices: list[Macro]) -> Macro:
-    flawed = (choice for choice in reversed(choices) if choice.flaw)
-    return next(flawed, choices[0] if len(choices) == 1 else _TWO_WAYS)
-
-
-def _printed(name: str, meanings: Possible) -> list[Macro]:
-    """What a character may print as, given these meanings of its category or its math code."""
-    character, usual = name[-1], CATEGORIES.get(name[-1], OTHER)
-    same = {usual, *([LETTER, OTHER] if usual in (LETTER, OTHER) else [])}
-    changed = [x for x in meanings if x.alias not in (name, *map(str, same))]
-    if name.startswith(MATHCODE):
-        return changed
-    return [
-        Macro((TexToken(active(character)),)) if x.alias == str(ACTIVE) else _TWO_WAYS
-        for x in changed
-    ]
 
 
 def _used(name: str, meaning: Macro, macros: Macros) -> list[TexToken]:
@@ -119,11 +100,13 @@ def _looks_like(name: str, meaning: Macro, macros: Macros) -> bool:
 def _only_lays_out(name: str, meaning: Macro, macros: Macros) -> bool:
     """A command of layout keeps its role, unless it is plainly given something to print."""
     body = spelled(meaning.body)
-    if meaning.flaw or _ALPHABET.fullmatch(body):
-        return name in (r"\begin", r"\end", r"\label", "\\\\") or not meaning.flaw or bool(body)
-    try:
-        shown = layout.plain(_used(name, meaning, macros))
-    except (Misplaced, TooLarge):
+    if _ALPHABET.fullmatch(body):
         return True
-    is_readable = all(x.text in KNOWN for x in shown if x.is_command)
+    if meaning.flaw and not body:
+        return name in (r"\begin", r"\end", r"\label", "\\\\")
+    try:
+        shown = layout.plain(_used(name, replace(meaning, flaw=""), macros))
+        is_readable = all(x.text in KNOWN for x in shown if x.is_command)
+    except (Misplaced, TooLarge):
+        is_readable = False
     return not is_readable and not re.search(r"\+(?!\\)", body)

@@ -1,254 +1,210 @@
-r"""The commands that give a name or a character a meaning."""
+"""The commands that give a name or a character a meaning."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from string import ascii_letters, digits
 
-from combexact.formulas.reading.tex.conditionals import UNDEFINED
 from combexact.formulas.reading.tex.declarations import DECLARATIONS, read_def, tidied
-from combexact.formulas.reading.tex.expansion import HOLE, character, is_hole
-from combexact.formulas.reading.tex.files import CATEGORIES, COMMENT, ESCAPE, LETTER, OTHER, active
 from combexact.formulas.reading.tex.glyphs import FAMILIES
-from combexact.formulas.reading.tex.interpreter import Command, Interpreter
-from combexact.formulas.reading.tex.macros import Macro, alias
-from combexact.formulas.reading.tex.meanings import (
-    CATCODE,
-    COMMANDS_OF,
-    MATHCODE,
-    STANDARD,
-    Possible,
-    changed_by,
-    either,
-)
-from combexact.formulas.reading.tex.source import Source, TexToken, lex, spelled
+from combexact.formulas.reading.tex.macros import Macro, alias, expand
+from combexact.formulas.reading.tex.meanings import CATCODE, MATHCODE, STANDARD, Possible, either
+from combexact.formulas.reading.tex.source import Source, TexToken, lex, spelled, wrapped
+from combexact.formulas.reading.tex.unknown import HOLE, doubt, mention_again, name_token, text_of
+from combexact.formulas.reading.tex.walk import ENDINGS, Command, Walk
 from combexact.syntax.checks import Misplaced
 
-# The name whose meaning says that a package is loaded. That of "latex" is set by the class.
-LOADED = "package "
+_UNDEFINED = (r"\relax", r"\undefined", r"\@undefined")
 _PRINTED = ascii_letters + digits + "+-*/=<>()[]|,.:;!"
-_MATH_ACTIVE = 0x8000
+# An active character is the command of this prefix and itself.
+_ACTIVE = r"\active "
+_ACTIVE_CODES = {CATCODE: 13, MATHCODE: 0x8000}
+# The categories that decide how a file is cut into commands, groups and comments.
+_STRUCTURAL = {"\\": 0, "{": 1, "}": 2, "%": 14}
+_USUAL = _STRUCTURAL | {"$": 3, "&": 4, "#": 6, "^": 7, "_": 8, " ": 10, "~": 13}
 _UNKNOWN = Macro(flaw="has a definition that cannot be followed")
 _FOREIGN = Macro(flaw="may keep the meaning that a package gave it")
 
 
-def _name(source: Source) -> TexToken:
+def _name(tex: Walk, source: Source) -> str:
     source.skip("*")
-    source.skip(r"\noexpand")
-    if source.peek().text in ("", "}"):
-        return HOLE
-    tokens = [token for token in source.argument() if not token.is_blank]
-    return tokens[0] if len(tokens) == 1 else TexToken("\\" + spelled(tokens))
+    if source.peek().text in ("", "}", *ENDINGS):
+        return "#"
+    text = name_token(tex, Source(source.argument()) if source.peek().text == "{" else source).text
+    return text if text[0] in "\\#~" else _ACTIVE + text
 
 
-def _def(tex: Interpreter, token: TexToken, source: Source) -> None:
-    name = _name(source)
-    if token.text in (r"\gdef", r"\xdef"):
-        tex.prefixes.add(r"\global")
-    traits = {prefix[1:] for prefix in tex.prefixes - {r"\global"}}
-    try:
-        macro = read_def(source)
-        tex.nearby.update(macro.opening if is_hole(name) else ())
-        if token.text in (r"\edef", r"\xdef"):
-            macro = replace(macro, body=tidied(tex.expanded(macro.body)))
-            traits |= {"expanded"} if any(part.is_command for part in macro.body) else set()
-    except Misplaced:
-        macro = _UNKNOWN
-    tex.assign(token, name, (replace(macro, traits=frozenset(traits)),))
+def _define(tex: Walk, command: TexToken, name: str, meanings: Possible) -> None:
+    earlier, prefixes, tex.prefixes = tex.meanings.possible(name), tex.prefixes, set()
+    if r"\expandafter" in prefixes:
+        # The name and the body may each be what some macro expands to.
+        for other in [name, *filter(tex.meanings.__contains__, meanings[0].opening)]:
+            doubt(tex, other, r"\expandafter")
+        meanings = either(tex.meanings.possible(name), meanings)
+    if name[0] == "#" or HOLE in name:
+        doubt(tex, name, (*command.origin, command.text)[0])
+        tex.perhaps([*meanings[-1].filled(command, ())])
+    elif not (tex.is_published and "@" in name):
+        if tex.is_published:
+            meanings = tuple(replace(x, is_published=not x.alias) for x in meanings)
+        tex.assign(name, meanings, r"\global" in prefixes)
+        if name in tex.mentioned or name.startswith(_ACTIVE):
+            mention_again(tex, name, earlier)
 
 
-def _let(tex: Interpreter, token: TexToken, source: Source) -> None:
-    name = _name(source)
-    source.skip("=")
-    if token.text == r"\let":
-        other = source.token() if source.peek().text else HOLE
+def _def(tex: Walk, token: TexToken, source: Source) -> None:
+    tex.prefixes.update([r"\global"] * (token.text in (r"\gdef", r"\xdef")))
+    name, macro = _name(tex, source), _UNKNOWN
+    with suppress(Misplaced):
+        macro = replace(read_def(source), is_indirect=r"\protected" in tex.prefixes)
+    if TexToken(r"\endgroup") in macro.body and source.skip(name):
+        # The idiom \begingroup\edef\x{\endgroup ..}\x leaves \x as it was.
+        code = [TexToken(r"\@tempa") if x.text == name else x for x in macro.body]
+        source.put_back(wrapped(r"\endgroup\expanded{", code, "}", token))
     else:
-        other = _name(source)
-    is_known = other.text[0] != "#" and "\0" not in other.text
-    tex.assign(token, name, tex.possible(other) if is_known else (_UNKNOWN,))
+        macro = _expanded(tex, macro) if token.text.endswith(("edef", "xdef")) else macro
+        _define(tex, token, name, (macro,))
 
 
-def _declare(tex: Interpreter, token: TexToken, source: Source) -> None:
-    name, command = _name(source), token.text.lower()
-    if is_environment := command.endswith("environment"):
-        name = tex.name(Source([*_letters(name), TexToken(r"\endcsname")]), token)
-    try:
+def _expanded(tex: Walk, macro: Macro) -> Macro:
+    with suppress(Misplaced):
+        body = macro.body if tex.is_later else expand(macro.body, tex.meanings)
+        tex.spend(len(body))
+        used = {macro, *(tex.meanings[name] for token in body for name in token.origin)}
+        is_plain = not any(x.is_indirect or r"\ifmmode" in spelled(x.body) for x in used)
+        if is_plain and all(x.text in tex.signs for x in body if x.is_command):
+            return replace(macro, body=tidied(body), is_expanded=True)
+    code = tidied(wrapped(r"\expanded{", macro.body, "}", TexToken("")))
+    return Macro(code, flaw=r"has an \edef that cannot be followed")
+
+
+def _let(tex: Walk, token: TexToken, source: Source) -> None:
+    name = _name(tex, source)
+    source.skip("=")
+    is_bare = token.text == r"\let" and source.peek().text != ""
+    other = name_token(tex, source).text if is_bare else _name(tex, source)
+    is_known = not (tex.is_later or other[0] == "#" or HOLE in other)
+    copy = Macro((TexToken(other),), is_expanded=True)
+    _define(tex, token, name, tex.meanings.possible(other) if is_known else (copy,))
+
+
+def _declare(tex: Walk, token: TexToken, source: Source) -> None:
+    name, command, macro = _name(tex, source), token.text.lower(), _UNKNOWN
+    with suppress(Misplaced):
         macro = DECLARATIONS[token.text](source)
-        if is_environment:
-            closing = TexToken(r"\end" + name.text[1:])
-            tex.assign(token, closing, (Macro(tidied(source.argument())),))
-    except Misplaced:
-        macro = _UNKNOWN
-    meanings, earlier = tex.meanings, tex.meanings[name.text]
-    if command.startswith(r"\provide"):
-        return tex.assign(token, name, _provided(tex, name.text, macro))
-    is_new = re.match(r"\\(new|declaremathoperator|declarepaired)", command)
-    if is_new and all(_exists(tex, name.text, meaning) for meaning in earlier):
-        # LaTeX reports an error, and goes on with the earlier meaning.
-        return tex.assign(token, name, either(earlier, (macro,)))
-    if command.startswith(r"\renew") and name.text not in meanings:
-        is_standard = name.text in STANDARD or name.text in meanings.signs
-        meanings.current[name.text] = earlier if is_standard else (_FOREIGN,)
-    if "indirect" in macro.traits:
-        _doubt_copies(tex, name.text)
-    return tex.assign(token, name, (macro,))
+    earlier, is_standard = tex.meanings.possible(name), name in STANDARD or name in tex.signs
+    if re.match(r"\\(new|provide|declaremathop|declarepaired)", command):
+        # LaTeX keeps a meaning that the name has, with or without an error.
+        undefined = _UNDEFINED if is_standard else (*_UNDEFINED, name)
+        kept = tuple(x for x in earlier if x.alias not in undefined)
+        exists = all(name in tex.loaded if x.alias == name else not x.flaw for x in kept)
+        is_void = command.startswith(r"\provide") and kept == earlier and exists
+        return _define(tex, token, name, kept if is_void else either(kept, (macro,)))
+    if command.startswith(r"\renew") and name not in tex.meanings and not is_standard:
+        tex.meanings.assigned.maps[-1][name] = (_FOREIGN,)
+    # A \let copies only the outer half of a robust command, and the inner half now changes.
+    shared = {x for x in earlier if macro.is_indirect and (x.is_indirect or x.alias in STANDARD)}
+    for other in tex.meanings.keys() - {name} if shared else ():
+        if shared.intersection(tex.meanings.possible(other)):
+            doubt(tex, other, f"the new {name}")
+    return _define(tex, token, name, (macro,))
 
 
-def _letters(name: TexToken) -> list[TexToken]:
-    return lex(name.text.removeprefix("\\"))
+def _environment(tex: Walk, token: TexToken, source: Source) -> None:
+    source.skip("*")
+    name = text_of(tex, source.argument())
+    _define(tex, token, rf"\{name}", (DECLARATIONS[r"\newcommand"](source),))
+    _define(tex, token, rf"\end{name}", (Macro(tidied(source.argument())),))
 
 
-def _exists(tex: Interpreter, name: str, meaning: Macro) -> bool:
-    """Whether LaTeX surely takes a name with this meaning for defined."""
-    if meaning.alias == name:
-        loaded = (x for x in COMMANDS_OF if x == "latex" or is_loaded(tex, x))
-        return any(name in COMMANDS_OF[package] for package in loaded)
-    return not meaning.flaw and meaning.alias not in UNDEFINED
+def _new_flag(tex: Walk, _: TexToken, source: Source) -> None:
+    tex.meanings.loom(_name(tex, source), (alias(r"\iftrue"), alias(r"\iffalse")))
 
 
-def is_loaded(tex: Interpreter, package: str) -> bool:
-    return tex.meanings[LOADED + package] == (Macro(),)
+def _lose(tex: Walk, token: TexToken, _: Source) -> None:
+    tex.lost = tex.lost if tex.is_published else token.text
 
 
-def _provided(tex: Interpreter, name: str, macro: Macro) -> Possible:
-    meanings = tex.meanings
-    # A file of macros alone is written for amsmath and amssymb.
-    is_assumed = name in STANDARD and not is_loaded(tex, "latex")
-    provided = tuple(x for pattern, x in meanings.unseen.items() if re.fullmatch(pattern, name))
-    for meaning in meanings[name]:
-        is_outside = meaning.alias == name and (name in STANDARD or name in meanings.signs)
-        exists = _exists(tex, name, meaning) or (is_outside and is_assumed)
-        may_exist = exists or is_outside or bool(meaning.flaw)
-        provided = either(provided, (meaning,) * may_exist + (macro,) * (not exists))
-    return provided
+def _expand_after(tex: Walk, token: TexToken, source: Source) -> None:
+    first = source.token()
+    if tex.command(first) not in ASSIGNMENTS:
+        tex.prefixes.discard(token.text)
+    elif source.peek().text != r"\csname":
+        tex.prefixes.add(token.text)
+    source.put_back(
+        [first, name_token(tex, source)] if source.peek().text == r"\csname" else [first]
+    )
 
 
-def _doubt_copies(tex: Interpreter, name: str) -> None:
-    r"""A \let copies only the outer half of a robust command, and the inner half now changes."""
-    shared = [x for x in tex.meanings[name] if "indirect" in x.traits or x.alias in STANDARD]
-    for other, meanings in [*tex.meanings.current.items()] if shared else ():
-        if other != name and any(x is y or x == y == alias(name) for x in meanings for y in shared):
-            tex.meanings.add(other, (changed_by(f"the new {name}, of which it is a copy"),))
+def _number(source: Source) -> int | None:
+    source.skip("=")
+    return _ACTIVE_CODES[CATCODE] if source.skip(r"\active") else source.number()
 
 
-def _showing(code: int | None, command: str = r"\mathchar") -> Macro:
-    return _UNKNOWN if code is None else Macro(tidied(lex(f"{command}{code} ")))
+def _showing(code: int | None) -> Macro:
+    return _UNKNOWN if code is None else Macro(tidied(lex(rf"\mathchar{code} ")))
 
 
-def _character_def(tex: Interpreter, token: TexToken, source: Source) -> None:
-    name = _name(source)
-    tex.assign(token, name, (_showing(tex.number(source), token.text.removesuffix("def")),))
+def _code(tex: Walk, token: TexToken, source: Source) -> None:
+    r"""\catcode and \mathcode. A character that is not known may be any."""
+    place, table = source.number(), f"{token.text[1:]} "
+    is_read = place is not None and not re.match(r'[="0-9]|\\(?!relax)', source.peek().text)
+    if is_read or (tex.is_published and (table == CATCODE or place is None)):
+        return tex.prefixes.clear()
+    code = _number(source)
+    for character in _PRINTED if place is None else chr(min(place, 0x10FFFF)):
+        name, meaning = table + character, _showing(code if table == MATHCODE else None)
+        if table == CATCODE and code in (11, 12, _USUAL.get(character, 12)):
+            meaning = alias(name)
+        elif code == _ACTIVE_CODES[table]:
+            meaning = Macro((TexToken(_ACTIVE + character),))
+        # A macro that frees % or a brace does so for verbatim text.
+        is_structural = code in _STRUCTURAL.values() or (
+            character in _STRUCTURAL and not tex.is_later
+        )
+        if table == CATCODE and is_structural and code != _USUAL.get(character):
+            tex.lost = r"a \catcode"
+        _define(tex, token, name, (meaning, *tex.meanings.possible(name) * (place is None)))
+    return None
 
 
-def _code(tex: Interpreter, token: TexToken, source: Source) -> None:
-    r"""\catcode, \mathcode and their kin."""
-    place, table = tex.number(source), f"{token.text[1:]} "
-    is_assignment = source.peek().text[:1] in ("=", "\\", '"', "#") or source.peek().text.isdigit()
-    if not is_assignment:
-        return
-    code = tex.number(source)
-    if place is None:
-        matters = table == MATHCODE or (table == CATCODE and code not in (LETTER, OTHER, None))
-        if matters and not tex.is_published(token):
-            for other in _PRINTED:
-                tex.assign(token, TexToken(table + other), (changed_by(token.text),))
-        return
-    meaning = changed_by(token.text) if code is None else alias(str(code))
-    if table == MATHCODE:
-        is_active = code == _MATH_ACTIVE
-        meaning = Macro((TexToken(active(character(place))),)) if is_active else _showing(code)
-    is_new = table == CATCODE and CATEGORIES.get(character(place)) != code
-    is_unsure = tex.meanings.branches and not (tex.meanings.groups or tex.is_published(token))
-    if is_new and is_unsure and code in (ESCAPE, COMMENT):
-        tex.lost = changed_by(r"a \catcode that may not be set")
-    tex.assign(token, TexToken(table + character(place)), (meaning,))
+def _math_character(tex: Walk, token: TexToken, source: Source) -> None:
+    _define(tex, token, _name(tex, source), (_showing(_number(source)),))
+    if source.skip(r"\mathcode"):
+        source.number()
 
 
-def _math_symbol(tex: Interpreter, token: TexToken, source: Source) -> None:
-    name, _, font = _name(source), source.argument(), spelled(source.argument())
-    slot = tex.number(Source(source.argument()))
-    glyph = _showing(None if slot is None else FAMILIES.get(font, int(name.is_command)) << 8 | slot)
-    is_sign = name.text in tex.meanings.signs or not name.is_command
-    if not name.is_command and not is_hole(name):
-        name = TexToken(MATHCODE + name.text)
+def _math_symbol(tex: Walk, token: TexToken, source: Source) -> None:
+    name, _, font = _name(tex, source), source.argument(), spelled(source.argument())
+    name, slot = name.replace(_ACTIVE, MATHCODE), Source(source.argument()).number()
+    glyph = _showing(None if slot is None else FAMILIES.get(font, name[0] == "\\") << 8 | slot)
     # In another font, the slot of the sign itself is taken for that sign.
-    other = () if font in FAMILIES else (alias(name.text) if is_sign else _UNKNOWN,)
+    usual = alias(name) if name in tex.signs or name[0] != "\\" else _UNKNOWN
     tex.prefixes.add(r"\global")
-    tex.assign(token, name, (*other, glyph))
+    _define(tex, token, name, (glyph,) if font in FAMILIES else (usual, glyph))
 
 
-def _unicode_character(tex: Interpreter, token: TexToken, source: Source) -> None:
+def _unicode_character(tex: Walk, token: TexToken, source: Source) -> None:
     first, body = source.argument(), tidied(source.argument())
     code = Source([TexToken("`" if token.text == r"\newunicodechar" else '"'), *first]).number()
-    if code is not None:
-        tex.prefixes.add(r"\global")
-        tex.assign(token, TexToken(MATHCODE + character(code)), (Macro(body),))
-
-
-def _change_case(tex: Interpreter, token: TexToken, source: Source) -> None:
-    is_upper, changed = token.text == r"\uppercase", []
-    for part in source.argument():
-        text, key = part.text, ("uccode " if is_upper else "lccode ") + part.text
-        if key in tex.meanings and tex.meanings[key] != (alias(key),):
-            code = tex.sure(TexToken(key))
-            text = character(int(code.alias)) if code else HOLE.text
-            text = active(text) if code and part.text == "~" else text
-        elif text in ascii_letters:
-            text = text.upper() if is_upper else text.lower()
-        changed.append(part._replace(text=text))
-    source.put_back(changed)
-
-
-def _loop(tex: Interpreter, token: TexToken, source: Source) -> None:
-    r"""\foreach \x in {a, b} {..} runs its body with \x as any of the items."""
-    head = source.until(["i", "n"], token)
-    values = source.argument()
-    is_pgf = not {r"\@for", r"\@tfor"} & {*token.origin[-1:]}
-    tex.meanings.begin_group("loop", private=True)
-    for variable in (x for x in head if x.is_command):
-        tex.meanings.assign(variable.text, _loop_values(tex.expanded(values)))
-    body = source.argument() if source.peek().text == "{" else []
-    # A second pass shows what depends on the first.
-    for _ in range(2):
-        tex.perhaps(body)
-    tex.meanings.end_group(certain=is_pgf)
-
-
-def _loop_values(listed: list[TexToken]) -> Possible:
-    """Each item of a list, each of its characters, and each letter or digit if it has dots."""
-    text = spelled(listed)
-    if re.search(r"[\\#]", text):
-        return (_UNKNOWN,)
-    words = {*re.split("[,/]", text), *(text if "," not in text else "")}
-    words |= (
-        {*(ascii_letters if re.search("[A-Za-z]", text) else digits)} if "..." in text else set()
-    )
-    return tuple(Macro(tuple(lex(word))) for word in sorted(words))
-
-
-def _expanded(tex: Interpreter, _: TexToken, source: Source) -> None:
-    source.put_back(tex.expanded(source.argument()))
-
-
-def _lose(tex: Interpreter, token: TexToken, _: Source) -> None:
-    if not tex.is_published(token):
-        tex.lost = changed_by(f"{token.text}, which cannot be followed")
+    tex.assign(MATHCODE + chr(min(code or 0, 0x10FFFF)), (Macro(body),), is_global=True)
 
 
 ASSIGNMENTS: dict[str, Command] = dict.fromkeys(DECLARATIONS, _declare) | {
     f"\\{name}": command
     for names, command in [
-        ("def gdef edef xdef", _def),
+        ("def gdef edef xdef protected@edef", _def),
         ("let LetLtxMacro NewCommandCopy RenewCommandCopy DeclareCommandCopy", _let),
-        ("chardef mathchardef", _character_def),
-        ("catcode mathcode lccode uccode", _code),
+        ("newenvironment renewenvironment", _environment),
+        ("newif", _new_flag),
+        ("globaldefs", _lose),
+        ("expandafter", _expand_after),
+        ("mathchardef", _math_character),
+        ("catcode mathcode", _code),
         ("DeclareMathSymbol DeclareMathDelimiter", _math_symbol),
         ("DeclareUnicodeCharacter newunicodechar", _unicode_character),
-        ("uppercase lowercase", _change_case),
-        ("foreach", _loop),
-        ("expanded", _expanded),
-        ("globaldefs", _lose),
     ]
     for name in names.split()
 }

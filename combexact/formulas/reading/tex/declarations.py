@@ -6,11 +6,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
-from combexact.formulas.reading.tex.macros import NO_VALUE, Macro, Parameter, macro
+from combexact.formulas.reading.tex.macros import Macro, Parameter, macro
 from combexact.formulas.reading.tex.source import Source, TexToken, spelled, wrapped
-
-_UNREADABLE = Macro(flaw="has kinds of arguments that cannot be read")
-_INDIRECT = frozenset({"indirect"})
 
 
 def tidied(tokens: Iterable[TexToken]) -> tuple[TexToken, ...]:
@@ -37,34 +34,24 @@ def _command(source: Source) -> Macro:
     if not re.fullmatch("[0-9]", count):
         return Macro(body, flaw="has no valid number of arguments")
     if default is None:
-        return Macro(body, (Parameter(),) * int(count), traits=frozenset({"long"}))
+        return Macro(body, (Parameter(),) * int(count))
     parameters = (Parameter(default=tidied(default)), *[Parameter()] * (int(count) - 1))
-    return Macro(body, parameters, traits=_INDIRECT)
+    return Macro(body, parameters, is_indirect=True)
 
 
 def _robust_command(source: Source) -> Macro:
-    return replace(_command(source), traits=_INDIRECT)
+    return replace(_command(source), is_indirect=True)
 
 
 def _operator(source: Source) -> Macro:
     body = tidied(wrapped(r"\operatorname{", source.argument(), "}", TexToken("")))
-    return Macro(body, traits=_INDIRECT)
+    return Macro(body, is_indirect=True)
 
 
 def _delimiters(source: Source) -> Macro:
     left, right = source.argument(), source.argument()
     body = tidied([TexToken(r"\left"), *left, TexToken("#2"), TexToken(r"\right"), *right])
-    return replace(macro(1, "", optional=True, starred=True), body=body, traits=_INDIRECT)
-
-
-def _unreadable(arguments: int) -> Callable[[Source], Macro]:
-    def read(source: Source) -> Macro:
-        source.optional()
-        for _ in range(arguments):
-            source.argument()
-        return _UNREADABLE
-
-    return read
+    return replace(macro(1, "", optional=True, starred=True), body=body, is_indirect=True)
 
 
 def _document_command(source: Source) -> Macro:
@@ -74,15 +61,11 @@ def _document_command(source: Source) -> Macro:
         match kinds.token().text:
             case "m":
                 parameters.append(Parameter())
-            case "s":
-                parameters.append(Parameter(is_star=True))
-            case "o":
-                parameters.append(Parameter(default=(NO_VALUE,)))
             case "O":
                 parameters.append(Parameter(default=tidied(kinds.argument())))
             case kind if kind != "+":
-                return replace(_UNREADABLE, body=body)
-    return Macro(body, tuple(parameters), traits=_INDIRECT)
+                return Macro(body, flaw="has kinds of arguments that cannot be read")
+    return Macro(body, tuple(parameters), is_indirect=True)
 
 
 def _spellings(pattern: str, verbs: str) -> list[str]:
@@ -95,18 +78,14 @@ DECLARATIONS: Mapping[str, Callable[[Source], Macro]] = {
     f"\\{name}": read
     for names, read in [
         (_spellings("{}command", "new renew provide"), _command),
-        (_spellings("{}environment", "new renew"), _command),
         (
             ["DeclareRobustCommand", *_spellings("{}robustcmd", "new renew provide")],
             _robust_command,
         ),
         (_spellings("{}DocumentCommand", _CAPITALIZED), _document_command),
         (_spellings("{}ExpandableDocumentCommand", _CAPITALIZED), _document_command),
-        (_spellings("{}DocumentEnvironment", _CAPITALIZED), _document_command),
         (["DeclareMathOperator"], _operator),
         (["DeclarePairedDelimiter"], _delimiters),
-        (["DeclarePairedDelimiterX"], _unreadable(3)),
-        (["DeclarePairedDelimiterXPP"], _unreadable(5)),
     ]
     for name in names
 }

@@ -1,247 +1,192 @@
-r"""A paper from its first line to \end{document}: its files, groups, environments and hooks."""
+r"""A paper from its first line to \end{document}: its files, environments and hooks."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cache
+from contextlib import nullcontext
+from itertools import chain
 from pathlib import Path
 
-from combexact.formulas.reading.tex.assignments import ASSIGNMENTS, LOADED, is_loaded
-from combexact.formulas.reading.tex.conditionals import CONDITIONALS
-from combexact.formulas.reading.tex.files import OTHER, FileSource
-from combexact.formulas.reading.tex.interpreter import UNKNOWN, Command, Interpreter
+from combexact.formulas.reading.tex.assignments import ASSIGNMENTS
+from combexact.formulas.reading.tex.declarations import read_def
+from combexact.formulas.reading.tex.files import tokens_of
 from combexact.formulas.reading.tex.macros import Macro, alias
-from combexact.formulas.reading.tex.meanings import CATCODE, COMMANDS_OF, Possible, changed_by
-from combexact.formulas.reading.tex.source import Source, TexToken
-from combexact.formulas.reading.tex.unknown import run_unknown
+from combexact.formulas.reading.tex.meanings import COMMANDS_OF, Meanings, either
+from combexact.formulas.reading.tex.source import Source, TexToken, lex
+from combexact.formulas.reading.tex.unknown import HOLE, mention, run_unknown, text_of
+from combexact.formulas.reading.tex.walk import Command, Walk
 
 _SUFFIXES = {
     **dict.fromkeys([r"\usepackage", r"\RequirePackage", r"\RequirePackageWithOptions"], ".sty"),
     **dict.fromkeys([r"\documentclass", r"\LoadClass", r"\LoadClassWithOptions"], ".cls"),
 }
-_IMPLIED = {"mathtools": "amsmath"}
-# These packages set the signs of mathematics anew.
-_MATH_FONTS = re.compile(
-    r".+math|.*(Symbol|symb|fonts)|math(ptmx|pazo|design|abx)|fourier|stix2?|euler.*"
+# These packages may set the standard commands anew.
+_MATH_PACKAGES = re.compile(
+    r".+math|.*(Symbol|symb|fonts)|math(tools|ptmx|pazo|design|abx)|fourier|stix2?|euler.*"
 )
 # Files of the distribution that papers load by \input.
 _DISTRIBUTED = re.compile(
     r".*\.(?!tex$)\w+|(glyphtounicode.*|epsf|psfig|xy(pic)?|amssym|pdfcolor|tcilatex|.*\.code)(\.tex)?"
 )
-_VERBATIM = re.compile(r"comment|[vV]erbatim\*?|lstlisting|minted|filecontents\*?")
+_LICENCE = re.compile(r"^%.*(docstrip|Public\s+Licen|LPPL|Copyright)", re.MULTILINE | re.IGNORECASE)
 _PICTURE = re.compile(r".*picture|tikzcd|axis")
 # What LaTeX runs at the start of the document, and around a formula.
-_AROUND_FORMULAS = (
+_AROUND_FORMULAS = re.compile(
     r"\\(document|normalsize|[(\[]|(equation|align|gather|multline|eqnarray|split|cases)(ed)?\*?)"
 )
-_VERBATIM_OPENING = re.compile(r"\*?([^\w\s\\\[])")
-_END_ENVIRONMENT = r"\end "
+# Commands of LaTeX and of common packages, by what they do to meanings.
+_SHORTHANDS = {
+    f"\\{name}": read_def(Source(lex(definition)))
+    for names, definition in [
+        ("makeatletter makeatother", "{}"),
+        ("pdfstringdefDisableCommands robustify MakeRobust soulregister DeclareMathAccent", "#1{}"),
+        ("SetMathAlphabet DeclareMathAlphabet DeclareSymbolFontAlphabet string", "#1{}"),
+        ("@namedef csdef", r"#1{\def\csname#1\endcsname}"),
+        ("@nameuse csuse UseName", r"#1{\csname#1\endcsname}"),
+        ("ExpandArgs", r"#1#2#3{\csundef{#3}}"),
+        ("unless", r"#1{\if}"),
+        ("include subfile", r"{\input}"),
+        ("import subimport", r"#1#2{\input{#1/#2}}"),
+        ("InputIfFileExists", r"#1#2#3{\IfFileExists{#1}{#2\input{#1}}{#3}}"),
+        ("loop", r"#1\repeat{\Repeated{#1\fi}}"),
+        ("foreach", r"#1in#2{\Repeated{#2}}"),
+        ("@for @tfor", r"#1:=#2\do{\Each#1{#2}#2}"),
+        ("docsvlist", r"{\forcsvlist\do}"),
+    ]
+    for name in names.split()
+}
 
 
-def possible_meanings(paths: Iterable[Path], signs: frozenset[str]) -> dict[str, Possible]:
+def possible_meanings(paths: Iterable[Path], signs: frozenset[str]) -> Meanings:
     """What each name that these files touch may mean in a formula. `signs` are those we know."""
-    tex = Interpreter(signs, _COMMANDS, _prelude())
+    tex = Walk(signs, _COMMANDS, run_unknown)
     for path in paths:
         tex.files.folder, tex.in_document = path.parent, False
-        tex.read(path, tex.files.text(path))
-    _begin_document(tex)
-    for name in tex.meanings.matching(_AROUND_FORMULAS):
-        tex.begin_statement()
-        tex.perhaps([TexToken(name)], looming=True)
-    _run_postponed(tex)
-    if tex.lost:
-        tex.meanings.doubt_matching(r"\\.*", tex.lost)
-    return tex.meanings.anywhere()
-
-
-@cache
-def _prelude() -> Mapping[str, Possible]:
-    tex, path = Interpreter(frozenset(), _COMMANDS, {}), Path(__file__).with_name("prelude.tex")
-    tex.read(path, path.read_text(encoding="utf-8"))
-    return tex.meanings.current
-
-
-def _run_postponed(tex: Interpreter) -> None:
-    """Code that was kept for later may call macros that have been defined since."""
-    for code in dict.fromkeys(map(tuple, tex.postponed)):
-        tex.begin_statement()
-        tex.perhaps(code, looming=True)
-    tex.postponed = []
-
-
-def _begin_document(tex: Interpreter) -> None:
-    """The hooks of packages run before those of the paper itself."""
-    hooks, tex.hooks = tex.hooks, {}
-    for package in sorted(hooks, key=lambda package: package is None):
-        tex.begin_statement()
-        tex.run(Source(hooks[package]))
-    _run_postponed(tex)
-    for code in tex.hooks.values():
-        tex.perhaps(code)
-    tex.hooks, tex.in_document = {}, True
-
-
-def _at_begin_document(tex: Interpreter, _: TexToken, source: Source) -> None:
-    source.optional()
-    code = source.argument()
-    if tex.in_document:
-        source.put_back(code)
-        return
-    if tex.meanings.branches:
-        code = [TexToken(r"\if"), *code, TexToken(r"\fi")]
-    code = tex.marked(code)
-    tex.hooks.setdefault(_package(tex), []).extend(code)
-
-
-def _package(tex: Interpreter) -> Path | None:
-    """The package or the class that is being read."""
-    return next((x for x, _ in reversed(tex.reading) if x.suffix in _SUFFIXES.values()), None)
-
-
-def _begin_group(tex: Interpreter, token: TexToken, _: Source) -> None:
-    tex.meanings.begin_group(private=bool(token.origin))
-
-
-def _end_group(tex: Interpreter, token: TexToken, _: Source) -> None:
-    groups = tex.meanings.groups
-    if groups and not groups[-1].environment:
-        tex.meanings.end_group()
-    elif not token.origin:
-        tex.meanings.doubt_history()
-
-
-def _begin(tex: Interpreter, token: TexToken, source: Source) -> None:
-    name = tex.text(source.argument())
-    if name == "document":
-        _begin_document(tex)
-    elif _VERBATIM.fullmatch(name) and isinstance(source, FileSource):
-        text = source.verbatim(rf"\end{{{name}}}")
-        if name.startswith("filecontents"):
-            written = FileSource(text, tex.meanings.categories)
-            tex.postpone([written.take() for _ in iter(written.__bool__, False)])
-    else:
-        tex.meanings.begin_group(name, private=bool(_PICTURE.fullmatch(name)))
-        if f"\\{name}" in tex.meanings:
-            source.put_back([token._replace(text=f"\\{name}")])
-
-
-def _end(tex: Interpreter, token: TexToken, source: Source) -> None:
-    argument = source.argument()
-    name = tex.text(argument)
-    if name == "document" and not tex.meanings.branches:
-        for _, file in tex.reading:
-            file.pending, file.at = [], len(file.text)
-        return
-    source.put_back([TexToken(_END_ENVIRONMENT), TexToken("{"), *argument, TexToken("}")])
-    if rf"\end{name}" in tex.meanings:
-        source.put_back([token._replace(text=rf"\end{name}")])
-
-
-def _end_environment(tex: Interpreter, _: TexToken, source: Source) -> None:
-    name, groups = tex.text(source.argument()), tex.meanings.groups
-    if any(group.environment == name for group in groups):
-        while groups[-1].environment != name:
-            tex.meanings.end_group()
-        tex.meanings.end_group()
-
-
-def _verb(_: Interpreter, __: TexToken, source: Source) -> None:
-    if not isinstance(source, FileSource) or source.pending:
-        return
-    if opening := _VERBATIM_OPENING.match(source.text, source.at):
-        source.at = opening.end()
-        source.verbatim(opening[1].replace("{", "}"))
-
-
-def _end_input(tex: Interpreter, _: TexToken, __: Source) -> None:
-    for _path, file in tex.reading[-1:]:
-        if len(tex.meanings.branches) > file.branches:
-            file.may_have_ended = True
-        else:
-            file.end_with_this_line()
-
-
-def _input(tex: Interpreter, token: TexToken, source: Source) -> None:
-    if source.peek().text == "{":
-        tokens = source.argument()
-    else:
-        tokens = [source.token()]
-        while source and not (source.pending[-1].is_blank or source.pending[-1].is_command):
-            tokens.append(source.take())
-    name = _file_name(tex, tokens)
-    if path := tex.files.find(name, ".tex"):
         _read(tex, path)
-    elif not (_DISTRIBUTED.fullmatch(name) or _package(tex) or tex.is_published(token)):
-        _missing(tex, name)
+    _begin_document(tex)
+    for name in sorted(filter(_AROUND_FORMULAS.fullmatch, tex.meanings)):
+        mention(tex, name)
+    if tex.lost:
+        tex.doubt(r"\\.*", f"{tex.lost}, which cannot be followed")
+    return tex.meanings
 
 
-def _file_name(tex: Interpreter, tokens: list[TexToken]) -> str:
-    return "".join(token.text for token in tex.expanded(tokens)).strip(' "')
+def _read(tex: Walk, path: Path) -> None:
+    if any(map(path.samefile, tex.reading)):
+        return
+    text, history, outer = tex.files.text(path), tex.history, (tex.is_published, tex.has_odd_groups)
+    tex.is_published = path.suffix != ".tex" and bool(_LICENCE.search(text, 0, 5000))
+    tex.history = []
+    tex.reading.append(path)
+    tex.run(Source([*tokens_of(text)]))
+    if tex.reading.pop() in tex.ended:
+        tex.lose_structure()
+    tex.history = history + tex.history
+    tex.is_published, tex.has_odd_groups = outer
 
 
-def _missing(tex: Interpreter, name: str) -> None:
-    doubt = changed_by(f"the file '{name[:60]}', which is not found")
-    tex.meanings.doubt_matching(r"\\.*", doubt)
+def _in_package(tex: Walk) -> bool:
+    return any(path.suffix in _SUFFIXES.values() for path in tex.reading)
 
 
-def _read(tex: Interpreter, path: Path) -> None:
-    if not any(path.samefile(other) for other, _ in tex.reading):
-        tex.read(path, tex.files.text(path))
+def _begin_document(tex: Walk) -> None:
+    hooks, tex.hooks = tex.hooks, ([], [])
+    tex.run(Source([*chain(*hooks)]))
+    tex.perhaps([*chain(*tex.hooks)])
+    tex.hooks, tex.history, tex.in_document = ([], []), [], True
 
 
-def _if_file_exists(tex: Interpreter, _: TexToken, source: Source) -> None:
-    name = _file_name(tex, source.argument())
-    found, missing = source.argument(), source.argument()
-    if tex.files.find(name, ".tex"):
-        source.put_back(found)
-    elif _DISTRIBUTED.fullmatch(name):
-        tex.one_of([found, missing], source)
+def _at_begin_document(tex: Walk, token: TexToken, source: Source) -> None:
+    is_plain = tex.is_sure and not (tex.in_document or tex.is_published)
+    if is_plain and source.peek().text == "{":
+        tex.hooks[not _in_package(tex)].extend(source.argument())
     else:
-        source.put_back(missing)
+        run_unknown(tex, token, source)
 
 
-def _load(tex: Interpreter, token: TexToken, source: Source) -> None:
+def _environment(tex: Walk, token: TexToken, source: Source) -> None:
+    name, begins = text_of(tex, source.argument()), token.text == r"\begin"
+    if name == "document" and begins:
+        _begin_document(tex)
+    elif name == "document" and tex.is_sure:
+        source.pending.clear()
+    elif name.startswith("filecontents"):
+        tex.perhaps(source.until([r"\end"], token) if begins else [])
+    else:
+        called = [token._replace(text=rf"\{name}" if begins else rf"\end{name}")]
+        edge = [TexToken("{" if begins else "}", origin=(name,))]
+        is_private = _PICTURE.fullmatch(name) or not tex.in_document
+        source.put_back((edge + called if begins else called + edge) if is_private else called)
+
+
+def _end_input(tex: Walk, token: TexToken, source: Source) -> None:
+    if tex.is_sure:
+        source.pending = [x for x in source.pending if x.position <= token.position]
+    else:
+        tex.ended.update(tex.reading[-1:])
+
+
+def _file_name(tex: Walk, source: Source) -> str:
+    is_braced, tokens = source.peek().text == "{", source.argument()
+    while not is_braced and source and not re.match(r"[ \\}]", source.pending[-1].text):
+        tokens.append(source.take())
+    return text_of(tex, tokens).strip(' "')
+
+
+def _input(tex: Walk, token: TexToken, source: Source) -> None:
+    name = _file_name(tex, source)
+    if HOLE in name and tex.is_later:
+        tex.computed.add((name, token.text))
+    elif path := tex.files.find(name, ".tex"):
+        _read(tex, path)
+    elif not (_DISTRIBUTED.fullmatch(name) or _in_package(tex) or tex.is_published):
+        tex.doubt(r"\\.*", f"the file '{name[:60].replace(HOLE, '...')}', which is not found")
+
+
+def _if_file_exists(tex: Walk, _: TexToken, source: Source) -> None:
+    name, found, missing = _file_name(tex, source), source.argument(), source.argument()
+    if HOLE in name or (_DISTRIBUTED.fullmatch(name) and not tex.files.find(name, ".tex")):
+        source.put_back([TexToken(r"\if"), *found, TexToken(r"\else"), *missing, TexToken(r"\fi")])
+    else:
+        source.put_back(found if tex.files.find(name, ".tex") else missing)
+
+
+def _load(tex: Walk, token: TexToken, source: Source) -> None:
     """A package that is not in the paper's folder is taken for part of the TeX distribution."""
     source.optional()
-    meanings = tex.meanings
-    if token.text == r"\documentclass":
-        meanings.assign(LOADED + "latex", (Macro(),), is_global=True)
-        meanings.assign(CATCODE + "@", (alias(str(OTHER)),))
-    for name in _file_name(tex, source.argument()).replace(" ", "").split(","):
-        path = tex.files.find(name, _SUFFIXES[token.text])
-        package = _IMPLIED.get(name, name) + ".cls" * (_SUFFIXES[token.text] == ".cls")
-        if is_loaded(tex, package):
-            continue
-        is_repeated = LOADED + package in meanings
-        meanings.assign(LOADED + package, (Macro(),), is_global=True)
-        if path and path.suffix:
-            # If it was loaded under a conditional before, it may not be read now.
-            if is_repeated:
-                meanings.begin_branch()
-            _read(tex, path)
-            if is_repeated:
-                meanings.end_branch()
+    tex.loaded = COMMANDS_OF["latex"] if token.text == r"\documentclass" else tex.loaded
+    for name in _file_name(tex, source).replace(" ", "").split(","):
+        if (path := tex.files.find(name, _SUFFIXES[token.text])) and path.suffix:
+            loaded = f"loaded {path}"
+            if tex.meanings.get(loaded) != Macro():
+                with tex.branch() if loaded in tex.meanings else nullcontext():
+                    tex.assign(loaded, (Macro(),))
+                    _read(tex, path)
         elif "/" in name:
-            _missing(tex, name)
-        elif package == "physics":
-            meanings.add(r"\div", (changed_by("the package physics"),))
-        elif package in COMMANDS_OF or _MATH_FONTS.fullmatch(package):
-            for command in COMMANDS_OF.get(package, meanings.signs) & meanings.current.keys():
-                meanings.add(command, (alias(command),))
+            tex.doubt(r"\\.*", f"the file '{name[:60]}', which is not found")
+        elif name == "physics":
+            tex.doubt(r"\\div", "the package physics")
+        elif _MATH_PACKAGES.fullmatch(name):
+            defined = COMMANDS_OF.get(name.replace("mathtools", "amsmath"), frozenset())
+            tex.loaded |= defined if tex.is_sure else frozenset()
+            for command in (defined or tex.signs) & tex.meanings.keys():
+                tex.assign(command, either((alias(command),), tex.meanings.possible(command)))
+
+
+def _shorthand(tex: Walk, token: TexToken, source: Source) -> None:
+    if token.text in tex.meanings:
+        run_unknown(tex, token, source)
+    else:
+        macro = _SHORTHANDS[token.text]
+        source.put_back([*macro.filled(token, [*macro.arguments(token, source)])])
 
 
 _COMMANDS: Mapping[str, Command] = {
-    UNKNOWN: run_unknown,
-    **CONDITIONALS,
     **ASSIGNMENTS,
-    **dict.fromkeys(["{", r"\begingroup"], _begin_group),
-    **dict.fromkeys(["}", r"\endgroup"], _end_group),
+    **dict.fromkeys(_SHORTHANDS, _shorthand),
     **dict.fromkeys(_SUFFIXES, _load),
-    r"\begin": _begin,
-    r"\end": _end,
-    _END_ENVIRONMENT: _end_environment,
-    **dict.fromkeys([r"\verb", r"\lstinline", r"\url", r"\href"], _verb),
+    **dict.fromkeys([r"\begin", r"\end"], _environment),
     r"\input": _input,
     r"\endinput": _end_input,
     r"\IfFileExists": _if_file_exists,

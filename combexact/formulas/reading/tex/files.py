@@ -1,36 +1,32 @@
-"""A preamble's files, cut into tokens by category codes (Knuth, The TeXbook, chapters 7 and 8)."""
+"""A preamble's files, and their tokens."""
 
 from __future__ import annotations
 
 import os
 import re
 from codecs import BOM_BE, BOM_LE
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import ascii_letters
 
 from combexact import limits
 from combexact.errors import InputError, TooLarge
 from combexact.files import will_read
-from combexact.formulas.reading.tex.source import Source, TexToken
+from combexact.formulas.reading.tex.source import TexToken
 
-ESCAPE, BEGIN, END, PARAMETER, IGNORED, SPACE = 0, 1, 2, 6, 9, 10
-LETTER, OTHER, ACTIVE, COMMENT = 11, 12, 13, 14
-# A file of macros alone is often read where @ is a letter.
-CATEGORIES = {
-    "\\": ESCAPE, "{": BEGIN, "}": END, "$": 3, "&": 4, "#": PARAMETER, "^": 7, "_": 8,
-    " ": SPACE, "\t": SPACE, "\n": SPACE, "~": ACTIVE, "%": COMMENT,
-    **dict.fromkeys(ascii_letters + "@", LETTER),
-}  # fmt: skip
-_USUAL = {BEGIN: "{", END: "}", PARAMETER: "#"}
-_CARETS = re.compile(r"\^\^([0-9a-f]{2}|[!-~])")
-_PARAMETER = re.compile(r"#*[1-9]?")
-
-
-def active(character: str) -> str:
-    """An active character is a command of its own."""
-    return character if character == "~" else rf"\active{character}"
+_CARETS = re.compile(r"\^\^([2-7][0-9a-f])")
+_TOKEN = re.compile(
+    r"""
+      %.*\n[ \t]*
+    | \\begin\{ (comment|[vV]erbatim|lstlisting|minted) \*?\} (?!\s*\})
+        (?s: (?!\\begin\{\1) . )*? \\end\{ \1 \*?\}
+    | \\(?:verb\*?|lstinline) ([^\w\s\\{}[\#@]) .*? \2
+    | (?: (?<=\\url) | (?<=\\href) ) \{ [^{}\n%]+ % [^{}\n]* \}
+    | (?P<word> \\(?:[lgc]_[a-z_]+_[a-z]{2,} | [a-z]+_[a-z_]{2,}:[NncVvoxefTFpw]+ | [A-Za-z@]+) )
+    | (?P<other> \\(?s:.) | \#+[1-9]? | \s+ | . )
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass
@@ -72,61 +68,13 @@ def _decoded(content: bytes) -> str:
         return content.decode("windows-1251", errors="replace")
 
 
-class FileSource(Source):
-    """Makes each token when it is needed, since `categories` may change on the way."""
-
-    def __init__(self, text: str, categories: Mapping[str, int]) -> None:
-        super().__init__([])
-        self.text = _CARETS.sub(_from_carets, re.sub("\r\n?", "\n", text)) + "\n"
-        self.categories, self.at, self.skips_blanks = categories, 0, True
-        # How many undecided branches were open at its start, and whether one has ended it.
-        self.branches, self.may_have_ended = 0, False
-        self.is_published = False
-
-    def __bool__(self) -> bool:
-        while not self.pending and self.at < len(self.text):
-            if text := self._next():
-                self.pending.append(TexToken(text))
-        return bool(self.pending)
-
-    def end_with_this_line(self) -> None:
-        self.text = self.text[: self.text.find("\n", self.at) + 1 or None]
-
-    def verbatim(self, ending: str) -> str:
-        """Read the characters up to `ending`, and that too."""
-        stop = self.text.find(ending, self.at)
-        read = self.text[self.at : stop] if stop >= 0 else ""
-        self.at += (len(read) + len(ending)) * (stop >= 0)
-        return read
-
-    def _next(self) -> str:
-        text, start = self.text, self.at
-        character, category = text[start], self.categories.get(text[start], OTHER)
-        self.at += 1
-        if category == IGNORED:
-            return ""
-        skipped, self.skips_blanks = self.skips_blanks, category in (SPACE, COMMENT)
-        if category == SPACE:
-            return "" if skipped else " "
-        if category == COMMENT:
-            self.at = text.index("\n", start) + 1
-            return ""
-        if category == ESCAPE:
-            while self.categories.get(text[self.at]) == LETTER:
-                self.at += 1
-            self.skips_blanks = self.at > start + 1
-            self.at += not self.skips_blanks
-            return "\\" + text[start + 1 : self.at]
-        if category == PARAMETER and (rest := _PARAMETER.match(text, self.at)):
-            self.at = rest.end()
-            return "#" + rest[0]
-        if category == ACTIVE:
-            return active(character)
-        # A brace that has lost its role must not be taken for one.
-        return _USUAL.get(category) or "\ufffd" * (character in "\\{}#") + character
-
-
-def _from_carets(match: re.Match[str]) -> str:
-    """^^41 is A. Control characters all become one that ends no line."""
-    code = int(match[1], 16) if len(match[1]) == 2 else ord(match[1]) ^ 64
-    return chr(code) if code >= ord(" ") else "\x01"
+def tokens_of(text: str) -> Iterator[TexToken]:
+    """The tokens outside comments and verbatim text. The position of each is its line."""
+    text = _CARETS.sub(lambda code: chr(int(code[1], 16)), re.sub("\r\n?", "\n", text)) + "\n"
+    line, skips_blanks = 1, True
+    for match in _TOKEN.finditer(text):
+        if token := match["word"] or match["other"]:
+            if not (token.isspace() and skips_blanks):
+                yield TexToken(" " if token.isspace() else token, line)
+            skips_blanks = token.isspace() or bool(match["word"])
+        line += match[0].count("\n")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,16 +9,13 @@ from itertools import islice, takewhile
 
 from combexact import limits
 from combexact.errors import TooLarge
-from combexact.formulas.reading.tex.source import Source, TexToken, lex, spelled, wrapped
+from combexact.formulas.reading.tex.source import Source, TexToken, lex, wrapped
 from combexact.syntax.checks import Misplaced
 
 # These are macros in LaTeX, so \frac 1 \all takes the whole of \all for its denominator.
 _TAKE_TWO = frozenset(
     [r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\binom", r"\dbinom", r"\tbinom"]
 )
-# What \NewDocumentCommand passes for a star, for no star, and for an argument that is left out.
-TRUE, FALSE, NO_VALUE = TexToken(r"\BooleanTrue"), TexToken(r"\BooleanFalse"), TexToken(r"\NoValue")
-_TEST = re.compile(r"\\If(Boolean|Value|NoValue)(TF|T|F)")
 
 
 @dataclass(frozen=True)
@@ -28,15 +24,15 @@ class Parameter:
 
     ending: tuple[str, ...] = ()
     default: tuple[TexToken, ...] | None = None
-    is_star: bool = False
 
 
 @dataclass(frozen=True)
 class Macro:
     r"""`opening` holds the tokens that must follow the name. A `starred` one may have a * there.
 
-    `traits` are what TeX knows beyond the text: "long", "protected", "expanded" (by \edef), and
-    "indirect" for a name that only calls an inner macro, as a robust command does.
+    One that `is_indirect` only calls an inner macro, as a robust command does. One that
+    `is_expanded` took the meanings of its commands at a time that is not known. One that
+    `is_published` comes from a package with a licence, and so not from the paper's authors.
     `flaw` says why a macro cannot be used, as in "is defined in two ways".
     """
 
@@ -44,7 +40,9 @@ class Macro:
     parameters: tuple[Parameter, ...] = ()
     opening: tuple[str, ...] = ()
     starred: bool = False
-    traits: frozenset[str] = frozenset()
+    is_indirect: bool = False
+    is_expanded: bool = False
+    is_published: bool = False
     flaw: str = ""
 
     def __hash__(self) -> int:
@@ -77,9 +75,7 @@ class Macro:
             if text != " " and not source.skip(text):
                 raise Misplaced(f"{call.text} is defined with '{text}' after it", call.position)
         for parameter in self.parameters:
-            if parameter.is_star:
-                yield [TRUE if source.skip("*") else FALSE]
-            elif parameter.default is not None:
+            if parameter.default is not None:
                 given = source.optional()
                 default = Macro(parameter.default).filled(call, ())
                 yield list(default) if given is None else _unbraced(given)
@@ -105,6 +101,7 @@ def alias(name: str) -> Macro:
 def expand(tokens: Sequence[TexToken], macros: Mapping[str, Macro]) -> list[TexToken]:
     r"""The tokens with every macro written out.
 
+    >>> from combexact.formulas.reading.tex.source import spelled
     >>> spelled(expand(lex(r"\half{a+b}"), {r"\half": macro(1, r"\frac{#1}2")}))
     '\\frac{a+b}2'
     """
@@ -120,8 +117,6 @@ def expand(tokens: Sequence[TexToken], macros: Mapping[str, Macro]) -> list[TexT
             branches = source.until([r"\fi"], token)
             budget -= len(branches)
             source.put_back(list(takewhile(lambda part: part.text != r"\else", branches)))
-        elif test := _TEST.fullmatch(token.text):
-            source.put_back(_chosen(test, source))
         else:
             written.append(token)
         if token.text in _TAKE_TWO:
@@ -148,16 +143,6 @@ def _replacement(call: TexToken, defined: Macro, source: Source, budget: int) ->
     if len(replacement) >= budget:
         raise _too_long(call)
     return replacement
-
-
-def _chosen(test: re.Match[str], source: Source) -> list[TexToken]:
-    r"""The branch that \IfBooleanTF or its kin takes."""
-    tested = spelled(source.argument())
-    branches = {outcome: source.argument() for outcome in test[2]}
-    if test[1] == "Boolean" and tested not in (TRUE.text, FALSE.text):
-        raise Misplaced(f"{test[0]} tests something that is no star", source.peek().position)
-    holds = (tested in (TRUE.text, NO_VALUE.text)) != (test[1] == "Value")
-    return branches.get("T" if holds else "F", [])
 
 
 def _unbraced(argument: list[TexToken]) -> list[TexToken]:

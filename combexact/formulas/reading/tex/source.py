@@ -66,8 +66,6 @@ class Source:
 
     def __init__(self, tokens: Sequence[TexToken]) -> None:
         self.pending = list(reversed(tokens))
-        # How many tokens were read in search of an ending that is not there.
-        self.wasted = 0
         self.end = tokens[-1].position + len(tokens[-1].text) if tokens else 0
 
     def __bool__(self) -> bool:
@@ -81,18 +79,10 @@ class Source:
     def put_back(self, tokens: Sequence[TexToken]) -> None:
         self.pending.extend(reversed(tokens))
 
-    def give_up(self, read: Sequence[TexToken]) -> None:
-        self.wasted += len(read)
-        self.put_back(read)
-
     def peek(self) -> TexToken:
         """The next token that is not blank, or one with no text at the end."""
-        blanks = []
-        while self and self.pending[-1].is_blank:
-            blanks.append(self.pending.pop())
-        found = self.pending[-1] if self else TexToken("", self.end)
-        self.put_back(blanks)
-        return found
+        found = (token for token in reversed(self.pending) if not token.is_blank)
+        return next(found, TexToken("", self.end))
 
     def token(self) -> TexToken:
         """Read the next token that is not blank."""
@@ -118,7 +108,8 @@ class Source:
         r"""Read a constant such as 43, "2B, '53 or `\+, and the space after it, if one is next."""
         value: int | None
         if self.skip("`"):
-            value = ord(self.take().text[-1])
+            text = self.take().text
+            value = None if re.match("#+[1-9]", text) else ord(text[-1])
         else:
             base, digits = 16 if self.skip('"') else 8 if self.skip("'") else 10, ""
             while self and self.pending[-1].is_blank:
@@ -141,7 +132,7 @@ class Source:
                 if list(last) == list(ending):
                     return read[: -len(ending)]
             depth += (token.text == "{") - (token.text == "}")
-        self.give_up(read)
+        self.put_back(read)
         if opening.text in ("{", "["):
             raise Misplaced(f"unclosed '{opening.text}'", opening.position)
         raise Misplaced(f"{opening.text} lacks its '{''.join(ending)[:20]}'", opening.position)
