@@ -32,7 +32,7 @@ def test_every_statement_and_family_compiles(tmp_path, form, binomials):
     for name in family_names():
         for law in family_definition(name).laws:
             for quantity in ("Q", "R_strict", "CCV"):
-                documents.append(cx.latex(name, method=law.methods[0], quantity=quantity, **style))
+                documents.append(cx.latex(name, method=law.method, quantity=quantity, **style))
     assert_compiles(joined(documents), tmp_path)
 
 

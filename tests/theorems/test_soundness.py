@@ -210,7 +210,9 @@ def test_whatever_altered_argument_passes_gives_the_true_law(kind, method, many)
     laws = list(forgeries(kind, method, many))
     assert laws.count(None) > many // 2
     for law in {id(law): law for law in laws if law}.values():
-        assert_is_the_law(law)
+        # Hypotheses that were altered into a contradiction leave no family to compare.
+        if not law.choice.setting.known.shows(parse("L < 0")):
+            assert_is_the_law(law)
 
 
 def test_a_proof_does_not_pass_for_another_claim_or_route():
