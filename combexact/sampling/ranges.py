@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from math import inf
 
 from combexact.algebra.intervals import FAR, Interval, Intervals, may_hold, names_in
+from combexact.budget import Meter
 from combexact.errors import Undecided, Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.syntax.tree import Node
@@ -20,7 +21,7 @@ from combexact.syntax.values import Scope
 ValueOrder = Callable[[str, range, bool], Iterable[int]]
 
 _MOST_VALUES = 20_000
-_ROUNDS = 4
+_ROUNDS, _RANGE_WORK = 4, 30
 
 
 @dataclass
@@ -52,15 +53,19 @@ class Ranges:
         self.spans = {**{x: (-inf if x in signed else 0, inf) for x in names}, **spans}
         self.given = [(node, names_in(node)) for node in given]
 
-    def every(self, scope: Scope, limits: Limits) -> Iterator[dict[str, int]]:
-        """Each assignment that breaks no hypothesis."""
+    def every(
+        self, scope: Scope, limits: Limits, meter: Meter | None = None
+    ) -> Iterator[dict[str, int]]:
+        """Each assignment that breaks no hypothesis. The meter pays for those that do, too."""
         L = scope["L"]
 
         def values(name: str, found: range, is_bounded: bool) -> range:
-            if is_bounded and found.stop - found.start <= _MOST_VALUES:
-                return found
-            (limits.vast if is_bounded else limits.unbounded).add(name)
-            return range(max(found.start, -L), L + 1)
+            if not is_bounded or found.stop - found.start > _MOST_VALUES:
+                (limits.vast if is_bounded else limits.unbounded).add(name)
+                found = range(max(found.start, -L), L + 1)
+            if meter:
+                meter.spend(_RANGE_WORK + len(found))
+            return found
 
         return self.some(scope, L, values)
 

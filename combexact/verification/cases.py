@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from combexact.budget import Meter
 from combexact.catalog.universes.universe import Universe
 from combexact.formulas.evaluate import evaluate
 from combexact.model.family import Family, completed
@@ -34,11 +35,12 @@ def cases(
     free: Sequence[str],
     given: Sequence[Node],
     limits: Limits | None = None,
+    meter: Meter | None = None,
 ) -> Iterator[Case]:
     """Those with L objects, for the values of the `free` parameters that `given` allows."""
     sizes = {"l": (1, L - 1), "k": (1, L - 1)}
     ranges = Ranges(free, given, sizes)
-    for found in ranges.every({"L": L}, limits or Limits()):
+    for found in ranges.every({"L": L}, limits or Limits(), meter):
         values = {"L": L, **found}
         if isinstance(family, Universe):
             yield from (Case(values, subject) for subject in family.cases(**values))

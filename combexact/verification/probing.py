@@ -279,7 +279,7 @@ class _Search:
 
         def fails(L: int) -> Iterator[bool]:
             meter.spend(200)
-            for case in cases(self.prober.family, L, job.free, job.given):
+            for case in cases(self.prober.family, L, job.free, job.given, meter=meter):
                 meter.spend(100 if case.subject else 10)
                 yield self.prober.fails_in(case, meter)
 

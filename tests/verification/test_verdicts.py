@@ -84,3 +84,9 @@ def test_a_formula_that_is_not_linked_to_its_law_is_refused(cli, monkeypatch):
         cx.closed_form(path, "CCV")
     assert "link from it to the claim is missing" in cli("derive", path).err
     assert cli("latex", path).out.startswith("% no closed form was found")
+
+
+@pytest.mark.slow
+def test_verify_gives_up_on_hypotheses_that_nothing_meets():
+    verdict = cx.verify(cx.claim("Q <= 1", family="monotone-chain", given=["2**D < D"]))
+    assert (verdict.verdict, verdict.cases) == ("undecided", 0)
