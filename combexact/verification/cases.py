@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from combexact.budget import Meter
 from combexact.catalog.universes.universe import Universe
 from combexact.formulas.evaluate import evaluate
 from combexact.model.family import Family, completed
+from combexact.sampling.ranges import Limits, Ranges
 from combexact.syntax.tree import Node
 from combexact.theory.family import FamilyDefinition
-from combexact.verification.ranges import Limits, Ranges
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,12 @@ def cases(
     free: Sequence[str],
     given: Sequence[Node],
     limits: Limits | None = None,
+    meter: Meter | None = None,
 ) -> Iterator[Case]:
     """Those with L objects, for the values of the `free` parameters that `given` allows."""
     sizes = {"l": (1, L - 1), "k": (1, L - 1)}
-    ranges = Ranges(free, given, sizes, signed=())
-    for found in ranges.every({"L": L}, limits or Limits()):
+    ranges = Ranges(free, given, sizes)
+    for found in ranges.every({"L": L}, limits or Limits(), meter):
         values = {"L": L, **found}
         if isinstance(family, Universe):
             yield from (Case(values, subject) for subject in family.cases(**values))
