@@ -100,6 +100,7 @@ ALGORITHM, OBJECT, OUTCOME, INTEGER, REAL, BIT = (
 SORT_OF_LETTER = {
     **dict.fromkeys("ab", ALGORITHM), **dict.fromkeys("xyz", OBJECT),
     **dict.fromkeys("vw", OUTCOME), **dict.fromkeys("ij", INTEGER),
+    **dict.fromkeys("mrstu", REAL),
 }  # fmt: skip
 # What has no definition: the letters of its arguments, and the sort of its value. The subset or the
 # partition number j of a claim is given by `in_subset`, or by `part` and `parts`.
@@ -123,22 +124,9 @@ PRIMITIVES = {
     "parts": ("j", INTEGER),
 }
 
-# Conditions on an object x, which keep their names until z3 is asked.
-CONDITIONS = _with_ranges(
-    {
-        "in_upper": "error(a, x) == 0 and "
-        "Max(Min([error(b, y) == error(a, y) + [y == x]], {y}), {b}) == 1",
-        "in_lower": "error(a, x) == 1 and "
-        "Max(Min([error(b, y) == error(a, y) - [y == x]], {y}), {b}) == 1",
-        "in_inferiority": "error(a, x) == 1 and "
-        "Max([error(b, x) == 0 and within(error_set(b), error_set(a)) == 1], {b}) == 1",
-        "in_wedge": "x != y and label(x) == label(y) and "
-        "label(y)*precedes(x, y) + (1 - label(y))*precedes(y, x) == 1",
-    }
-)
-
 # Of the algorithm a that a method chooses on the outcome w, and of any rival b.
-_S, _FIRST = "errors({}, split(w))", "a <= b"
+MINIMIZING = ("pessimistic", "optimistic", "first", "randomized")
+_S = "errors({}, split(w))"
 _FEWER, _AS_FEW = (f"{_S.format('a')} {sign} {_S.format('b')}" for sign in ("<", "=="))
 WINS = {
     "pessimistic": f"{_FEWER} or {_AS_FEW} and (n(a) > n(b) or n(a) == n(b) and a <= b)",
@@ -147,6 +135,7 @@ WINS = {
     "randomized": f"{_FEWER} or {_AS_FEW} and priority(a, w) <= priority(b, w)",
     "max_deviation": "deviation(a, split(w)) > deviation(b, split(w)) "
     "or deviation(a, split(w)) == deviation(b, split(w)) and a <= b",
+    "minimizing": f"{_FEWER} or {_AS_FEW}",
     "worst": "0 == 0",
     "arbitrary": "0 == 0",
 }
@@ -193,6 +182,23 @@ AXIOMS = {
             "error(twin(a), x) == error(a, x)",
             "twin(a) == twin(b) or Max([error(a, x) != error(b, x)], {x}) == 1",
         ],
+        "in_upper": [
+            "in_upper(x, a) == (1 - error(a, x))"
+            "*Max(Min([error(b, y) == error(a, y) + [y == x]], {y}), {b})"
+        ],
+        "in_lower": [
+            "in_lower(x, a) == error(a, x)"
+            "*Max(Min([error(b, y) == error(a, y) - [y == x]], {y}), {b})"
+        ],
+        "in_inferiority": [
+            "in_inferiority(x, a) == error(a, x)"
+            "*Max([error(b, x) == 0 and within(error_set(b), error_set(a)) == 1], {b})"
+        ],
+        "in_wedge": [
+            "in_wedge(x, y) == [x != y and label(x) == label(y)]"
+            "*(label(y)*precedes(x, y) + (1 - label(y))*precedes(y, x))"
+        ],
+        "H": ["s > t or H(r, u, m, s) <= H(r, u, m, t)"],
         "priority": ["a == b or priority(a, w) != priority(b, w)"],
         "conjecture1": [
             "conjecture1*in_generating(x, a)*in_destroying(x, a) == 0",

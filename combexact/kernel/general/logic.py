@@ -23,7 +23,6 @@ from combexact.kernel.general.definitions import (
     ALGORITHM,
     AXIOMS,
     BIT,
-    CONDITIONS,
     FUNCTION_FACTS,
     INTEGER,
     OUTCOME,
@@ -389,8 +388,6 @@ class _Logic:
         self.used[name] = None
         pairs = zip(arguments, letters, strict=True)
         parts = {y: self._argument(x, scope, SORT_OF_LETTER[y]) for x, y in pairs}
-        if name in CONDITIONS and not self.is_bare:
-            return self.condition(axiom(CONDITIONS[name], self.world).formula, parts)
         return self.unknown(name, sort, *parts.values())
 
     def _function(self, name: str, parts: list[_Term]) -> _Term:
@@ -407,6 +404,7 @@ class _Logic:
                 return _Term("to_int", INTEGER, (parts[0],))
             case "ceil":
                 return negative(self._real(self._function("floor", [negative(parts[0])])))
+        self.used[name] = None
         f = self.unknown(name, INTEGER if name in ("C", "factorial") else REAL, *parts)
         if name in FUNCTION_FACTS:
             self._note(FUNCTION_FACTS[name], f=f, p=parts[0], q=parts[-1])

@@ -292,12 +292,13 @@ class Termwise:
 
 @dataclass(frozen=True)
 class Lemma:
-    """It holds for all values of `each` that meet `given`."""
+    """It holds for all values of `each` that meet `given`. One `alone` uses no other."""
 
     claim: Condition
     proof: Reasoning
     each: Mapping[Identifier, str] = field(default_factory=dict)
     given: tuple[Condition, ...] = ()
+    alone: bool = False
 
     def goal(self, outer: Goal) -> Goal:
         return outer.declaring(self.each).stating(self.claim, *self.given)
@@ -355,7 +356,7 @@ def check_reasoning(goal: Goal, reasoning: Reasoning) -> Step[Goal]:
     then: list[Step[Any]] = []
     inner = goal
     for lemma in reasoning.lemmas:
-        then.append(check_reasoning(lemma.goal(inner), lemma.proof))
+        then.append(check_reasoning(lemma.goal(goal if lemma.alone else inner), lemma.proof))
         inner = inner.assuming(lemma.fact(goal.world))
     if termwise := reasoning.termwise:
         then.append(check_reasoning(termwise.goal_left(inner), termwise.proof))

@@ -9,12 +9,14 @@ from combexact.errors import Rejected
 from combexact.exact.rational import Exact
 from combexact.kernel.general.definitions import (
     ALGORITHM,
+    MINIMIZING,
     NUMBERS,
     OBJECT,
     OF_THE_CHOICE,
     OUTCOME,
     PRIMITIVES,
     SETS,
+    WINS,
 )
 from combexact.syntax.building import ONE, ZERO, equal, filled, times
 from combexact.syntax.plain import read_plain
@@ -36,7 +38,7 @@ from combexact.syntax.tree import (
     unused,
 )
 from combexact.theory.family import FamilyDefinition, VectorAlgorithms
-from combexact.theory.methods import CLAIM_METHODS, method_symbol
+from combexact.theory.methods import method_symbol
 from combexact.theory.outcomes import rewritten
 from combexact.theory.signatures import ALGORITHMS, DEFINED, OBJECTS, under_method
 from combexact.theory.sorts import common_members, members_of
@@ -44,7 +46,7 @@ from combexact.theory.statement import Statement, SubsetName
 
 # The outcome of a formula that speaks of one split.
 X = Name("X")
-CHOICES = {f"choice_{method_symbol(method)}": method_symbol(method) for method in CLAIM_METHODS}
+CHOICES = {f"choice_{method}": method for method in WINS}
 _SIZES = ("L", "l", "k", "eps")
 _GIVES = {name: x.gives for name, x in DEFINED.items()}
 _GIVES |= {"#set": ALGORITHMS, "those": ALGORITHMS, "test": OBJECTS}
@@ -79,7 +81,8 @@ def is_reserved(name: str) -> bool:
 class World:
     """The matrices of a statement, and the `methods` that one proof covers at once.
 
-    Of several methods it knows only that each chooses from the set that it is given.
+    Of several methods it knows only that each chooses from the set that it is given, and that
+    the choice has the fewest train errors, if that is so for all.
     """
 
     statement: Statement
@@ -96,7 +99,9 @@ class World:
 
     @property
     def method(self) -> str:
-        return "arbitrary" if self.methods[1:] else self.methods[0]
+        if not self.methods[1:]:
+            return self.methods[0]
+        return "minimizing" if {*self.methods} <= {*MINIMIZING} else "arbitrary"
 
     @cached_property
     def outcomes(self) -> Node:

@@ -8,21 +8,34 @@ from typing import NamedTuple
 from combexact.errors import Rejected
 from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
 from combexact.kernel.general.normal import formula_of, is_whole, normal, normalized
-from combexact.kernel.general.rules import Earlier, Goal, applies
-from combexact.kernel.general.world import X, own_name
+from combexact.kernel.general.rules import Earlier, Goal, applies, premises
+from combexact.kernel.general.world import CHOICES, X, own_name
 from combexact.search.general.hints import arguments_in, is_closed, members_in
 from combexact.search.general.sums import new_variable, outside_folds, variables_of
 from combexact.syntax.building import ONE, ZERO, filled
 from combexact.syntax.text import to_text
-from combexact.syntax.tree import Call, Fold, Name, Node, free_names, substitute, walk
+from combexact.syntax.tree import (
+    Bracket,
+    Call,
+    Div,
+    Fold,
+    Name,
+    Node,
+    children,
+    free_names,
+    substitute,
+    walk,
+)
 
 _MOST_INSTANCES = 60
+_OF_A_SPLIT = {"train", *CHOICES}
 _SPLITS = filled("C(L, l)")
 
 
 class Citation(NamedTuple):
     scheme: Earlier
     instance: Node
+    premise: Node
 
 
 class _Template(NamedTuple):
@@ -30,6 +43,7 @@ class _Template(NamedTuple):
 
     step: int
     formula: Node
+    premise: Node
     sorts: dict[str, str]
 
 
@@ -38,7 +52,7 @@ def citations(goal: Goal) -> Iterator[Citation]:
     formula = normalized(goal.formula)
     wanted = _landmarks(formula)
     for template in _templates(goal):
-        own, found = _landmarks(template.formula), []
+        own, found = _landmarks(template.formula, is_outermost=True), []
         choices = [_candidates(name, template, formula, goal) for name in template.sorts]
         for choice in islice(product(*choices), _MOST_INSTANCES):
             values = dict(zip(template.sorts, choice, strict=True))
@@ -47,13 +61,13 @@ def citations(goal: Goal) -> Iterator[Citation]:
                 found.append((len(shared), values))
         most = max((shared for shared, _ in found), default=0)
         for values in (values for shared, values in found if shared == most):
-            instance = normalized(substitute(template.formula, values))
-            yield Citation(Earlier(template.step, values), instance)
+            parts = (substitute(x, values) for x in (template.formula, template.premise))
+            yield Citation(Earlier(template.step, values), *map(normalized, parts))
 
 
 def universal_steps(goal: Goal) -> Iterator[Earlier]:
     """Those about algorithms and objects, for z3 to put values into."""
-    for step, formula, sorts in _templates(goal):
+    for step, formula, _, sorts in _templates(goal):
         if sorts and {*sorts.values()} <= {ALGORITHM, OBJECT}:
             each: dict[str, str] = {}
             for sort in sorts.values():
@@ -72,12 +86,25 @@ def _templates(goal: Goal) -> Iterator[_Template]:
                 }
                 sorts = {x: used.get(Name(x), INTEGER) for x in map(own_name, step.indices)}
                 sorts |= {X.name: OUTCOME} if X.name in free_names(formula) else {}
-                yield _Template(number, formula, sorts)
+                yield _Template(number, formula, world.unfolded(premises(step, world)), sorts)
 
 
-def _landmarks(formula: Node) -> set[Node]:
-    parts = (x for x in outside_folds(formula) if isinstance(x, Fold | Call))
-    return {x for x in parts if x != _SPLITS and not _is_whole_family(x)}
+def _landmarks(formula: Node, is_outermost: bool = False) -> set[Node]:
+    parts = _outermost(formula) if is_outermost else outside_folds(formula)
+    heavy = (x for x in parts if isinstance(x, Fold | Call) or _is_event(x))
+    return {x for x in heavy if x != _SPLITS and not _is_whole_family(x)}
+
+
+def _outermost(node: Node) -> Iterator[Node]:
+    """Its functions and folds, but for those that divide, or that stand in a plain guard."""
+    if isinstance(node, Fold | Call | Bracket):
+        yield node
+    if _is_event(node) or not isinstance(node, Fold | Call | Bracket | Div):
+        yield from (x for part in children(node) for x in _outermost(part))
+
+
+def _is_event(node: Node) -> bool:
+    return isinstance(node, Bracket) and not _OF_A_SPLIT.isdisjoint(free_names(node))
 
 
 def _is_whole_family(node: Node) -> bool:

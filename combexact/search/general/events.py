@@ -16,6 +16,7 @@ from combexact.search.general.leaves import (
     NONLINEAR,
     Draft,
     Open,
+    by_formula_prover,
     by_numbers,
     first_closing,
     solved,
@@ -132,7 +133,7 @@ def _of_largest(atoms: Monomial, largest: Fold, a: Node, goal: Goal) -> _Mean:
     )
     draft.add(Lemma(claim, first_closing(goal.stating(claim), hint)))
     claim = filled("x >= 0", x=others)
-    draft.add(Lemma(claim, solved(goal.stating(claim))))
+    draft.add(Lemma(claim, solved(goal.stating(claim)), alone=True))
     return _via(atoms, normalized(times(others, term)), ">=", draft)
 
 
@@ -211,7 +212,7 @@ def _of_cell(atoms: Monomial, cell: Cell, share: Node, goal: Goal) -> _Mean:
             rest.append(normalized(Div(ONE, factor)))
     for factor in [x for x in rest if x in _RATIOS]:
         ratio, identity = map(filled, _RATIOS[factor])
-        draft.add(Lemma(identity, by_numbers(replace(goal, facts=()).stating(identity))))
+        draft.add(Lemma(identity, by_formula_prover(goal.stating(identity), ()), alone=True))
         rest[rest.index(factor)] = ratio
     mean = _Mean(times(normalized(times(*rest)), probability), "==", Reasoning())
     draft.goal = draft.goal.stating(_claim(times(*atoms), mean))

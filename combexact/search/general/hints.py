@@ -17,6 +17,7 @@ from combexact.kernel.general.normal import is_bit, is_whole, normal, normalized
 from combexact.kernel.general.rules import Goal, OneTerm
 from combexact.kernel.general.world import CHOICES
 from combexact.search.general.sums import (
+    as_one_sum,
     at,
     factors,
     is_sum,
@@ -24,6 +25,7 @@ from combexact.search.general.sums import (
     object_term,
     outside_folds,
     sort_of,
+    sums_in,
     variables_of,
 )
 from combexact.syntax.building import all_of, filled, times
@@ -90,12 +92,21 @@ class Hints:
     def _of_comparison(self, node: Compare) -> None:
         for link in node.links:
             sides = normal(filled("a - b", a=link.operands[0], b=link.operands[1]))
+            if Name("algorithms") in sides.atoms:
+                self._of_all_algorithms(sides)
             counts = [x for x in sides.terms if len(x) == 1 and is_sum(x[0], self.world, OBJECT)]
             unusual = [x for x in counts if not self._is_usual(x[0])]
             for some in [counts, unusual][: bool(unusual) + (unusual != counts)]:
                 added = Polynomial({x: sides.terms[x] for x in some})
                 if unusual and some[1:] and (term := object_term(added, self.index, self.goal)):
                     self._both_ways(self._over_objects(term))
+
+    def _of_all_algorithms(self, sides: Polynomial) -> None:
+        """As many as there are algorithms may mean each of them."""
+        for like in (x for x in sums_in(sides) if is_sum(x, self.world, ALGORITHM)):
+            if found := as_one_sum(sides, like, self.goal):
+                for place in members_in(self.goal, self.whole, ALGORITHM):
+                    self._both_ways(found[1], place)
 
     def _is_usual(self, fold: Node) -> bool:
         """Whether it counts an algorithm's errors, of which the axioms speak."""
@@ -151,7 +162,7 @@ class Hints:
         elif sort == OUTCOME:
             found += variables_of(self.goal, OUTCOME)
         elif sort == INTEGER:
-            found += variables_of(self.goal, INTEGER) * (fold.kind != "Sum")
+            found += variables_of(self.goal, INTEGER)
             parts = (x for x in walk(fold.high) if isinstance(x, Call) and x.name == "parts")
             found += [Call("part", (a, *x.arguments)) for x in parts for a in algorithms]
             found += [

@@ -15,8 +15,9 @@ from combexact.kernel.general.normal import formula_of, is_bit, is_whole, normal
 from combexact.kernel.general.rules import AboutNumbers, Goal, Lemma, Reasoning
 from combexact.kernel.general.world import CHOICES
 from combexact.kernel.identities.proposition import Proposition
-from combexact.search.general.citing import citations, universal_steps
+from combexact.search.general.citing import Citation, citations, universal_steps
 from combexact.search.general.hints import Hints, is_closed
+from combexact.search.general.models import is_false
 from combexact.search.general.sums import is_sum, new_variable, variables_of
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Stuck
@@ -36,7 +37,7 @@ from combexact.syntax.tree import (
 )
 
 # z3's steps for one question. The checker allows many times as much.
-_STEPS, _FORMULA_SECONDS = 1_500_000, 3
+_STEPS, _THOROUGH_STEPS, _FORMULA_SECONDS = 250_000, 1_000_000, 3
 _SIZES = ("L", "l", "k")
 _OF_THE_MATRIX = {*PRIMITIVES, *CHOICES} - {*_SIZES}
 _PER_RATE = [Div(ONE, Name(size)) for size in "lk"]
@@ -89,14 +90,18 @@ def first_closing(goal: Goal, *tries: Reasoning, steps: int = _STEPS) -> Reasoni
 
 def solved(goal: Goal, is_thorough: bool = False) -> Reasoning:
     """Unless the search is thorough, z3 does not get facts that look beside the point."""
-    named = free_names(goal.formula)
-    idle = [] if is_thorough else [n for n, x in enumerate(goal.facts) if _is_idle(x, named)]
-    lean = replace(goal, facts=tuple(x for n, x in enumerate(goal.facts) if n not in idle))
-    draft, terms = Draft(goal), Hints(lean, is_thorough).terms()
+    draft, named = _with_steps(goal) if is_thorough else Draft(goal), free_names(goal.formula)
+    facts = draft.goal.facts
+    idle = [] if is_thorough else [n for n, x in enumerate(facts) if _is_idle(x, named)]
+    lean = replace(goal, facts=tuple(x for n, x in enumerate(facts) if n not in idle))
     for lemma in _bridges(lean):
-        draft.add(lemma)
-    steps = (*(x.scheme for x in citations(goal)), *universal_steps(goal)) if is_thorough else ()
-    return draft.closed(Reasoning(terms=terms, steps=steps, without=frozenset(idle)))
+        unaided = replace(NONLINEAR, without=frozenset(range(len(draft.goal.facts))))
+        draft.add(replace(lemma, proof=unaided))
+    terms, steps = Hints(lean, is_thorough).terms(), (*universal_steps(goal),) * is_thorough
+    hinted = Reasoning(terms=terms, steps=steps, without=frozenset(idle))
+    return draft.ended(
+        first_closing(draft.goal, hinted, steps=_THOROUGH_STEPS if is_thorough else _STEPS)
+    )
 
 
 def _is_idle(fact: Fact, named: frozenset[str]) -> bool:
@@ -131,7 +136,7 @@ def _bridges(goal: Goal) -> Iterator[Lemma]:
             lemma = Lemma(claim, NONLINEAR, {a: ALGORITHM})
             if lemma.fact(world) not in goal.facts:
                 with suppress(Open):
-                    first_closing(lemma.goal(goal), NONLINEAR)
+                    first_closing(lemma.goal(replace(goal, facts=())), NONLINEAR)
                     yield lemma
 
 
@@ -157,30 +162,60 @@ def _thresholds(form: Polynomial, goal: Goal) -> Iterator[Node]:
         yield from map(formula_of, either)
 
 
+def cited(goal: Goal, citation: Citation, claim: Node) -> Lemma:
+    """A part of the step's instance. Its hypotheses may need facts about sums."""
+    if is_false(premise := goal.stating(citation.premise)):
+        raise Open(goal)
+    own = goal.stating(claim)
+    with suppress(Open):
+        return Lemma(claim, first_closing(own, replace(BARE, steps=(citation.scheme,))))
+    terms = Hints(replace(premise, facts=()), is_thorough=False).terms()
+    hinted = Reasoning(steps=(citation.scheme,), terms=terms)
+    return Lemma(claim, first_closing(own, hinted, steps=_STEPS // 2))
+
+
+def _with_steps(goal: Goal) -> Draft:
+    """With the steps that bear on the goal as lemmas, and those that bear on what is then known."""
+    draft, found = Draft(goal), [*citations(goal)]
+    whole = all_of([goal.formula, *goal.given, *(x.instance for x in found)])
+    found += [x for x in citations(goal.stating(whole)) if not x.scheme.values]
+    for instance, citation in {x.instance: x for x in found}.items():
+        with suppress(Open):
+            if instance not in map(normalized, goal.given):
+                draft.add(replace(cited(goal, citation, instance), alone=True))
+    return draft
+
+
+def by_algebra(goal: Goal) -> Reasoning:
+    """From the earlier steps alone."""
+    return _with_steps(goal).closed(NONLINEAR)
+
+
 def by_numbers(goal: Goal) -> Reasoning:
     """Forget what the quantities are, but for their bounds and the hypotheses."""
-    draft, names = Draft(goal), dict[Node, Name]()
-    formula = _generalized(normalized(goal.formula), names, goal)
-    for scheme, instance in citations(goal):
-        with suppress(Open):
-            tries = (replace(x, steps=(scheme,)) for x in (BARE, Reasoning()))
-            draft.add(
-                Lemma(instance, first_closing(goal.stating(instance), *tries, steps=_STEPS // 5))
-            )
+    draft, names = _with_steps(goal), dict[Node, Name]()
+    _generalized(normalized(goal.formula), names, goal)
     for atom in names:
         for options in _BOUNDS[: 0 if is_bit(atom) else None]:
-            for claim in (filled(text, x=atom) for text in options):
+            claims = (filled(text, x=atom) for text in options)
+            for claim in (x for x in claims if not is_false(goal.stating(x))):
                 with suppress(Open):
                     own = draft.goal.stating(claim)
                     hinted = Reasoning(terms=Hints(own, is_thorough=False).terms())
-                    draft.add(Lemma(claim, first_closing(own, hinted, steps=_STEPS // 10)))
+                    draft.add(Lemma(claim, first_closing(own, hinted, steps=_STEPS // 2)))
                     break
     with suppress(Open):
         return draft.closed(NONLINEAR)
+    return draft.ended(by_formula_prover(draft.goal, draft.goal.given))
+
+
+def by_formula_prover(goal: Goal, hypotheses: tuple[Node, ...]) -> Reasoning:
+    names: dict[Node, Name] = {}
+    formula = _generalized(normalized(goal.formula), names, goal)
     if not any(isinstance(x, Fold | Pow | Call) for x in walk(formula)):
         raise Open(goal)
     given, atoms = [*map(filled, ("1 <= l < L", "k == L - l"))], len(names)
-    for link in conjuncts(*map(normalized, draft.goal.given)):
+    for link in conjuncts(*map(normalized, hypotheses)):
         known = dict(names)
         general = _generalized(link, known, goal)
         if len(known) == atoms and not any(isinstance(x, Fold) for x in walk(general)):
@@ -194,7 +229,7 @@ def by_numbers(goal: Goal) -> Reasoning:
         proofs = find_proof(lemma, _FORMULA_SECONDS)
     except Stuck:
         raise Open(goal) from None
-    return draft.closed(replace(BARE, numbers=(AboutNumbers(lemma, values, proofs),)))
+    return first_closing(goal, replace(BARE, numbers=(AboutNumbers(lemma, values, proofs),)))
 
 
 def _generalized(node: Node, names: dict[Node, Name], goal: Goal) -> Node:

@@ -31,6 +31,7 @@ from combexact.theory.subsets import Subset, partition_by
 Model = dict[str, Any]
 _MODELS, _POINTS = 10, 30
 _METHODS = {method_symbol(name): method for name, method in CLAIM_METHODS.items()}
+_METHODS["minimizing"] = CLAIM_METHODS["randomized"]
 
 
 def is_false(goal: Goal) -> bool:
@@ -82,6 +83,8 @@ def model(world: World, seed: int) -> Model:
         own = [columns[a] for a in among]
         split = Split(train, L - l, [len(x & train) for x in own], [*map(len, own)])
         rule = CLAIM_METHODS[method] if name == "arbitrary" else _METHODS[name]
+        if name == "minimizing":
+            return int(among[Random(f"{seed} {digits} {w}").choice(rule.pick(split))])
         return int(among[rule.pick(split)[::sign][0]])
 
     labels = [[random.randrange(2) for _ in columns] for _ in world.statement.subsets]

@@ -13,16 +13,8 @@ from combexact.algebra.polynomials import Polynomial
 from combexact.errors import Rejected
 from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
 from combexact.kernel.general.logic import Fact
-from combexact.kernel.general.normal import formula_of, is_bit, is_size, normalized
-from combexact.kernel.general.rules import (
-    Earlier,
-    Goal,
-    Lemma,
-    OneTerm,
-    Pigeonhole,
-    Reasoning,
-    Termwise,
-)
+from combexact.kernel.general.normal import formula_of, is_bit, is_size, length, normalized
+from combexact.kernel.general.rules import Goal, Lemma, OneTerm, Pigeonhole, Reasoning, Termwise
 from combexact.search.general.citing import Citation, citations
 from combexact.search.general.events import has_counts, with_means
 from combexact.search.general.hints import Hints
@@ -31,7 +23,9 @@ from combexact.search.general.leaves import (
     NONLINEAR,
     Draft,
     Open,
+    by_algebra,
     by_numbers,
+    cited,
     first_closing,
     solved,
     solved_somehow,
@@ -47,12 +41,14 @@ from combexact.search.general.sums import (
     outside_folds,
     sort_of,
     sums_in,
+    variables_of,
 )
 from combexact.syntax.building import ONE, TRUE, ZERO, equal, filled, number, replaced, times
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Bracket,
     Compare,
+    Div,
     Fold,
     Logic,
     Name,
@@ -141,6 +137,8 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
         yield partial(first_closing, goal, BARE)
     if steps:
         yield partial(first_closing, goal, replace(BARE, steps=tuple(x.scheme for x in steps)))
+    if steps and not variables_of(goal, OUTCOME):
+        yield partial(by_algebra, goal)
     if depth:
         yield from _by_steps(goal, steps, depth - 1)
     for like in (x for x in sums if x not in means and _is_shared(polynomial, x, goal)):
@@ -177,9 +175,11 @@ def _is_shared(polynomial: Polynomial, like: Fold, goal: Goal) -> bool:
     """Whether each term has a sum with these limits, or is a number that its terms can share."""
     parts = (Polynomial({atoms: 1}) for atoms in polynomial.terms)
     others = [x for x in parts if all((y.low, y.high) != (like.low, like.high) for y in sums_in(x))]
-    if sort_of(like, goal.world) == ALGORITHM:
-        return all(Name("algorithms") in x.atoms for x in others)
-    return not any("train" in x.names or [*sums_in(x)] for x in others)
+    if sort_of(like, goal.world) != OBJECT:
+        return all(length(like) in x.atoms for x in others)
+    is_mean = Div(ONE, length(like)) in polynomial.atoms
+    is_shared = is_mean or all(length(like) in x.atoms for x in others)
+    return is_shared and not any("train" in x.names or [*sums_in(x)] for x in others)
 
 
 def _is_about_numbers(formula: Node, goal: Goal) -> bool:
@@ -207,7 +207,7 @@ def _by_means(goal: Goal, depth: int) -> Reasoning:
     means = [x for x in sums_in(difference(claim)[0]) if sort_of(x, goal.world) == OUTCOME]
     if not means:
         raise Open(goal)
-    draft.add(Lemma(claim, _termwise(goal.stating(claim), means[0], depth)))
+    draft.add(Lemma(claim, _termwise(goal.stating(claim), means[0], depth), alone=True))
     return draft.closed()
 
 
@@ -231,7 +231,12 @@ def _by_witness(goal: Goal, fold: Fold, place: Node, depth: int) -> Reasoning:
     sort, is_equation = sort_of(fold, goal.world), relation == "=="
     index = Name(new_variable(sort, goal, goal.formula))
     inside = [Compare((fold.low, index, fold.high), ("<=", "<="))] * (sort == INTEGER)
-    term = times(*(Bracket(substitute(x, {index.name: place})) for x in inside), at(fold, place))
+    term = at(fold, place)
+    for limits in (substitute(x, {index.name: place}) for x in inside):
+        try:
+            _show(draft, limits, 0)
+        except (Open, Rejected):
+            term = times(Bracket(limits), term)
     _show(draft, Compare((replaced(formula_of(polynomial), fold, term), ZERO), (relation,)), depth)
     sign, others = "==" if is_equation else ">=", [filled("a != b", a=index, b=place)] * is_equation
     if fold.kind == "Sum" and (is_equation or not all(map(is_bit, factors(fold.term)))):
@@ -257,7 +262,7 @@ def _by_factors(goal: Goal, polynomial: Polynomial, relation: str) -> Iterator[T
         for small, large in [events, *[events[::-1]] * (relation == "==")]:
             given = tuple(equal(x, ONE) for x in small)
             for claim in (equal(x, ONE) for x in large if x not in small):
-                lemma = Lemma(claim, Reasoning(), given=given)
+                lemma = Lemma(claim, Reasoning(), given=given, alone=True)
                 draft.add(replace(lemma, proof=solved_somehow(lemma.goal(goal))))
         return draft.closed()
 
@@ -290,10 +295,10 @@ def _by_pigeonhole(goal: Goal, polynomial: Polynomial) -> Iterator[Tactic]:
 def _by_steps(goal: Goal, steps: list[Citation], depth: int) -> Iterator[Tactic]:
     """Rewriting with a step or a hypothesis, so that the shortest goal is left."""
     (polynomial, relation), known = difference(goal.formula), [*map(normalized, goal.given)]
-    links = [(x.scheme, link) for x in steps for link in conjuncts(x.instance) if link not in known]
+    links = [(x, link) for x in steps for link in conjuncts(x.instance) if link not in known]
     ways = [(*x, rest) for x in links for rest in _rests(polynomial, relation, x[1])]
-    for scheme, link, rest in sorted(ways, key=lambda way: len(to_text(way[2]))):
-        yield partial(_by_step, goal, scheme, link, rest, depth)
+    for citation, link, rest in sorted(ways, key=lambda way: len(to_text(way[2]))):
+        yield partial(_by_step, goal, citation, link, rest, depth)
 
 
 def _rests(polynomial: Polynomial, relation: str, link: Node) -> Iterator[Node]:
@@ -302,7 +307,8 @@ def _rests(polynomial: Polynomial, relation: str, link: Node) -> Iterator[Node]:
         known, sign = difference(link)
         for (atoms, c), (own, d) in product(known.terms.items(), polynomial.terms.items()):
             others = [*(Counter(own) - Counter(atoms)).elements()]
-            if len(others) + len(atoms) == len(own) and not all(map(is_size, atoms)):
+            divides = len(others) + len(atoms) == len(own) and not all(map(is_size, atoms))
+            if divides and all(is_bit(x) or is_size(x) for x in others):
                 factor = times(number(mpq(d) / c), *others)
                 is_kept = relation != "==" and d * c > 0
                 rest = normalized(
@@ -313,12 +319,11 @@ def _rests(polynomial: Polynomial, relation: str, link: Node) -> Iterator[Node]:
                     return
 
 
-def _by_step(goal: Goal, scheme: Earlier, link: Node, rest: Node, depth: int) -> Reasoning:
+def _by_step(goal: Goal, citation: Citation, link: Node, rest: Node, depth: int) -> Reasoning:
     draft = Draft(goal)
     if is_false(goal.stating(rest)):
         raise Open(goal)
-    tries = (replace(x, steps=(scheme,)) for x in (BARE, Reasoning()))
-    draft.add(Lemma(link, first_closing(goal.stating(link), *tries)))
+    draft.add(cited(goal, citation, link))
     closing = first_closing(draft.goal.assuming(Fact(rest)), BARE, NONLINEAR, Reasoning())
     _show(draft, rest, depth)
     return draft.ended(closing)

@@ -8,7 +8,7 @@ from operator import and_
 
 from combexact.algebra.polynomials import Monomial, Polynomial
 from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
-from combexact.kernel.general.normal import formula_of, is_size, normal, normalized
+from combexact.kernel.general.normal import formula_of, is_size, length, normal, normalized
 from combexact.kernel.general.rules import Goal
 from combexact.kernel.general.world import World
 from combexact.kernel.identities.proposition import oriented
@@ -85,9 +85,9 @@ def as_one_sum(polynomial: Polynomial, like: Fold, goal: Goal) -> tuple[Node, Fo
     sort = sort_of(like, goal.world)
     index, terms = Name(new_variable(sort, goal, formula_of(polynomial))), []
     for atoms, c in polynomial.terms.items():
-        if not (term := _opened(atoms, like, index)) and sort == INTEGER:
+        if not (term := _opened(atoms, like, index)) and not is_size(length(like)):
             return None
-        terms.append(times(number(c), term or Div(times(*atoms), goal.world.sizes[sort])))
+        terms.append(times(number(c), term or Div(times(*atoms), length(like))))
     whole = normal(total(terms))
     shared = _common_sizes(whole.terms)
     term = normalized(times(formula_of(whole), *(Div(ONE, x) for x in shared)))

@@ -72,6 +72,7 @@ class _Search:
             self.witnesses[self.name] = {x: str(value) for x, value in witness.items()}
         is_blind = any(DEFINED[name].kind == "sets" for name in statement.quantities)
         is_shared = is_blind or not statement.uses_method or not {*names} <= {*METHODS}
+        is_shared |= "max-deviation" not in names
         if is_shared and statement.methods[1:] and not _has_laws(statement):
             with suppress(Stuck):
                 self.general[place] = _by_sets(statement, statement.methods, earlier)
