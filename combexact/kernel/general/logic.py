@@ -7,7 +7,7 @@ that do not depend on its index (lambda lifting: Johnsson, "Lambda Lifting", 198
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, reduce
 from hashlib import sha256
 from itertools import combinations, count
@@ -77,28 +77,21 @@ class _Term:
     head: str
     sort: str
     parts: tuple[_Term, ...] = ()
+    variables: frozenset[_Term] = field(init=False, compare=False)
+    is_literal: bool = field(init=False, compare=False)
+    depth: int = field(init=False, compare=False)
+    _hash: int = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        head, parts, own = self.head, self.parts, self.__dict__
+        own["_hash"] = hash((head, parts))
+        found = frozenset([self] * head.startswith(_VARIABLE)).union(*[x.variables for x in parts])
+        own["variables"] = found - {parts[0]} if head in _QUANTIFIERS else found
+        own["is_literal"] = head[0] not in ("|", _VARIABLE) and all(x.is_literal for x in parts)
+        own["depth"] = (head in _QUANTIFIERS) + max([0, *(x.depth for x in parts)])
 
     def __hash__(self) -> int:
         return self._hash
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash((self.head, self.parts))
-
-    @cached_property
-    def variables(self) -> frozenset[_Term]:
-        own = frozenset([self] if self.head.startswith(_VARIABLE) else [])
-        found = own.union(*(part.variables for part in self.parts))
-        return found - {self.parts[0]} if self.head in _QUANTIFIERS else found
-
-    @cached_property
-    def is_literal(self) -> bool:
-        is_known = not self.head.startswith(("|", _VARIABLE))
-        return is_known and all(part.is_literal for part in self.parts)
-
-    @cached_property
-    def depth(self) -> int:
-        return (self.head in _QUANTIFIERS) + max((part.depth for part in self.parts), default=0)
 
     def text(self, names: Mapping[_Term, str]) -> str:
         return self._text(names) if self.variables else self._closed_text

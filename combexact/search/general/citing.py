@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from combexact.errors import Rejected
 from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
 from combexact.kernel.general.normal import formula_of, is_whole, normal, normalized
 from combexact.kernel.general.rules import Earlier, Goal, applies, premises
-from combexact.kernel.general.world import CHOICES, X, own_name
+from combexact.kernel.general.world import CHOICES, World, X, own_name
 from combexact.search.general.hints import arguments_in, is_closed, members_in
 from combexact.search.general.sums import new_variable, outside_folds, variables_of
 from combexact.syntax.building import ONE, ZERO, filled
@@ -26,6 +27,7 @@ from combexact.syntax.tree import (
     substitute,
     walk,
 )
+from combexact.theory.statement import Statement
 
 _MOST_INSTANCES = 60
 _OF_A_SPLIT = {"train", *CHOICES}
@@ -76,17 +78,19 @@ def universal_steps(goal: Goal) -> Iterator[Earlier]:
 
 
 def _templates(goal: Goal) -> Iterator[_Template]:
-    world = goal.world
     for number, step in reversed([*enumerate(goal.earlier, 1)]):
         with suppress(Rejected):
-            if applies(step, world):
-                formula = normalized(world.unfolded(world.translated(step.formula, step)))
-                used = {
-                    x: sort for sort in (ALGORITHM, OBJECT) for x in arguments_in(formula, sort)
-                }
-                sorts = {x: used.get(Name(x), INTEGER) for x in map(own_name, step.indices)}
-                sorts |= {X.name: OUTCOME} if X.name in free_names(formula) else {}
-                yield _Template(number, formula, world.unfolded(premises(step, world)), sorts)
+            if applies(step, goal.world):
+                yield _template(number, step, goal.world)
+
+
+@lru_cache(maxsize=2**10)
+def _template(number: int, step: Statement, world: World) -> _Template:
+    formula = normalized(world.unfolded(world.translated(step.formula, step)))
+    used = {x: sort for sort in (ALGORITHM, OBJECT) for x in arguments_in(formula, sort)}
+    sorts = {x: used.get(Name(x), INTEGER) for x in map(own_name, step.indices)}
+    sorts |= {X.name: OUTCOME} if X.name in free_names(formula) else {}
+    return _Template(number, formula, world.unfolded(premises(step, world)), sorts)
 
 
 def _landmarks(formula: Node, is_outermost: bool = False) -> set[Node]:

@@ -38,6 +38,7 @@ from combexact.syntax.tree import (
 
 # z3's steps for one question. The checker allows many times as much.
 _STEPS, _THOROUGH_STEPS, _FORMULA_SECONDS = 250_000, 1_000_000, 3
+_ROUNDS_OF_CITING = 2
 _SIZES = ("L", "l", "k")
 _OF_THE_MATRIX = {*PRIMITIVES, *CHOICES} - {*_SIZES}
 _PER_RATE = [Div(ONE, Name(size)) for size in "lk"]
@@ -177,8 +178,9 @@ def cited(goal: Goal, citation: Citation, claim: Node) -> Lemma:
 def _with_steps(goal: Goal) -> Draft:
     """With the steps that bear on the goal as lemmas, and those that bear on what is then known."""
     draft, found = Draft(goal), [*citations(goal)]
-    whole = all_of([goal.formula, *goal.given, *(x.instance for x in found)])
-    found += [x for x in citations(goal.stating(whole)) if not x.scheme.values]
+    for _ in range(_ROUNDS_OF_CITING):
+        whole = all_of([goal.formula, *goal.given, *(x.instance for x in found)])
+        found += [x for x in citations(goal.stating(whole)) if not x.scheme.values]
     for instance, citation in {x.instance: x for x in found}.items():
         with suppress(Open):
             if instance not in map(normalized, goal.given):

@@ -47,6 +47,7 @@ from combexact.syntax.building import ONE, TRUE, ZERO, equal, filled, number, re
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Bracket,
+    Call,
     Compare,
     Div,
     Fold,
@@ -60,6 +61,7 @@ from combexact.syntax.tree import (
     conjuncts,
     free_names,
     substitute,
+    walk,
 )
 
 # How many earlier steps one comparison may be rewritten with.
@@ -137,7 +139,8 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
         yield partial(first_closing, goal, BARE)
     if steps:
         yield partial(first_closing, goal, replace(BARE, steps=tuple(x.scheme for x in steps)))
-    if steps and not variables_of(goal, OUTCOME):
+    binomials = (x for x in walk(goal.formula) if isinstance(x, Call) and x.name == "C")
+    if steps and not variables_of(goal, OUTCOME) and all(map(is_size, binomials)):
         yield partial(by_algebra, goal)
     if depth:
         yield from _by_steps(goal, steps, depth - 1)
@@ -252,8 +255,11 @@ def _by_witness(goal: Goal, fold: Fold, place: Node, depth: int) -> Reasoning:
 
 def _by_factors(goal: Goal, polynomial: Polynomial, relation: str) -> Iterator[Tactic]:
     """One event lies within another if it implies each of its conditions."""
-    events = sorted(polynomial.terms, key=lambda atoms: polynomial.terms[atoms])
-    is_pair = sorted(polynomial.terms.values()) == [-1, 1] and all(map(is_bit, polynomial.atoms))
+    terms = sorted(polynomial.terms, key=lambda atoms: polynomial.terms[atoms])
+    events = [[*filter(is_bit, atoms)] for atoms in terms]
+    weights = {tuple(x for x in atoms if not is_bit(x)) for atoms in terms}
+    is_alike = weights == {()} or (len(weights) == 1 and relation == "==")
+    is_pair = sorted(polynomial.terms.values()) == [-1, 1] and is_alike
     if not (is_pair and any(atoms[1:] for atoms in events)) or relation == ">":
         return
 
