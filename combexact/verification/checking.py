@@ -73,7 +73,7 @@ class Findings:
         """Keep the failure, or the first problem."""
         shown = {name: value for name, value in point.values.items() if name != "k"}
         if outcome.problem and not self.undefined:
-            problem = f"at {point_text(shown, point.method)}: {outcome.problem}"
+            problem = f"at {point_text(point.shown, point.method)}: {outcome.problem}"
             self.problem = self.problem or problem
             self.undefined = problem * outcome.is_undefined
         if outcome.failure is not None:

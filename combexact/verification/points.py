@@ -11,10 +11,11 @@ from combexact.errors import Undefined
 from combexact.formulas.evaluate import evaluate
 from combexact.sampling.ranges import Limits, Ranges, ValueOrder
 from combexact.syntax.tree import free_names
+from combexact.theory.outcomes import OUTCOME
 from combexact.theory.statement import Statement
 from combexact.theory.subsets import Subset
 from combexact.verification.cases import Case
-from combexact.verification.observation import Counting, Observation
+from combexact.verification.observation import Counting, Observation, by_reference
 from combexact.verification.relation import Relation
 from combexact.verification.subsets import partitions_of, subsets_of
 from combexact.verification.vacuity import vacuities
@@ -33,6 +34,16 @@ class Point(NamedTuple):
     def observe(self, counting: Counting) -> Observation:
         L, l = self.values["L"], self.values.get("l", 0)
         return Observation(self.case.subject, L, l, self.method or "pessimistic", counting)
+
+    @property
+    def shown(self) -> Values:
+        """Its values, with the train set for the number of an outcome."""
+        values = {name: x for name, x in self.values.items() if name not in ("k", OUTCOME)}
+        if OUTCOME in self.values:
+            outcome = self.observe(by_reference).experiment.outcomes[self.values[OUTCOME]]
+            values["X"] = Subset(outcome)
+            values |= {"mu(X)": outcome.choice} if self.method == "randomized" else {}
+        return values
 
 
 def lookup(values: Values, seen: Observation) -> Callable[[str], Any]:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from combexact.budget import Deadline
 from combexact.catalog.claims import Claim
-from combexact.catalog.universes.registry import NUMBERS
+from combexact.kernel.theorems.statements import DOMAINS
 from combexact.theory.family import FamilyDefinition
 
 # Of processor time. `prove` allows more.
@@ -12,9 +12,9 @@ _SECONDS = 20
 
 
 def is_worth_proving(claim: Claim) -> bool:
-    """A proof needs a family's definition, or no family at all."""
+    """The rules speak of a family's definition, any matrix, any order, and numbers."""
     families = (part.family for part in claim.parts)
-    return all(isinstance(x, FamilyDefinition) or x == NUMBERS for x in families)
+    return all(isinstance(x, FamilyDefinition) or x.name in DOMAINS for x in families)
 
 
 def is_proved(claim: Claim) -> bool:

@@ -47,7 +47,7 @@ def confirm(claim: Claim, point: Point, cleared: int | None) -> Counterexample:
     is_shown = observation.has_matrix and _is_small(subject)
     return Counterexample(
         part=point.part,
-        parameters={name: result(x) if name == "eps" else x for name, x in point.values.items()},
+        parameters={name: result(x) if name == "eps" else x for name, x in point.shown.items()},
         left=left,
         right=right,
         operator=link.operators[0] if link else "",
@@ -70,7 +70,7 @@ def _command(claim: Claim, point: Point, is_lone: bool) -> str:
     """One that finds the same counterexample; a claim made in Python has none."""
     if not claim.argument:
         return ""
-    start, values = f"combexact verify {shlex.quote(claim.argument)}", point.values
+    start, values = f"combexact verify {shlex.quote(claim.argument)}", point.shown
     if not is_lone:
         return f"{start} --max-size {max(values['L'], 2)}"
     if any(
@@ -85,7 +85,9 @@ def _command(claim: Claim, point: Point, is_lone: bool) -> str:
 def _options(values: Mapping[str, object]) -> list[str]:
     """The words that give these values on a command line."""
     flags = {"l": "--train", "eps": "--eps"}
-    sizes = (f"{x}={n}" for x, n in values.items() if isinstance(n, int) and x not in flags)
+    sizes = (
+        f"{x}={n}" for x, n in values.items() if isinstance(n, int) and x not in (*flags, "mu(X)")
+    )
     return [*sizes, *(f"{flag} {values[x]}" for x, flag in flags.items() if x in values)]
 
 

@@ -27,6 +27,7 @@ from combexact.syntax.tree import (
     negation,
     walk,
 )
+from combexact.theory.outcomes import HIDDEN
 
 _MOST_PROBABILITIES = 3
 
@@ -62,13 +63,15 @@ def vacuities(node: Node, quantities: Collection[str]) -> Iterator[Vacuity]:
 
 
 def _substance(branch: Node, quantities: Collection[str]) -> tuple[bool, bool, int]:
-    named = [QUANTITIES[name] for name in free_names(branch) if name in quantities]
-    return any(q.depends_on_split for q in named), bool(named), sum(1 for _ in walk(branch))
+    named = [name for name in free_names(branch) if name in quantities]
+    of_splits = (name in HIDDEN or QUANTITIES[name].depends_on_split for name in named)
+    return any(of_splits), bool(named), sum(1 for _ in walk(branch))
 
 
 def _of_link(link: Compare, quantities: Collection[str]) -> Iterator[Vacuity]:
     """That the link holds with 0, 1/2 and 1 in place of the probabilities that it is about."""
-    (operator,), counted = link.operators, {q for q in quantities if QUANTITIES[q].is_probability}
+    (operator,) = link.operators
+    counted = {q for q in quantities if q not in HIDDEN and QUANTITIES[q].is_probability}
     uses = list(_probabilities(link, counted & free_names(link) or {"H", "h"}))
     sides = [side for side in link.operands if side in uses]
     uses = sides[:1] or list(dict.fromkeys(uses))

@@ -31,6 +31,8 @@ from combexact.verification.proving import is_proved, is_worth_proving
 from combexact.verification.verdict import Verdict
 
 FAMILY_MAX_SIZE = 8
+# For a claim that speaks of splits, each of which is then a case or a term.
+SPLITS_MAX_SIZE = 5
 
 # Starting workers costs more than a short job takes.
 _SECONDS_ALONE = 1
@@ -137,6 +139,8 @@ def _plan(claim: Claim, max_size: int | None) -> Plan:
         family = part.family
         free = part.statement.parameters
         default = family.max_size if isinstance(family, Universe) else FAMILY_MAX_SIZE
+        if part.statement.evaluable is not part.statement:
+            default = min(default, SPLITS_MAX_SIZE)
         size = max_size or (default if part.max_size is None else part.max_size)
         largest = limits.NUMBERS_MAX_SIZE if family == NUMBERS else limits.ENUMERATED_OBJECTS
         if size > largest:

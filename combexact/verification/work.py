@@ -24,13 +24,16 @@ from combexact.model.ordered import OrderedSample
 from combexact.syntax import tree as syntax
 from combexact.syntax.tree import Node
 from combexact.syntax.values import Scope, whole
+from combexact.theory.experiment import Experiment
 from combexact.theory.family import VectorAlgorithms
 from combexact.theory.methods import CLAIM_METHODS, METHODS
+from combexact.theory.signatures import DEFINED
 from combexact.verification import bit_slicing, merging
 from combexact.verification.observation import Observation, visiting
 
-_MOST_RULES = 5_000
+_MOST_RULES, _OUTCOME_WORK, _SET_WORK = 5_000, 4, 8
 _HEAVY = ("C", "H", "h", "exp", "log", "sqrt")
+_OF_SETS = {x.name for x in DEFINED.values() if x.gives or {*x.arguments} & {"S", "X", "E"}}
 
 
 class Spent(Exception):
@@ -119,6 +122,11 @@ class MeteredObservation(Observation):
         self._meter.pay_for_matrix(self.subject)
         return super().matrix
 
+    @cached_property
+    def experiment(self) -> Experiment:
+        self._meter.spend(_OUTCOME_WORK * visiting(self.matrix, self.l) * (self.l > 0))
+        return super().experiment
+
     def __getitem__(self, name: str) -> Any:
         if name not in self._known and name in QUANTITIES:
             self._meter.spend(self._work(name))
@@ -162,6 +170,8 @@ def formula_work(node: Node, scope: Scope) -> int:
     parts = syntax.children(node)
     name = node.name if isinstance(node, syntax.Call) else ""
     own = {"H": 4 + L // 4, "h": 4 + L // 16, "C": 1 + L // 64}.get(name, 1 if parts else 0)
+    if name in _OF_SETS:
+        own = _SET_WORK
     if name in ("exp", "log", "sqrt") or (
         isinstance(node, syntax.Pow) and "eps" in syntax.free_names(node)
     ):
