@@ -69,8 +69,6 @@ def prove(
 
 
 def prove_claim(claim: Claim, seconds: float = THEOREM_SECONDS) -> Theorem:
-    from combexact.search.theorems.proofs import Missing
-
     found = Theorem(claim, "undecided", too_late(seconds))
     with Deadline(seconds):
         if (first_look := glance(claim)).counterexample:
@@ -80,17 +78,37 @@ def prove_claim(claim: Claim, seconds: float = THEOREM_SECONDS) -> Theorem:
         elif first_look.undefined:
             found = Theorem(claim, "undecided", first_look.undefined)
         else:
-            try:
-                with Deadline(seconds * _SHARE_FOR_THE_PROOF):
-                    proof = theorem_proofs.shipped(claim)
-                    return _confirmed(proof or theorem_proofs.found(claim, seconds / 3))
-            except Missing as missing:
-                found = Theorem(claim, "undecided", str(missing), remaining=missing.remaining)
+            with Deadline(seconds * _SHARE_FOR_THE_PROOF):
+                if found := _attempt(claim, seconds / 3):
+                    return found
         # It also finds the smallest counterexample, which a probe's may not be.
         if (verdict := verify(claim, prove=False)).counterexample:
             return Theorem.refuted(verdict)
         return found if found.counterexample else replace(found, check=verdict)
     return found
+
+
+def _attempt(claim: Claim, seconds: float) -> Theorem:
+    """A false step, or one that is assumed, leaves the claim itself undecided."""
+    from combexact.search.theorems.proofs import Missing
+
+    if proof := theorem_proofs.shipped(claim):
+        return _confirmed(proof)
+    if steps := tuple(x for step in claim.steps if not step.cited for x in step.parts):
+        look = glance(replace(claim, parts=steps), is_probed=bool(claim.assumptions))
+        if wrong := look.counterexample:
+            return Theorem(
+                claim, "undecided", f"the step {wrong.part.relation} fails at {wrong.point}"
+            )
+    try:
+        if not claim.assumptions:
+            return _confirmed(theorem_proofs.found(claim, seconds))
+        if (left := claim.granting_assumptions()).parts:
+            theorem_proofs.found(left, seconds)
+    except Missing as missing:
+        return Theorem(claim, "undecided", str(missing), remaining=missing.remaining)
+    assumed = " and ".join(str(part.relation) for part in claim.assumptions)
+    return Theorem(claim, "undecided", f"all is proved but {assumed}, which is only checked")
 
 
 def _confirmed(proof: TheoremProof) -> Theorem:

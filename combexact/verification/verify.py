@@ -89,10 +89,10 @@ def verify_all(
     return verdicts
 
 
-def glance(claim: Claim) -> Verdict:
+def glance(claim: Claim, is_probed: bool = True) -> Verdict:
     """The smallest cases and a few probes, which stand beside a proof as an independent check."""
     groups = _plan(claim, _GLANCED_SIZE).items()
-    plan = {group._replace(is_probed=True): numbers for group, numbers in groups}
+    plan = {group._replace(is_probed=is_probed): numbers for group, numbers in groups}
     return _verdicts([claim], [plan], None, _GLANCE_SHARE)[0]
 
 

@@ -2,7 +2,6 @@
 
 import copy
 import json
-import re
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -13,6 +12,7 @@ from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 from law_checks import KINDS, METHODS, assert_is_the_law
+from mutation import altered, mutants
 
 import combexact as cx
 from combexact import kernel
@@ -36,7 +36,7 @@ from combexact.search.closed_forms import discovered
 from combexact.search.theorems import proofs
 from combexact.search.theorems.proofs import Missing
 from combexact.syntax.building import filled
-from combexact.syntax.tree import Bracket, Number, children, walk, with_children
+from combexact.syntax.tree import Number, walk
 
 
 @pytest.fixture(autouse=True)
@@ -66,19 +66,6 @@ def test_no_misprint_is_proved(id):
     fixed = (Formula(parse("p == 2")),) * ("p" in claim.parts[0].family.parameters)
     parts = tuple(replace(part, given=(*part.given, *fixed)) for part in claim.parts)
     assert not is_proved(replace(claim, parts=parts))
-
-
-def mutants(tree):
-    """The tree with one number larger by 1, or one comparison moved."""
-    if isinstance(tree, Number):
-        yield Number(tree.value + 1)
-    if isinstance(tree, Bracket) and getattr(tree.condition, "operators", ()) in [("<",), ("<=",)]:
-        other = ("<",) if tree.condition.operators == ("<=",) else ("<=",)
-        yield Bracket(replace(tree.condition, operators=other))
-    parts = children(tree)
-    for n, part in enumerate(parts):
-        for mutant in mutants(part):
-            yield with_children(tree, (*parts[:n], mutant, *parts[n + 1 :]))
 
 
 @pytest.mark.parametrize(
@@ -130,40 +117,6 @@ def test_a_false_or_undefined_relation_is_accepted_by_no_route(relation, keys):
     claim = cx.claim(relation, family="monotone-chain", **keys)
     assert not cx.verify(claim, max_size=4)
     assert not is_proved(claim, seconds=0.3)
-
-
-def leaves(data, path=()):
-    yield path
-    if isinstance(data, dict | list):
-        for key in data if isinstance(data, dict) else range(len(data)):
-            yield from leaves(data[key], (*path, key))
-
-
-SWAPS = [("<=", "<"), ("<", "<="), ("+", "-"), ("-", "+"), ("test", "train"), ("train", "test")]
-SWAPS += [("count", "test-run"), ("min", "max"), ("max", "min"), ("1", "2"), ("0", "1"), ("1", "0")]
-
-
-def altered(data, random):
-    """The JSON with one value changed, dropped or doubled."""
-    data = copy.deepcopy(data)
-    *path, key = random.choice([*leaves(data)][1:])
-    parent = data
-    for step in path:
-        parent = parent[step]
-    value = parent[key]
-    if isinstance(value, bool):
-        parent[key] = not value
-    elif isinstance(value, int):
-        parent[key] = value + random.choice([-2, -1, 1])
-    elif isinstance(value, str):
-        swapped = [value.replace(old, new, 1) for old, new in SWAPS if old in value]
-        names = [value.replace(x, "0", 1) for x in re.findall(r"\b[A-Za-z]\d?\b", value)]
-        parent[key] = random.choice([f"{value} + 1", f"{value} - 1", *swapped, *names])
-    elif isinstance(parent, list) and random.random() < 0.5:
-        parent.append(value)
-    else:
-        del parent[key]
-    return data
 
 
 def forgeries(kind, method, many):

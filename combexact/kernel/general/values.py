@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from combexact.errors import Rejected
 from combexact.kernel.general.definitions import ALGORITHM, OBJECT, OUTCOME
 from combexact.kernel.general.normal import is_positive, is_whole
-from combexact.kernel.general.world import World
+from combexact.kernel.general.world import World, X
 from combexact.syntax.building import ONE, TRUE, all_of, any_of, equal, filled, implication
 from combexact.syntax.tree import (
     Bracket,
@@ -85,6 +85,8 @@ def has_value(node: Node, world: World, members: frozenset[tuple[str, str]] = fr
                 )
                 yield any_of([filled("x > 0", x=base), is_power])
             case Call("split" | "test", (outcome,)):
+                if outcome != X and not world.is_uniform:
+                    raise Rejected("the rules number the splits only where no choice is random")
                 yield within(outcome, OUTCOME)
             case Call("#set", (place, j)):
                 yield from (*whole(j), filled("1 <= j <= parts(p)", j=j, p=place))

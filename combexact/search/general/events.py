@@ -22,7 +22,9 @@ from combexact.search.general.leaves import (
     solved,
 )
 from combexact.search.general.sums import (
+    as_one_sum,
     at,
+    difference,
     factors,
     is_sum,
     new_variable,
@@ -30,9 +32,22 @@ from combexact.search.general.sums import (
     sort_of,
     variables_of,
 )
-from combexact.syntax.building import ONE, TRUE, ZERO, all_of, equal, filled, number, times, total
+from combexact.syntax.building import (
+    ONE,
+    TRUE,
+    ZERO,
+    all_of,
+    equal,
+    filled,
+    number,
+    replaced,
+    times,
+    total,
+)
 from combexact.syntax.tree import Bracket, Call, Compare, Div, Fold, Name, Node, free_names, walk
 
+# A bound may have a term for each of so many algorithms.
+_MOST_NAMED = 4
 _SPLITS = filled("C(L, l)")
 # The number of splits over those without one object, in test or in train.
 _RATIOS = {
@@ -83,6 +98,9 @@ def _as_mean(atoms: Monomial, goal: Goal, may_fall: bool) -> _Mean:
     for way in _cells(atoms, goal):
         with suppress(Open):
             return _of_cell(atoms, *way, goal)
+    for count in (x for x in atoms if isinstance(x, Call) and x.name == "h"):
+        if Name("k") in normal(count.arguments[1]).atoms:
+            return _on_the_train_set(atoms, count, goal)
     for atom in atoms:
         others = [*atoms]
         others.remove(atom)
@@ -94,7 +112,11 @@ def _as_mean(atoms: Monomial, goal: Goal, may_fall: bool) -> _Mean:
     for a in variables_of(goal, ALGORITHM)[:1]:
         if largest and may_fall:
             return _of_largest(atoms, largest[0], a, goal)
-        return _with_own_errors(atoms, a, goal, may_fall)
+        return _with_own_errors(atoms, a, goal)
+    size = normal(world.declared_size).value if world.declared_size else None
+    for a in map(number, range(min(int(size or 0), _MOST_NAMED))):
+        with suppress(Open):
+            return _with_own_errors(atoms, a, goal)
     raise Open(goal)
 
 
@@ -119,6 +141,38 @@ def _via(atoms: Monomial, middle: Node, relation: str, draft: Draft) -> _Mean:
     return whole._replace(proof=draft.closed(NONLINEAR))
 
 
+def _on_the_train_set(atoms: Monomial, count: Call, goal: Goal) -> _Mean:
+    """Whoever counts the marked objects in the test set counts those in the train set too."""
+    L, k, m, s = count.arguments
+    l = filled("n - x - L + l + k", n=L, x=k)
+    mirrored, draft = normalized(filled("h(n, x, m, m - s)", n=L, x=l, m=m, s=s)), Draft(goal)
+    draft.add(Lemma(claim := equal(count, mirrored), by_numbers(goal.stating(claim))))
+    return _via(atoms, normalized(replaced(times(*atoms), count, mirrored)), "==", draft)
+
+
+def chance_of_training(mean: Fold, x: Node, goal: Goal) -> Reasoning:
+    """For the goal that l/L of the outcomes have the object x in train. `mean` counts those."""
+    index, draft = new_variable(OBJECT, goal, mean), Draft(goal)
+    cell = Cell(index, train=filled("[y == x]", y=Name(index), x=x))
+    share, outcomes = filled("C(L - 1, l - 1)/C(L, l)"), goal.world.outcomes
+    found = _of_cell(factors(share), cell, share, goal)
+    draft.add(Lemma(_claim(share, found), found.proof))
+    same = goal.stating(equal(found.value, Div(mean, outcomes)))
+    rule = sum_rule(same, mean)
+    proof = Reasoning(termwise=replace(rule, proof=solved(rule.goal_left(same))))
+    draft.add(Lemma(same.formula, proof, alone=True))
+    identity = filled(_RATIOS[normalized(filled("1/C(L - 1, l - 1)"))][1])
+    draft.add(Lemma(identity, by_formula_prover(goal.stating(identity), ()), alone=True))
+    return draft.closed(NONLINEAR)
+
+
+def sum_rule(goal: Goal, like: Fold) -> Termwise:
+    """The comparison as one sum with these limits. Its proof is still to come."""
+    if not (found := as_one_sum(difference(goal.formula)[0], like, goal)):
+        raise Open(goal)
+    return Termwise(found[1], Reasoning(), found[0])
+
+
 def _of_largest(atoms: Monomial, largest: Fold, a: Node, goal: Goal) -> _Mean:
     """A Max is at least its term for the algorithm at hand, or for its number of errors."""
     draft, others = Draft(goal), times(*(x for x in atoms if x != largest))
@@ -137,7 +191,7 @@ def _of_largest(atoms: Monomial, largest: Fold, a: Node, goal: Goal) -> _Mean:
     return _via(atoms, normalized(times(others, term)), ">=", draft)
 
 
-def _with_own_errors(atoms: Monomial, a: Node, goal: Goal, may_fall: bool) -> _Mean:
+def _with_own_errors(atoms: Monomial, a: Node, goal: Goal) -> _Mean:
     """A count of m marked objects, where m is known to be the errors of the algorithm at hand."""
     for count in (x for x in atoms if isinstance(x, Call) and x.name in ("H", "h")):
         L, l, m, z = count.arguments
@@ -145,7 +199,8 @@ def _with_own_errors(atoms: Monomial, a: Node, goal: Goal, may_fall: bool) -> _M
         if _has_folds(m) and m == errors:
             break
         claim = equal(errors, m)
-        draft.add(Lemma(claim, _errors_are(errors, m, a, goal.stating(claim))))
+        if not {Bracket(claim), Bracket(equal(m, errors))} & {*atoms}:
+            draft.add(Lemma(claim, _errors_are(errors, m, a, goal.stating(claim))))
         shifted = normalized(filled("z + l/L*(n - m)", z=z, n=errors, m=m))
         z = shifted if free_names(shifted) & free_names(m) < free_names(z) & free_names(m) else z
         own = Call(count.name, (L, l, errors, z))
@@ -158,6 +213,13 @@ def _errors_are(errors: Node, m: Node, a: Node, goal: Goal) -> Reasoning:
     if not world.declared_size:
         return solved(goal)
     draft, index = Draft(goal), new_variable(OBJECT, goal, m)
+    if not free_names(a):
+        # The family's errors are a fact about a variable, whose sums z3 tells from a number's.
+        b = Name(new_variable(ALGORITHM, goal, m))
+        its = normalized(world.unfolded(Call("n", (b,))))
+        lemma = Lemma(equal(its, m), Reasoning(), {b.name: ALGORITHM}, (equal(b, a),))
+        draft.add(replace(lemma, proof=_errors_are(its, m, b, lemma.goal(goal))))
+        return draft.closed()
     inside = filled("0 <= a < n", a=a, n=world.declared_size)
     draft.add(Lemma(inside, first_closing(goal.stating(inside), BARE)))
     claim = equal(world.over(OBJECT, "Sum", index, world.family_error(a, Name(index))), m)

@@ -169,6 +169,7 @@ class Hints:
                 normalized(self.world.unfolded(Call("n", (a,))))
                 for a in algorithms
                 if fold.kind != "Sum"
+                or any(is_sum(x, self.world, ALGORITHM) for x in factors(fold.term))
             ]
         return [*dict.fromkeys(found)]
 

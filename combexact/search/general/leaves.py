@@ -59,7 +59,9 @@ class Open(Stuck):
     """The goal that the search could not close."""
 
     def __init__(self, goal: Goal) -> None:
-        super().__init__("the rules on sets do not reach it")
+        super().__init__(
+            "the rules on sets gave no proof; steps in the claim file can supply an idea"
+        )
         self.goal = goal
 
 

@@ -3,7 +3,7 @@
 Gelernter, "Realization of a Geometry Theorem Proving Machine", pruned goals so by a diagram.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 from itertools import product
@@ -25,7 +25,7 @@ from combexact.theory.experiment import Experiment, Order
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import CLAIM_METHODS, Split, method_symbol
 from combexact.theory.outcomes import ELEMENT, over_outcomes
-from combexact.theory.statement import ANY_ORDER
+from combexact.theory.statement import ANY_ORDER, Statement
 from combexact.theory.subsets import Subset, partition_by
 
 Model = dict[str, Any]
@@ -34,19 +34,34 @@ _METHODS = {method_symbol(name): method for name, method in CLAIM_METHODS.items(
 _METHODS["minimizing"] = CLAIM_METHODS["randomized"]
 
 
+def is_general(statement: Statement) -> bool:
+    """Whether it can be read as a statement about any matrix."""
+    return not isinstance(statement.family, FamilyDefinition) or statement.names.isdisjoint(
+        statement.parameters
+    )
+
+
 def is_false(goal: Goal) -> bool:
     """Whether it fails in a small model of its hypotheses. Then no rule can prove it."""
-    if isinstance(goal.world.statement.family, FamilyDefinition):
+    if not is_general(goal.world.statement):
         return False
     random, formula = Random(0), evaluable(normalized(goal.formula))
     points = _POINTS if free_names(formula) & dict(goal.variables).keys() else _MODELS
     for number in range(points):
-        scope = with_values(model(goal.world, number % _MODELS), goal.variables, goal.world, random)
+        scope = with_values(
+            _seeded_model(goal.world, number % _MODELS), goal.variables, goal.world, random
+        )
         with suppress(CombexactError, LookupError):
-            given = (evaluate(evaluable(x), scope) for x in goal.given)
+            given = (
+                evaluate(evaluable(x), scope) for x in goal.given if not _is_of_family(x, goal)
+            )
             if not evaluate(formula, scope) and all(given):
                 return True
     return False
+
+
+def _is_of_family(fact: Node, goal: Goal) -> bool:
+    return not free_names(fact).isdisjoint(goal.world.statement.parameters)
 
 
 def with_values(
@@ -70,22 +85,29 @@ def evaluable(node: Node) -> Node:
 
 
 @lru_cache(maxsize=2**8)
-def model(world: World, seed: int) -> Model:
+def _seeded_model(world: World, seed: int) -> Model:
     """Where a choice is random, each split has two outcomes, with opposite priorities."""
-    random, method = Random(seed), world.methods[seed % len(world.methods)]
-    experiment = _experiment(world, random, method)
-    L, l, columns = experiment.L, experiment.l, experiment.columns
-    splits = [experiment["split"](v) for v in range(comb(L, l))]
-    outcomes = [*product(splits, (1,) if world.is_uniform else (1, -1))]
+    experiment = seeded_experiment(world, seed)
+    places = range(len(experiment.columns))
+    return model(world, experiment, [places, places[::-1]][: 1 if world.is_uniform else 2], seed)
+
+
+def model(
+    world: World, experiment: Experiment, priorities: Sequence[Sequence[int]], seed: int
+) -> Model:
+    """An outcome is a split with one of the priorities. The seed settles all that is open."""
+    L, l, columns, random = experiment.L, experiment.l, experiment.columns, Random(seed)
+    outcomes = [*product(map(experiment["split"], range(comb(L, l))), priorities)]
 
     def choice(name: str, digits: int, w: int) -> int:
-        (train, sign), among = outcomes[w], sorted(experiment["subset"](digits)) or [0]
+        (train, priority), among = outcomes[w], sorted(experiment["subset"](digits)) or [0]
         own = [columns[a] for a in among]
         split = Split(train, L - l, [len(x & train) for x in own], [*map(len, own)])
-        rule = CLAIM_METHODS[method] if name == "arbitrary" else _METHODS[name]
+        rule = CLAIM_METHODS[experiment.method] if name == "arbitrary" else _METHODS[name]
+        picked: list[int] = [among[place] for place in rule.pick(split)]
         if name == "minimizing":
-            return int(among[Random(f"{seed} {digits} {w}").choice(rule.pick(split))])
-        return int(among[rule.pick(split)[::sign][0]])
+            return Random(f"{seed} {digits} {w}").choice(picked)
+        return min(picked, key=priority.__getitem__)
 
     labels = [[random.randrange(2) for _ in columns] for _ in world.statement.subsets]
     parts = [*map(partition_by, labels)]
@@ -98,7 +120,7 @@ def model(world: World, seed: int) -> Model:
         "outcomes": len(outcomes),
         ELEMENT: experiment[ELEMENT],
         "train": lambda x, w: int(x in outcomes[w][0]),
-        "priority": lambda a, w: a * outcomes[w][1],
+        "priority": lambda a, w: outcomes[w][1][a],
         "twin": lambda a: columns.index(columns[a]),
         "in_subset": lambda a, j: labels[j][a],
         "part": lambda a, j: next(n for n, part in enumerate(parts[j], 1) if a in part),
@@ -118,8 +140,9 @@ def _of_the_experiment(experiment: Experiment) -> Iterator[tuple[str, Any]]:
                 yield name, cache(experiment[name]) if letters else experiment[name]
 
 
-def _experiment(world: World, random: Random, method: str) -> Experiment:
+def seeded_experiment(world: World, seed: int) -> Experiment:
     """Each column is an earlier one with few changes, or a monotone rule."""
+    random, method = Random(seed), world.methods[seed % len(world.methods)]
     L = random.choice((3, 4, 4))
     l, objects = random.randrange(1, L), range(L)
     if world.statement.family.name != ANY_ORDER.name:

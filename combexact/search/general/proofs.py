@@ -14,9 +14,9 @@ from combexact.errors import Rejected
 from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
 from combexact.kernel.general.logic import Fact
 from combexact.kernel.general.normal import formula_of, is_bit, is_size, length, normalized
-from combexact.kernel.general.rules import Goal, Lemma, OneTerm, Pigeonhole, Reasoning, Termwise
+from combexact.kernel.general.rules import Goal, Lemma, OneTerm, Pigeonhole, Reasoning
 from combexact.search.general.citing import Citation, citations
-from combexact.search.general.events import has_counts, with_means
+from combexact.search.general.events import chance_of_training, has_counts, sum_rule, with_means
 from combexact.search.general.hints import Hints
 from combexact.search.general.leaves import (
     BARE,
@@ -32,7 +32,6 @@ from combexact.search.general.leaves import (
 )
 from combexact.search.general.models import is_false
 from combexact.search.general.sums import (
-    as_one_sum,
     at,
     difference,
     factors,
@@ -66,6 +65,7 @@ from combexact.syntax.tree import (
 
 # How many earlier steps one comparison may be rewritten with.
 _DEPTH = 4
+_PARTS = [*map(Name, "lk")]
 Tactic = Callable[[], Reasoning]
 
 
@@ -146,11 +146,12 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
         yield from _by_steps(goal, steps, depth - 1)
     for like in (x for x in sums if x not in means and _is_shared(polynomial, x, goal)):
         with suppress(Open, Rejected):
-            if goal.earlier and any(citations(_sum_rule(goal, like).goal_left(goal))):
+            if goal.earlier and any(citations(sum_rule(goal, like).goal_left(goal))):
                 yield partial(_termwise, goal, like, depth)
     if _is_about_numbers(formula_of(polynomial), goal):
         yield partial(by_numbers, goal)
     yield from _by_pigeonhole(goal, polynomial)
+    yield from _by_chances(goal, polynomial, relation, depth)
     if means and free_names(goal.formula) & {x for x, sort in goal.variables if sort == OUTCOME}:
         yield from _by_witnesses(goal, polynomial, relation, depth, is_thorough=False)
     if means and has_counts(formula_of(polynomial)):
@@ -170,6 +171,9 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
     if not means and has_counts(formula_of(polynomial)):
         yield partial(_by_means, goal, depth)
     yield partial(by_numbers, goal)
+    if sizes := {x.denominator for x in polynomial.atoms if isinstance(x, Div)} & {*_PARTS}:
+        cleared = times(formula_of(polynomial), *(x for x in _PARTS if x in sizes))
+        yield partial(_by_equivalent, Draft(goal), Compare((cleared, ZERO), (relation,)), 0)
     if relation == "==" and depth:
         yield partial(_both_ways, goal, 0)
 
@@ -193,14 +197,8 @@ def _is_about_numbers(formula: Node, goal: Goal) -> bool:
     return has_binomials and "train" not in free_names(formula)
 
 
-def _sum_rule(goal: Goal, like: Fold) -> Termwise:
-    if not (found := as_one_sum(difference(goal.formula)[0], like, goal)):
-        raise Open(goal)
-    return Termwise(found[1], Reasoning(), found[0])
-
-
 def _termwise(goal: Goal, like: Fold, depth: int) -> Reasoning:
-    rule = _sum_rule(goal, like)
+    rule = sum_rule(goal, like)
     return Reasoning(termwise=replace(rule, proof=find_reasoning(rule.goal_left(goal), depth)))
 
 
@@ -208,9 +206,8 @@ def _by_means(goal: Goal, depth: int) -> Reasoning:
     (polynomial, relation), draft = difference(goal.formula), Draft(goal)
     claim = Compare((with_means(polynomial, relation, draft), ZERO), (relation,))
     means = [x for x in sums_in(difference(claim)[0]) if sort_of(x, goal.world) == OUTCOME]
-    if not means:
-        raise Open(goal)
-    draft.add(Lemma(claim, _termwise(goal.stating(claim), means[0], depth), alone=True))
+    if means:
+        draft.add(Lemma(claim, _termwise(goal.stating(claim), means[0], depth), alone=True))
     return draft.closed()
 
 
@@ -296,6 +293,29 @@ def _by_pigeonhole(goal: Goal, polynomial: Polynomial) -> Iterator[Tactic]:
             holds = counted.condition if isinstance(counted, Bracket) else equal(counted, ONE)
             scheme = Pigeonhole(holds, filled("error(a, x) == 1"))
             yield partial(first_closing, goal, Reasoning(pigeonholes=(scheme,)))
+
+
+def _by_chances(goal: Goal, polynomial: Polynomial, relation: str, depth: int) -> Iterator[Tactic]:
+    """The mean over the splits that one object is in train."""
+
+    def by_chance(mean: Fold, x: Node) -> Reasoning:
+        draft, value = Draft(goal), filled("l/L*n", n=goal.world.outcomes)
+        draft.add(
+            Lemma(claim := equal(mean, value), chance_of_training(mean, x, goal.stating(claim)))
+        )
+        rest = Compare((replaced(formula_of(polynomial), mean, value), ZERO), (relation,))
+        return _by_equivalent(draft, rest, depth)
+
+    for atom in polynomial.atoms:
+        match atom:
+            case Fold("Sum", Call("train", (x, Name(index)))) if index == atom.index:
+                yield partial(by_chance, atom, x)
+                return
+
+
+def _by_equivalent(draft: Draft, claim: Node, depth: int) -> Reasoning:
+    _show(draft, normalized(claim), depth)
+    return draft.closed(NONLINEAR)
 
 
 def _by_steps(goal: Goal, steps: list[Citation], depth: int) -> Iterator[Tactic]:

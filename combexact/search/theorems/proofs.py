@@ -21,7 +21,7 @@ from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Finder, Stuck
 from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
 from combexact.syntax.building import all_equal, filled, number
-from combexact.syntax.tree import Compare, Name, Node, Not, free_names
+from combexact.syntax.tree import Call, Compare, Name, Node, Not, free_names, walk
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS
 from combexact.theory.signatures import DEFINED
@@ -65,32 +65,49 @@ class _Search:
         self.general: dict[str, Data] = {}
 
     def add(self, place: str, statement: Statement, earlier: Sequence[Statement]) -> None:
-        """By the family's law if that can be had, or else for any matrix."""
+        """By the family's law or by the rules on sets, whichever looks likelier first."""
         names = {method: f"{place}, {method}" for method in statement.methods}
         for method, self.name in names.items():
             witness = find_witness(statement, method)
             self.witnesses[self.name] = {x: str(value) for x, value in witness.items()}
-        is_blind = any(DEFINED[name].kind == "sets" for name in statement.quantities)
-        is_shared = is_blind or not statement.uses_method or not {*names} <= {*METHODS}
-        is_shared |= "max-deviation" not in names
-        if is_shared and statement.methods[1:] and not _has_laws(statement):
-            with suppress(Stuck):
+        is_general = not _has_laws(statement) or _looks_general(statement)
+        if is_general and statement.methods[1:] and _is_blind_to_ties(statement):
+            with suppress(Stuck, Rejected):
                 self.general[place] = _by_sets(statement, statement.methods, earlier)
                 return
         for method, self.name in names.items():
-            failure: Exception | None = None
-            if _has_laws(statement):
-                try:
-                    self.proofs[self.name] = _cases(
-                        Instance(statement, method), self.laws, self.seconds
-                    )
-                    continue
-                except (Stuck, Rejected) as error:
-                    failure = error
+            self._add_method(Instance(statement, method), earlier, is_general)
+
+    def _add_method(self, whole: Instance, earlier: Sequence[Statement], is_general: bool) -> None:
+        def by_law() -> None:
+            self.proofs[self.name] = _cases(whole, self.laws, self.seconds)
+
+        def by_sets() -> None:
+            self.general[self.name] = _by_sets(whole.statement, (whole.method,), earlier)
+
+        routes, failures = [*[by_law] * _has_laws(whole.statement), by_sets], {}
+        for route in reversed(routes) if is_general else routes:
             try:
-                self.general[self.name] = _by_sets(statement, (method,), earlier)
+                return route()
             except (Stuck, Rejected) as error:
-                raise failure or error from None
+                failures[route] = error
+        raise failures[routes[0]]
+
+
+def _is_blind_to_ties(statement: Statement) -> bool:
+    """Whether one proof may serve all its methods."""
+    has_sets = any(DEFINED[name].kind == "sets" for name in statement.quantities)
+    is_any = not statement.uses_method or not {*statement.methods} <= {*METHODS}
+    return has_sets or is_any or "max-deviation" not in statement.methods
+
+
+def _looks_general(statement: Statement) -> bool:
+    if statement.names.isdisjoint(statement.parameters):
+        return bool(statement.quantities)
+    # A union bound has the tails of single algorithms, and no other count.
+    counts = [x for x in walk(statement.formula) if isinstance(x, Call) and x.name in ("C", "H")]
+    is_bound = "==" not in getattr(statement.formula, "operators", ["=="])
+    return is_bound and {(x.name, *x.arguments[:2]) for x in counts} == {("H", *map(Name, "Ll"))}
 
 
 def _has_laws(statement: Statement) -> bool:
