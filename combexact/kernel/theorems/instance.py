@@ -69,7 +69,7 @@ class Instance:
     @cached_property
     def hypotheses(self) -> tuple[Node, ...]:
         """Leaving out one that names a quantity of a law only makes the theorem say more."""
-        links = conjuncts(*map(self._filled, self.statement.given))
+        links = conjuncts(*map(self.filled, self.statement.given))
         return tuple(dict.fromkeys(x for x in links if free_names(x) <= {*self.integers, "eps"}))
 
     @cached_property
@@ -87,9 +87,9 @@ class Instance:
 
     @cached_property
     def relation(self) -> Node:
-        return self._filled(self.statement.formula)
+        return self.filled(self.statement.formula)
 
-    def _filled(self, node: Node) -> Node:
+    def filled(self, node: Node) -> Node:
         """With the fixed values, `k`, and the number of algorithms where the family states it."""
         values = dict(_TEST_SIZE)
         if "algorithms" in self.statement.quantities and self.setting.is_indexed:

@@ -15,6 +15,7 @@ from combexact.kernel.theorems.counting import Count
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
 from combexact.kernel.theorems.routes import goals_left
+from combexact.kernel.theorems.splits import check_on_a_split, is_about_one_split
 from combexact.kernel.theorems.statements import read_statements
 from combexact.kernel.theorems.witness import Witness, find_witness, is_witness, witness_names
 from combexact.syntax.building import all_equal, all_of, any_of, equal, implication
@@ -45,6 +46,13 @@ class ByLaws:
     instance: Instance
     laws: Mapping[str, Count]
     link: Link
+
+
+@dataclass(frozen=True)
+class ByCell:
+    """A relation about one split holds in each cell of the law."""
+
+    law: Count
 
 
 def named(steps: Sequence[Statement], parts: Sequence[Statement]) -> dict[str, Statement]:
@@ -106,10 +114,15 @@ def _witness(whole: Instance, stored: Mapping[str, str] | None) -> Witness:
 
 def _check_case(whole: Instance, case: Case, arguments: Sequence[Argument]) -> Iterator[Step[Any]]:
     instance, laws = replace(whole, fixed=(*case.fixed.items(),)), {}
-    for method in instance.methods:
+    is_on_a_split = is_about_one_split(instance.statement)
+    for method in [instance.method] if is_on_a_split else instance.methods:
         if not 0 <= case.laws.get(method, -1) < len(arguments):
             raise Rejected(f"no law is cited for the {method} method")
         laws[method] = instance.law(method, arguments[case.laws[method]])
+    if is_on_a_split:
+        check_on_a_split(instance, laws[instance.method])
+        yield Step(instance.statement, ByCell(laws[instance.method]))
+        return
     comparisons = [*instance.comparisons(laws)]
     if len(comparisons) != len(case.links):
         raise Rejected(f"{len(comparisons)} comparisons have {len(case.links)} proofs")

@@ -14,6 +14,7 @@ from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
 from combexact.kernel.theorems.routes import DIRECT, LINES, PAIRS, SAME, goals_left
+from combexact.kernel.theorems.splits import check_on_a_split, is_about_one_split
 from combexact.kernel.theorems.theorem import named
 from combexact.kernel.theorems.witness import find_witness
 from combexact.sampling.sampler import Point, Sampler
@@ -113,7 +114,8 @@ def _looks_general(statement: Statement) -> bool:
 def _has_laws(statement: Statement) -> bool:
     asked = free_names(statement.formula) & {*statement.quantities}
     is_family = isinstance(statement.family, FamilyDefinition) and not statement.subsets
-    return not asked or (is_family and asked <= {*OF_A_LAW, "n", "algorithms"})
+    is_of_a_law = is_family and asked <= {*OF_A_LAW, "n", "algorithms"}
+    return not asked or is_of_a_law or is_about_one_split(statement)
 
 
 def _by_sets(statement: Statement, methods: tuple[str, ...], earlier: Sequence[Statement]) -> Data:
@@ -148,9 +150,14 @@ def _few_values(whole: Instance) -> Iterator[Fixed]:
 
 
 def _case(instance: Instance, known_laws: list[Argument], seconds: float) -> Case:
-    arguments = {x: _argument(instance, x, known_laws) for x in instance.methods}
+    is_on_a_split, links = is_about_one_split(instance.statement), tuple[Link, ...]()
+    methods = [instance.method] if is_on_a_split else instance.methods
+    arguments = {x: _argument(instance, x, known_laws) for x in methods}
     laws = {method: instance.law(method, x) for method, x in arguments.items()}
-    links = tuple(_link(instance, *pair, seconds) for pair in instance.comparisons(laws))
+    if is_on_a_split:
+        check_on_a_split(instance, laws[instance.method])
+    else:
+        links = tuple(_link(instance, *pair, seconds) for pair in instance.comparisons(laws))
     known_laws += [x for x in dict.fromkeys(arguments.values()) if x not in known_laws]
     cited = {method: known_laws.index(x) for method, x in arguments.items()}
     return Case(links, cited, dict(instance.fixed))
