@@ -23,9 +23,10 @@ def typeset(document, folder):
 def joined(documents):
     """The bodies of standalone documents in one, since starting pdflatex is the slow part."""
     heads, bodies = zip(*(text.split("\\begin{document}") for text in documents), strict=True)
-    assert len(set(heads)) == 1
+    head = max(heads, key=len)
+    assert all(map(head.startswith, heads))
     body = "\\clearpage".join(text.replace("\\end{document}", "") for text in bodies)
-    return f"{heads[0]}\\begin{{document}}{body}\\end{{document}}"
+    return f"{head}\\begin{{document}}{body}\\end{{document}}"
 
 
 def assert_compiles(document, folder):

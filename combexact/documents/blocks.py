@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias, TypeVar, runtime_checkable
 
+from combexact.documents.pictures import Picture
 from combexact.documents.tex.displays import WIDTH, Lines, environment, in_math
 from combexact.documents.tex.widths import width_of
 from combexact.exact.rational import Exact, latex_with_decimal, short, with_decimal
@@ -184,7 +185,7 @@ class Facts:
     facts: Sequence[tuple[str, Cell | Display | Table]]
 
 
-Block: TypeAlias = Heading | Paragraph | Note | Table | Facts
+Block: TypeAlias = Heading | Paragraph | Note | Table | Facts | Picture
 
 
 def amount(value: Exact) -> Math:
@@ -203,6 +204,18 @@ def captioned(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         yield from paragraphs(block.caption) if isinstance(block, Table) else ()
         yield block
+
+
+def tabulated(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The same with each picture as a table of signs, for the formats that cannot draw."""
+    for block in captioned(blocks):
+        if not isinstance(block, Picture):
+            yield block
+        elif not block.is_repeated:
+            rows = [(name, *(x.text or x.shade.sign for x in row)) for name, row in block.rows]
+            start = not any(name for name, _ in block.rows)
+            yield Table(("", *block.columns)[start:], [row[start:] for row in rows])
+            yield from [Note(Phrase(*block.caption))] * bool(block.caption)
 
 
 def plain(item: Cell) -> str:

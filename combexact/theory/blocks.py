@@ -21,12 +21,16 @@ from combexact.syntax.tree import (
 from combexact.theory.family import ARM, POSITION, ObjectBlock
 
 
-def error_of(blocks: Sequence[ObjectBlock]) -> Node:
-    """The blocks' conditions as one, over the object's index `i`."""
+def edges_of(blocks: Sequence[ObjectBlock]) -> list[Node]:
+    """How many objects come before each block, and then before the end of the last."""
     rest = _rest(blocks)
     edges = [_objects(blocks[:n]) for n in range(rest + 1)]
-    edges += [collect("L - n", n=_objects(blocks[n:])) for n in range(rest + 1, len(blocks) + 1)]
-    cases = []
+    return edges + [collect("L - n", n=_objects(blocks[n + 1 :])) for n in range(rest, len(blocks))]
+
+
+def error_of(blocks: Sequence[ObjectBlock]) -> Node:
+    """The blocks' conditions as one, over the object's index `i`."""
+    edges, cases = edges_of(blocks), []
     for block, start, end in zip(blocks, edges, edges[1:], strict=False):
         if block.error is False:
             continue

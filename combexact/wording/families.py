@@ -1,12 +1,14 @@
 """A family's definition in sentences and formulas, as a paper would give it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from combexact.documents.blocks import Display, Math, Passage, Strong, listing
+from combexact.algebra.polynomials import collect, collected
+from combexact.documents.blocks import Display, Math, Passage, Strong, listed, listing
 from combexact.formulas.parse import parse
-from combexact.formulas.simplifying.tidy import tidy
-from combexact.formulas.typesetting.latex_names import symbol
-from combexact.syntax.building import fresh
+from combexact.formulas.simplifying.tidy import hypotheses, tidy
+from combexact.syntax.building import ONE, ZERO, fresh, total
 from combexact.syntax.tree import (
     Add,
     Call,
@@ -18,23 +20,26 @@ from combexact.syntax.tree import (
     map_children,
     substitute,
 )
+from combexact.theory.blocks import edges_of
 from combexact.theory.family import (
     ARM,
     POSITION,
     FamilyDefinition,
-    Label,
     ObjectBlock,
     VectorAlgorithms,
     VectorShape,
 )
+from combexact.theory.statement import at_least_zero
+from combexact.wording.error_runs import error_runs
 from combexact.wording.notation import curly_quotes
+from combexact.wording.objects import Objects, algorithm_name, index_range, subscripted
 from combexact.wording.printed import WIDEST_INLINE, Printed, whole_range
 
 
 def family_in_words(family: FamilyDefinition) -> Passage:
     """What the algorithms are, and where each errs. The hypotheses are left to the caller."""
     words = _Words(family)
-    return [*words.algorithms(), *words.names(), *words.errors()]
+    return words.by_runs() or [*words.algorithms(), *words.names(), *words.errors()]
 
 
 def definition_of(family: FamilyDefinition) -> Passage:
@@ -52,6 +57,12 @@ def _hypotheses(family: FamilyDefinition) -> Passage:
     for name, value in family.defaults.items():
         text += ["By default, ", *words.condition(Compare((Name(name), value), ("==",)), ".")]
     return text
+
+
+def _common(ranges: Sequence[Objects], is_shared: bool = True) -> Passage:
+    count = collected(total(x.count for x in ranges)).node
+    noun = " common" * is_shared + " object" + "s" * (count != ONE)
+    return [Printed(count), f"{noun}, ", *listed(x.listed() for x in ranges)]
 
 
 @dataclass(frozen=True)
@@ -77,7 +88,7 @@ class _Words:
     def names(self) -> Passage:
         clauses: list[Passage] = []
         for label in self.family.labels:
-            clauses.append([self._name(label)])
+            clauses.append([subscripted(label.letter, [*map(self.inline, label.subscripts)])])
             if label.when:
                 clauses[-1] += [" if ", self.inline(label.when)]
         if clauses[1:] and not self.family.labels[-1].when:
@@ -90,39 +101,60 @@ class _Words:
             opening: Passage = ["For ", objects, ", it errs on the object "]
             opening += [Printed(parse("x_(i + 1)")), " exactly when "]
             return [*opening, *self.condition(self.family.error, ".")]
-        # The order of the objects has no bearing on the law.
-        blocks = tuple(sorted(blocks, key=lambda block: block.size is None))
-        text: Passage = ["The ", Math("L"), " objects fall into blocks. "]
-        text += [word for block in blocks for word in self._block(block)]
-        return text + ["No algorithm errs on the other objects. "] * bool(blocks[-1].size)
+        edges = edges_of(blocks)
+        ranges = (Objects(x, collect("n - 1", n=y)) for x, y in pairwise(edges))
+        placed = [(x, objects) for x, objects in zip(blocks, ranges, strict=True) if x.error]
+        text = [word for x in placed if x[0].error is not True for word in self._block(*x)]
+        if common := [objects for block, objects in placed if block.error is True]:
+            text += ["Every algorithm errs on ", *_common(common), ". "]
+        return [*text, "There are no other errors. "]
+
+    def by_runs(self) -> Passage:
+        """Nothing, unless each algorithm errs on a few ranges of objects."""
+        family, index = self.family, self._fresh("dnsxy")
+        names = ["L", *family.parameters, *family.defaults]
+        known = hypotheses([*family.given, *map(at_least_zero, names)], names)
+        runs, text = error_runs(family, known), Passage()
+        fixed = (x for run in runs[:1] for x in run.ranges if "a" not in free_names(Add(x)))
+        common = [x for x in fixed if all(x in run.ranges for run in runs)]
+        for low, high, ranges in runs:
+            number, here = low, known
+            if low != high:
+                start = ZERO if low == ZERO else collect("a - 1", a=low)
+                ends = [collect("x - a", x=x, a=start) for x in (low, high)]
+                number, here = collect("a + d", a=start, d=Name(index)), known.within(index, *ends)
+                text += ["For ", Printed(index_range(ends[0], index, ends[1])), ", "]
+            text += ["The algorithm " if low == high else "the algorithm "]
+            own = (Objects(*x).at({"a": number}) for x in ranges if x not in common)
+            sets: list[Passage] = [[objects.listed()] for objects in own]
+            if common:
+                described = _common([Objects(*x) for x in common], len(runs) > 1)
+                sets.append(described if low == runs[0].low else ["the common objects"])
+            errors = [" errs on ", *listing(sets, " and on ", ", on ")]
+            text += [algorithm_name(family, number, here), *(errors if sets else [" never errs"])]
+            text += [". "]
+        return text
 
     def _below(self, index: Node, count: Node) -> Math:
         name, last = self.inline(index), self.inline(tidy(Add((count, Number(-1)))))
         numbers = whole_range(Printed(Number(0)), last)
         return Math(f"{name.latex()} {numbers}", f"{name} {numbers.text}")
 
-    def _block(self, block: ObjectBlock) -> Passage:
-        text: Passage = [f"The block “{block.name}” has "]
-        if block.arms:
-            text += [self.inline(block.arms), " arms of "]
-        if block.size:
-            text += [self.inline(block.size), " object" + "s" * (block.size != Number(1))]
-        elif block.error is False:
-            return ["No algorithm errs on the other objects. "]
+    def _block(self, block: ObjectBlock, objects: Objects) -> Passage:
+        assert isinstance(block.error, Node)
+        used, place = free_names(block.error), self.inline(Name(POSITION))
+        if block.arms and block.size:
+            text: Passage = ["The objects ", objects.listed(), " form ", self.inline(block.arms)]
+            text += [" arms of ", self.inline(block.size), " each. It errs on "]
+            text += ["object ", place, " of "] * (POSITION in used)
+            text += ["arm ", self.inline(Name(ARM))] if ARM in used else ["every arm"]
+        elif POSITION in used:
+            errs_on = Printed(Call("x_", (collect("a + j", a=objects.first, j=Name(POSITION)),)))
+            limits = Printed(index_range(ONE, POSITION, objects.count))
+            text = ["For ", limits, ", it errs on ", errs_on]
         else:
-            text += ["all the other objects"]
-        if isinstance(block.error, bool):
-            return [*text, f", on which {'every' if block.error else 'no'} algorithm errs. "]
-        used = free_names(block.error)
-        text += [", and the algorithm errs on "]
-        if POSITION in used:
-            text += ["object ", Math(POSITION), *[" of "] * bool(block.arms)]
-        if block.arms and used & {POSITION, ARM}:
-            text += ["arm ", self.inline(Name(ARM))] if ARM in used else ["each arm"]
-        if not used & {POSITION, ARM}:
-            text += ["it" if block.size == Number(1) and not block.arms else "them"]
-        counted = ", counted from 1," * bool(used & {POSITION, ARM})
-        return [*text, f"{counted} exactly when ", *self.condition(block.error, ".")]
+            text = ["It errs on ", objects.listed()]
+        return [*text, " exactly when ", *self.condition(block.error, ".")]
 
     def _vectors(self, declared: VectorAlgorithms) -> Passage:
         shapes = [self._vector(name, shape) for name, shape in declared.vectors.items()]
@@ -150,14 +182,6 @@ class _Words:
         ]
         length: Passage = [" of length ", self.inline(shape.length)]
         return ["integer vector ", Printed(Name(name)), *length, " with ", *listing(limits)]
-
-    def _name(self, label: Label) -> Math:
-        letter = symbol(label.letter.replace("'", "prime"))
-        stem = f"{{{letter}}}" if "_" in letter else letter
-        if not (places := [*map(self.inline, label.subscripts)]):
-            return Math(letter, label.letter)
-        latex, text = ", ".join(x.latex() for x in places), ", ".join(map(str, places))
-        return Math(f"{stem}_{{{latex}}}", f"{label.letter}_({text})")
 
     @property
     def _formulas(self) -> list[Node]:

@@ -19,46 +19,22 @@ EVERY_OTHER = {
     "algorithms": "D + 1",
     "error": "i < 2*a and i == 2*floor(i/2)",
 }
+PREFIX, PAIR = "objects(0, d - 1)", "union(only(0), only(D))"
 TRUE = [
-    (
-        "monotone-chain",
-        "pessimistic",
-        "d < D",
-        "chosen(d, X) == within(objects(0, d - 1), Xbar)*member(d, X)",
-    ),
-    ("monotone-chain", "pessimistic", "D >= 0", f"n(mu(X)) == m + {RUN}"),
-    ("monotone-chain", "randomized", "D >= 0", f"ties(X) == 1 + {RUN} and mu(X) <= {RUN}"),
-    ("monotone-chain", "first", "d <= D", "errors(mu(X), Xbar) <= errors(d, Xbar)"),
-    (
-        "unit-neighborhood",
-        "pessimistic",
-        "1 <= d <= D",
-        "chosen(d, X) == within(objects(0, d - 2), X)*member(d - 1, Xbar)",
-    ),
-    (
-        "unimodal-chain",
-        "pessimistic",
-        "k <= D",
-        "chosen(0, X) == within(union(only(0), only(D)), X)",
-    ),
-    ("pair", "pessimistic", f"{FIRST} < {SECOND}", "mu(X) == 0 and errors(0, X) < errors(1, X)"),
-    (
-        "interval",
-        "pessimistic",
-        "r >= 0",
-        "errors(mu(X), X) == size(common(objects(L - m, L - 1), X))",
-    ),
-    ("interval", "randomized", "r >= 0", "ties(X) == 2**(r - size(common(objects(0, r - 1), X)))"),
-    (
-        EVERY_OTHER,
-        "pessimistic",
-        "d < D",
-        "chosen(d, X) == within(spaced(0, 2, 2*d - 2), Xbar)*member(2*d, X)",
-    ),
+    ("monotone-chain", "d < D", f"chosen(d, X) == within({PREFIX}, Xbar)*member(d, X)"),
+    ("monotone-chain", "D >= 0", f"n(mu(X)) == m + {RUN}"),
+    ("monotone-chain", "D >= 0", f"ties(X) == 1 + {RUN} and mu(X) <= {RUN}", "randomized"),
+    ("monotone-chain", "d <= D", "errors(mu(X), Xbar) <= errors(d, Xbar)", "first"),
+    ("unit-neighborhood", "d < D", f"chosen(d + 1, X) == within({PREFIX}, X)*member(d, Xbar)"),
+    ("unimodal-chain", "k <= D", f"chosen(0, X) == within({PAIR}, X)"),
+    ("pair", f"{FIRST} < {SECOND}", "mu(X) == 0 and errors(0, X) < errors(1, X)"),
+    ("interval", "r >= 0", "errors(mu(X), X) == size(common(objects(L - m, L - 1), X))"),
+    ("interval", "r >= 0", "ties(X) == 2**(r - size(common(objects(0, r - 1), X)))", "randomized"),
+    (EVERY_OTHER, "d < D", "chosen(d, X) == within(spaced(0, 2, 2*d - 2), Xbar)*member(2*d, X)"),
 ]
 
 
-def made(family, method, given, relation):
+def made(family, given, relation, method="pessimistic"):
     return cx.claim(relation, family=family, method=method, given=[given], each=["d"])
 
 
@@ -96,17 +72,17 @@ def test_its_certificate_is_rechecked():
     ],
 )
 def test_a_false_or_undefined_relation_is_not(given, relation):
-    assert not is_accepted(made("monotone-chain", "pessimistic", given, relation))
+    assert not is_accepted(made("monotone-chain", given, relation))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("row", TRUE)
 def test_each_accepted_mutant_is_true(row):
-    *setting, relation = row
+    family, given, relation, *method = row
     rejected = 0
     for tree in mutants(cx.formula(relation).tree):
         with suppress(cx.InputError):
-            claim = made(*setting, str(cx.Formula(tree)))
+            claim = made(family, given, str(cx.Formula(tree)), *method)
             if is_accepted(claim):
                 assert cx.verify(claim, max_size=5, prove=False).verdict == "holds", claim.parts
             else:

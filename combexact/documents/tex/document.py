@@ -5,6 +5,8 @@ _PACKAGES = r"""\usepackage[T1]{fontenc}
 \usepackage{amsmath,amssymb,amsthm}
 \usepackage{array,booktabs,longtable}"""
 
+# In em, with a little to spare.
+ARTICLE_WIDTH = 41.0
 ARTICLE = rf"""\documentclass{{article}}
 \usepackage[textwidth=15cm,vmargin=2.5cm]{{geometry}}
 {_PACKAGES}
@@ -24,4 +26,5 @@ def standalone(body: str, title: str = "", *, date: str = "", preamble: str = AR
     heading = [rf"\title{{{title}}}", r"\author{}", rf"\date{{{date}}}", r"\maketitle"] * bool(
         title
     )
+    preamble += "\n\\usepackage{tikz}" * ("\\begin{tikzpicture}" in body)
     return "\n".join([preamble, r"\begin{document}", *heading, body.strip(), r"\end{document}", ""])

@@ -3,6 +3,7 @@
 Beamer can break neither a display nor a table, so frames are filled here, by estimated heights.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -16,17 +17,19 @@ from combexact.documents.blocks import (
     Heading,
     Note,
     Paragraph,
+    Phrase,
     Style,
     Table,
     captioned,
     plain,
 )
+from combexact.documents.pictures import Picture
 from combexact.documents.tex.displays import Lines
 from combexact.documents.tex.document import SLIDES, standalone
-from combexact.documents.writers.latex import LatexWriter, latex_text
+from combexact.documents.writers.latex import LatexWriter
 
 # What a 4:3 slide holds in \small type: a line's em, and the characters of three kinds of line.
-_WIDTH, _CHARACTERS, _TITLE, _NOTE = 30.5, 66, 44, 95
+_WIDTH, _CHARACTERS, _TITLE, _NOTE = 30.5, 62, 44, 76
 # In lines of text: a frame, and the space around a display and around a table.
 _HEIGHT, _AROUND_DISPLAY, _AROUND_TABLE = 19.0, 1.5, 4.5
 # The height of a displayed row is that of the first of these that it holds.
@@ -34,6 +37,14 @@ _ROWS = {r"\substack": 3.8, r"\sum": 3.1, r"\prod": 3.1, r"\frac{C": 2.8, r"\fra
 _BINOMIAL = 0.5
 # How much more a frame holds in each size of type. Formulas shrink if that saves them a frame.
 _SIZES = {r"\small": 1.0, r"\footnotesize": 1.08, r"\scriptsize": 1.19}
+_CONTINUED = " (continued)"
+# No line of text ends inside a formula.
+_WHOLE_FORMULAS = r"\raggedright\binoppenalty=10000 \relpenalty=10000 "
+# A formula shrinks by one of these factors rather than break inside a product or after a sign.
+_SHRINKING = (1.0, 1.1, 1.2, 1.35, 1.5, 1.7)
+_BAD_BREAK = re.compile(r"&(\\q?quad )?(\\times|\\bigg?r)|\\bigg?l[(\[]$|\\(sum|prod|max|min)_\S*$")
+# A line of text, in em.
+_LINE = 1.2
 
 
 class _Piece(NamedTuple):
@@ -51,8 +62,8 @@ def as_beamer(blocks: Iterable[Block], style: Style = USUAL) -> str:
         if isinstance(block, Heading):
             heading = block.text
             continue
-        if isinstance(block, Paragraph) and (title := block.topic or block.label):
-            topics.append((title.removesuffix("."), []))
+        if isinstance(block, Paragraph) and (block.topic or block.label):
+            topics.append((block.topic or block.label.removesuffix("."), []))
         topics = topics or [(heading, [])]
         topics[-1][1].append(block)
     text = "\n\n".join(frame for topic in topics for frame in _fewest_frames(*topic, style))
@@ -63,27 +74,28 @@ def _fewest_frames(title: str, blocks: list[Block], style: Style) -> list[str]:
     versions = []
     for size, scale in _SIZES.items():
         lines = int(scale * _HEIGHT - _AROUND_TABLE - 2)
-        writer = LatexWriter(style.binomials, scale * _WIDTH, lines, _WIDTH)
+        writer = LatexWriter(style.binomials, scale * _WIDTH, lines, scale * _WIDTH - 1)
         pieces = [piece for block in blocks for piece in _pieces(block, writer, scale)]
-        versions.append([*_frames(title, pieces, size)])
-        is_prose = not any(piece.latex.lstrip().startswith(r"\begin") for piece in pieces)
+        versions.append([*_frames(writer.item(title), len(title), pieces, size)])
+        is_prose = not any(r"\begin" in piece.latex for piece in pieces)
         if is_prose or len(versions[-1]) == 1 or len(versions[0]) > 3:
             break
     return min(versions, key=len)
 
 
-def _frames(title: str, pieces: list[_Piece], size: str) -> Iterator[str]:
+def _frames(title: str, length: int, pieces: list[_Piece], size: str) -> Iterator[str]:
     while pieces:
-        room, count = _SIZES[size] * (_HEIGHT - 1.5 * (len(title) // _TITLE)), 1
+        room, count = _SIZES[size] * (_HEIGHT - 1.5 * (length // _TITLE)), 1
         while count < len(pieces) and sum(x.height for x in pieces[: count + 1]) <= room:
             count += 1
         count -= 1 < count < len(pieces) and pieces[count - 1].leads
         body = "".join(piece.latex for piece in pieces[:count]).strip()
         # Beamer's own break is for a paragraph that fills more than a frame.
         option = "[allowframebreaks]" * (pieces[0].height > room)
-        opening = f"\\begin{{frame}}{option}{{{latex_text(title)}}}\n{size}\\emergencystretch=3em"
+        opening = f"\\begin{{frame}}{option}{{{title}}}\n{size}{_WHOLE_FORMULAS}"
         yield f"{opening}\n{body}\n\\end{{frame}}"
-        title, pieces = title.removesuffix(" (continued)") + " (continued)", pieces[count:]
+        length += len(_CONTINUED) * (not title.endswith(_CONTINUED))
+        title, pieces = title.removesuffix(_CONTINUED) + _CONTINUED, pieces[count:]
 
 
 def _pieces(block: Block, writer: LatexWriter, scale: float) -> Iterator[_Piece]:
@@ -103,25 +115,42 @@ def _pieces(block: Block, writer: LatexWriter, scale: float) -> Iterator[_Piece]
             for part in writer.parts(replace(block, caption=())):
                 lines = sum(writer.height(part, row) for row in part.rows)
                 yield _Piece(f"\n\n{writer.table(part)}", lines + _AROUND_TABLE)
+        case Picture(caption=caption):
+            lines = ceil(len(Phrase(*caption)) / (1.1 * _CHARACTERS)) * scale
+            height = writer.drawing(block).height / _LINE + lines + 0.8
+            yield _Piece(f"\n{writer.picture(block)}\n", height)
         case Note(text):
-            lines = ceil(len(text) / _NOTE) * 0.7 * scale + 0.3
-            yield _Piece(f"\n\n\\smallskip{{\\tiny {writer.item(text)}\\par}}", lines)
+            lines = ceil(len(text) / _NOTE) * 0.8 * scale + 0.3
+            yield _Piece(f"\n\n\\smallskip{{\\scriptsize {writer.item(text)}\\par}}", lines)
         case _:
             yield _Piece(f"\n\n{writer.blocks([block])}", 2 * _HEIGHT)
 
 
 def _displayed(display: Display, writer: LatexWriter, scale: float) -> Iterator[_Piece]:
     """In parts that leave room for a few lines of words. A formula is cut only if it must be."""
-    most = scale * _HEIGHT - _AROUND_DISPLAY - 3
+    shrinking, formulas = _well_broken(display, writer)
+    most = shrinking * (scale * _HEIGHT - _AROUND_DISPLAY - 3)
     parts: list[list[Lines]] = [[]]
-    for lines in display.lines(writer.binomials, writer.room_for(display)):
+    for lines in formulas:
         for cut in _cuts(lines, most):
             if parts[-1] and _height(*parts[-1], cut) > most:
                 parts.append([])
             parts[-1].append(cut)
     for part in parts:
         shown = Display(part, reference=display.reference if part is parts[-1] else None)
-        yield _Piece(f"\n{writer.words([shown])}", _height(*part) + _AROUND_DISPLAY)
+        if shrinking > 1:
+            small = rf"\scalebox{{{1 / shrinking:.2f}}}{{$\displaystyle {Display(part).math()}$}}"
+            shown = replace(shown, formulas=[[small]])
+        yield _Piece(f"\n{writer.words([shown])}", _height(*part) / shrinking + _AROUND_DISPLAY)
+
+
+def _well_broken(display: Display, writer: LatexWriter) -> tuple[float, list[Lines]]:
+    """The least shrinking that needs no bad break, and the lines then."""
+    for shrinking in _SHRINKING:
+        formulas = display.lines(writer.binomials, shrinking * writer.room_for(display))
+        if not any(_BAD_BREAK.search(line) for lines in formulas for line in lines):
+            break
+    return shrinking, formulas
 
 
 def _cuts(lines: Lines, most: float) -> Iterator[Lines]:

@@ -22,6 +22,9 @@ from combexact.documents.blocks import (
     captioned,
     inline_latex,
 )
+from combexact.documents.pictures import Patch, Picture
+
+_CELL = "text-align: center; padding: 0.15em 0.4em; min-width: 1.2em; height: 1.4em"
 
 
 def as_html(blocks: Iterable[Block], style: Style = USUAL) -> str:
@@ -41,6 +44,10 @@ def as_html(blocks: Iterable[Block], style: Style = USUAL) -> str:
         inner = "".join(f'<{tag} style="text-align: left">{item(c)}</{tag}>' for c in cells)
         return f"<tr>{inner}</tr>"
 
+    def patch(shaded: Patch) -> str:
+        colors = f"border: 1px solid #999; color: black; background: rgb{shaded.shade.color}"
+        return f'<td style="{_CELL}; {colors}">{item(shaded.text)}</td>'
+
     def written(block: Block) -> str:
         match block:
             case Heading(text, is_minor):
@@ -56,6 +63,15 @@ def as_html(blocks: Iterable[Block], style: Style = USUAL) -> str:
                 return f"<table>{head}<tbody>{''.join(map(row, rows))}</tbody></table>"
             case Facts(facts):
                 return f"<table><tbody>{''.join(map(row, facts))}</tbody></table>"
+            case Picture(columns, rows, caption, is_repeated):
+                lines = ["".join(f'<td style="{_CELL}">{item(x)}</td>' for x in ("", *columns))]
+                for name, patches in rows:
+                    cells = "".join(map(patch, patches))
+                    lines.append(f'<td style="{_CELL}">{item(name)}</td>{cells}')
+                body = "".join(f'<tr style="background: none">{line}</tr>' for line in lines)
+                grid = f'<table style="border-collapse: collapse; margin: auto">{body}</table>'
+                note = written(Note(Phrase(*caption))) if caption else ""
+                return "" if is_repeated else grid + note
 
     return "\n".join(map(written, captioned(blocks)))
 

@@ -25,8 +25,10 @@ from combexact.documents.blocks import (
     inline_latex,
     plain,
 )
+from combexact.documents.pictures import Picture
 from combexact.documents.tex.displays import WIDTH, displayed, environment, in_math
-from combexact.documents.tex.document import standalone
+from combexact.documents.tex.document import ARTICLE_WIDTH, standalone
+from combexact.documents.tex.drawing import Drawing
 from combexact.documents.tex.escaping import escape
 from combexact.documents.tex.widths import width_of
 from combexact.plaintext import blanked
@@ -43,7 +45,8 @@ _CHARACTER, _GUTTER, _NUMBER = 0.55, 1.2, 2.5
 
 
 def as_latex(blocks: Iterable[Block], style: Style = USUAL) -> str:
-    text = LatexWriter(style.binomials).blocks(blocks)
+    width = ARTICLE_WIDTH if style.standalone else WIDTH
+    text = LatexWriter(style.binomials, width, table_width=width + 1.5).blocks(blocks)
     return standalone(text) if style.standalone else text
 
 
@@ -86,6 +89,8 @@ class LatexWriter:
                     text += f"\n\\par\\nopagebreak\\noindent{{\\small\\itshape {words}\\par}}"
                 case Table():
                     text += f"\n\n{self.table(block)}"
+                case Picture(is_repeated=False):
+                    text += f"\n{self.picture(block)}"
                 case Facts(facts):
                     text += "\n" + "".join(self._fact(*fact) for fact in facts)
         return text.lstrip()
@@ -110,6 +115,16 @@ class LatexWriter:
             case Math() | Typeset():
                 return f"${inline_latex(item, self.binomials)}$"
         return latex_text(str(item))
+
+    def drawing(self, picture: Picture) -> Drawing:
+        return Drawing(picture, self.table_width, self.item, self._width)
+
+    def picture(self, picture: Picture) -> str:
+        """A document that does not load TikZ goes without it."""
+        caption = [rf"\par\nopagebreak{{\footnotesize {self.words(picture.caption)}\par}}"]
+        lines = [self.drawing(picture).latex(), *caption * bool(picture.caption)]
+        centered = "\n".join([r"\par\nopagebreak\smallskip{\centering", *lines, r"\par}"])
+        return f"\\ifdefined\\tikzpicture\n{centered}\n\\fi"
 
     def table(self, table: Table) -> str:
         """Centered, or a float if it has a caption. What is too wide or long continues below."""

@@ -19,8 +19,8 @@ from combexact.documents.blocks import (
     Style,
     Table,
     Typeset,
-    captioned,
     inline_latex,
+    tabulated,
 )
 from combexact.plaintext import blanked
 
@@ -62,8 +62,9 @@ def as_markdown(blocks: Iterable[Block], style: Style = USUAL, *, github: bool =
             case Facts(facts):
                 lines = (f"- {item(label)}: {item(value)}" for label, value in facts)
                 return re.sub(r" *\n\n\s*", "\n\n", "\n".join(lines)).strip()
+        raise AssertionError(block)
 
-    return "\n\n".join(map(written, captioned(blocks)))
+    return "\n\n".join(map(written, tabulated(blocks)))
 
 
 def _for_github(latex: str) -> str:

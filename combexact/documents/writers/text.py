@@ -11,12 +11,15 @@ from combexact.documents.blocks import (
     Display,
     Facts,
     Heading,
+    Inline,
+    Math,
     Note,
     Paragraph,
+    Phrase,
     Style,
     Table,
-    captioned,
     plain,
+    tabulated,
 )
 from combexact.plaintext import aligned
 
@@ -33,7 +36,7 @@ def as_text(blocks: Iterable[Block], style: Style = USUAL, *, compact: bool = Fa
     `compact` paragraphs have no blank lines, and break no line, so a formula can be copied whole.
     """
     lines: list[str] = []
-    for before, block in pairwise([None, *captioned(blocks)]):
+    for before, block in pairwise([None, *tabulated(blocks)]):
         continues = bool(lines) and lines[-1].startswith(" ")
         match block:
             case Heading(text, is_minor):
@@ -80,8 +83,16 @@ def _runs(paragraph: Paragraph) -> Iterator[tuple[bool, str]]:
                 number = f"    {display.reference}" * bool(display.reference)
                 yield from ((True, text) for text in (*others, last + number))
         else:
-            tied = (plain(x) if isinstance(x, str) else str(x).replace(" ", _TIE) for x in run)
+            tied = map(_unbroken, run)
             yield False, "".join(tied)
+
+
+def _unbroken(item: Inline | Display) -> str:
+    if isinstance(item, Phrase):
+        return "".join(map(_unbroken, item.items))
+    if isinstance(item, Math):
+        return plain(item).replace(" ", _TIE)
+    return plain(item) if isinstance(item, str) else str(item).replace(" ", _TIE)
 
 
 def _compact(paragraph: Paragraph) -> Iterator[str]:
