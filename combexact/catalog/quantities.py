@@ -1,4 +1,4 @@
-"""Every quantity that a claim can name: its arguments, how it is measured, its words and symbol."""
+"""Every quantity that a claim can name: its arguments, how it is measured, and its words."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -103,11 +103,11 @@ def _term_sets(which: str, x: Observed) -> list[list[Subset]]:
     return [[Subset(getattr(term, which)) for term in terms] for terms in x.general_sets.terms]
 
 
-def _defined(name: str, meaning: str = "", symbol: str = "") -> Quantity:
+def _defined(name: str, meaning: str = "") -> Quantity:
     """One that has no quicker way to be measured than its definition."""
     own = DEFINED[name]
     measure: _Measure = lambda x: OPERATIONS.get(name) or x.experiment[name]  # noqa: E731
-    return Quantity(own.head, own.kind, measure, meaning, symbol, gives=own.gives)
+    return Quantity(own.head, own.kind, measure, meaning, gives=own.gives)
 
 
 def _expected(tail: str) -> _Measure:
@@ -124,7 +124,7 @@ _IN_THE_SETS = (
     "its generating objects are in the train set and its destroying objects in the test set"
 )
 
-# In a symbol, X_(a) is X with the subscript a. Q needs no introduction.
+# formulas/quantity_symbols.py has their letters. Q needs no introduction.
 # fmt: off
 _DECLARED = (
     _probability("Q(eps)", "law", partial(_beyond, True, False)),
@@ -136,12 +136,12 @@ _DECLARED = (
                  "is the probability that the test error rate exceeds `eps`"),
     _probability("CCV", "law", lambda x: x.law.ccv(), "is the mean test error rate"),
     Quantity("mean_deviation", "law", lambda x: x.law.mean_deviation(),
-             "is the mean deviation", "delta_mean"),
+             "is the mean deviation"),
     _probability("P(a)", "law", _choice, "is the probability that the method picks algorithm `a`"),
     Quantity("algorithms", "matrix", lambda x: x.algorithms,
-             "is the number of algorithms", "abs(A)"),
+             "is the number of algorithms"),
     Quantity("n(a)", "matrix", lambda x: x.matrix.errors,
-             "is the number of errors of algorithm `a`", "n(a)"),
+             "is the number of errors of algorithm `a`"),
     Quantity("Delta", "matrix", lambda x: x.matrix.diversity,
              "is the number of different error vectors"),
     Quantity("Delta_local", "law", _local_growth,
@@ -149,73 +149,78 @@ _DECLARED = (
     Quantity("sigma", "law", lambda x: x.law.incorrectness(),
              "is the largest train error rate on any split"),
     Quantity("shattered", "matrix", _shattered, "is the size of the largest set of objects on "
-             "which every pattern of errors occurs", "VCdim", work=_shattering_work),
+             "which every pattern of errors occurs", work=_shattering_work),
     Quantity("rho(a, b)", "matrix",
              lambda x: [[(a ^ b).bit_count() for b in x.matrix.masks] for a in x.matrix.masks],
              "is the Hamming distance between two algorithms", work=_cells),
     Quantity("error(a, i)", "matrix", lambda x: zip(*x.matrix.rows(), strict=True),
-             "is 1 if algorithm `a` errs on object `i` and 0 if not", "I(a, x_(i))", work=_cells),
+             "is 1 if algorithm `a` errs on `x_(i)` and 0 if not", work=_cells),
     Quantity("upper(a)", "matrix", _by_vertex("upper_connectivity"),
-             "counts the algorithms that make the errors of `a` and exactly one more", "u_(a)",
+             "counts the algorithms that make the errors of `a` and exactly one more",
              work=_cells),
     Quantity("lower(a)", "matrix", _by_vertex("lower_connectivity"),
              "counts the algorithms that make all the errors of `a` but one, and no other",
-             "d_(a)", work=_cells),
+             work=_cells),
     Quantity("inferiority(a)", "matrix", _by_vertex("inferiority"),
              "counts the objects on which `a` errs while some algorithm whose errors are among "
-             "those of `a` does not", "r_(a)", work=_cells),
-    _defined("all_algorithms", "is the set of all the algorithms", "A"),
-    _defined("span", "is the set of the algorithms from `a` to `b`"),
+             "those of `a` does not", work=_cells),
+    _defined("all_algorithms", "is the set of all the algorithms"),
+    _defined("all_objects", "is the set of all the objects"),
     _defined("subset", "holds the algorithms that the binary digits of `x` mark"),
-    _defined("size", "is the number of members of `E`", "abs(E)"),
+    _defined("object_subset", "holds the objects that the binary digits of `x` mark"),
     _defined("X", "is the train set"),
     _defined("Xbar", "is the test set"),
-    _defined("split", "is the train set with the number `x`"),
+    _defined("split", "is the train set of one of the splits, in a fixed order"),
     _defined("mu", "is the algorithm that the method chooses on `X`"),
-    _defined("errors", "is the number of errors of `a` on `S`"),
-    _defined("rate", "is the error rate of `a` on `S`"),
+    _defined("errors", "is the number of errors of `a` on the objects `S`"),
+    _defined("rate", "is the error rate of `a` on the objects `S`"),
     _defined("deviation", "is the test error rate of `a` less its train error rate"),
+    _defined("Pr", "is the probability of `t` over the splits"),
+    _defined("mean", "is the mean of `t` over the splits"),
     _defined("ties", "is the number of algorithms with the fewest errors on `X`"),
     _defined("local", "is 1 if the method chooses `a` on some split"),
-    _defined("distinct", "is 1 for the first algorithm with each error vector"),
-    _defined("local_distinct", "is 1 for the first algorithm with each chosen error vector"),
+    _defined("distinct", "is 1 if `a` is the first algorithm with its error vector"),
+    _defined("local_distinct", "is 1 if `a` is the first algorithm with a chosen error vector"),
     _defined("error_set", "is the set of the objects on which `a` errs"),
-    _defined("upper_set", "holds each object that `a` can err on too and be an algorithm"),
+    _defined("upper_set", "holds each object that some algorithm adds to the errors of `a`"),
     _defined("lower_set", "holds each error of `a` without which it is again an algorithm"),
     _defined("inferiority_set", "holds each error of `a` that a better algorithm avoids"),
-    _defined("wedge_set", "is the wedge of object `i`"),
-    _defined("label", "is the class of object `i`", "y_(i)"),
-    *map(_defined, ("union", "common", "without", "member", "within", "provided", "chosen")),
-    *map(_defined, ("all_objects", "only", "objects", "spaced", "Pr", "mean", "count", "precedes")),
-    *map(_defined, ("generating_set", "destroying_set")),
-    *(Quantity(f"term_{which}_set(a, v)", "sets", partial(_term_sets, which), gives=OBJECTS)
+    _defined("generating_set", "is the generating set of `a`"),
+    _defined("destroying_set", "is the destroying set of `a`"),
+    _defined("wedge_set", "is the wedge of `x_(i)`"),
+    _defined("label", "is the class of `x_(i)`"),
+    _defined("precedes", "is 1 if the first object is at or below the second"),
+    *map(_defined, ("union", "common", "without", "member", "within", "size", "span", "provided")),
+    *map(_defined, ("only", "objects", "spaced", "chosen", "count", "highest", "lowest")),
+    *(Quantity(f"term_{which}_set(a, v)", "sets", partial(_term_sets, which),
+               f"is the {which} set of term `v` of `a`", gives=OBJECTS)
       for which in ("generating", "destroying")),
     Quantity("conjecture1", "sets", lambda x: x.single_sets is not None, as_condition=(
              f"Conjecture 1 holds (each algorithm is picked exactly when {_IN_THE_SETS})")),
     Quantity("generating(a)", "sets", partial(_single, "generating"),
-             "counts the generating objects of `a`", "abs(X_(a))"),
+             "counts the generating objects of `a`"),
     Quantity("destroying(a)", "sets", partial(_single, "destroying"),
-             "counts the destroying objects of `a`", "abs(Xprime_(a))"),
+             "counts the destroying objects of `a`"),
     Quantity("generating_errors(a)", "sets", partial(_single, "generating_errors"),
-             "counts its errors on the generating objects", "n(a, X_(a))"),
+             "counts its errors on the generating objects"),
     Quantity("destroying_errors(a)", "sets", partial(_single, "destroying_errors"),
-             "counts its errors on the destroying objects", "n(a, Xprime_(a))"),
+             "counts its errors on the destroying objects"),
     Quantity("conjecture2", "sets", lambda x: x.sets_add_up, as_condition=(
              "Conjecture 2 holds (the indicator of each choice is a weighted sum of terms, each of "
              f"which is 1 when {_IN_THE_SETS})")),
     Quantity("terms(a)", "sets", lambda x: map(len, x.general_sets.terms),
-             "is the number of terms of algorithm `a`", "abs(V_(a))"),
+             "is the number of terms of algorithm `a`"),
     Quantity("coefficient(a, v)", "sets",
              lambda x: [[term.coefficient for term in terms] for terms in x.general_sets.terms],
-             "is the coefficient of term `v`", "c_(a, v)"),
+             "is the coefficient of term `v`"),
     Quantity("term_generating(a, v)", "sets", partial(_by_term, "generating"),
-             "counts that term's generating objects", "abs(X_(a, v))"),
+             "counts that term's generating objects"),
     Quantity("term_destroying(a, v)", "sets", partial(_by_term, "destroying"),
-             "counts that term's destroying objects", "abs(Xprime_(a, v))"),
+             "counts that term's destroying objects"),
     Quantity("term_generating_errors(a, v)", "sets", partial(_by_term, "generating_errors"),
-             "counts the errors of `a` on the generating objects", "n(a, X_(a, v))"),
+             "counts the errors of `a` on the generating objects"),
     Quantity("term_destroying_errors(a, v)", "sets", partial(_by_term, "destroying_errors"),
-             "counts the errors of `a` on the destroying objects", "n(a, Xprime_(a, v))"),
+             "counts the errors of `a` on the destroying objects"),
     Quantity("delta", "order", lambda x: x.subject.nonmonotonicity(),
              "is the lowest error rate of a monotone rule"),
     Quantity("monotone", "order", lambda x: x.subject.is_monotone(),
@@ -225,29 +230,27 @@ _DECLARED = (
              lambda x: x.subject.is_linear() and len(x.subject.order.points()) == x.subject.objects,
              "is 1 for a linear order and 0 for any other", as_condition="the order is linear"),
     Quantity("antichain", "order", lambda x: len(x.subject.longest_antichain()),
-             "is the size of the longest antichain", "width"),
+             "is the size of the longest antichain"),
     Quantity("wedge(i)", "order", lambda x: x.subject.wedge_sizes(),
-             "is the size of the wedge of object `i`", "w_(i)"),
+             "is the size of the wedge of `x_(i)`"),
     Quantity("K(j)", "points", lambda x: x.profile,
              "is the share of objects whose `j`-th nearest neighbor has another label"),
     _probability("expected_CCV", "distribution",
                  lambda x: sum(exact(law.ccv()) * weight for law, weight in x.sample_laws),
-                 "is the expectation of the mean test error rate", "CCV_expected"),
+                 "is the expectation of the mean test error rate"),
     _probability("error_probability", "distribution",
                  lambda x: sum(one.error_probability * one.weight for one in x.holdouts),
-                 "is the probability that the trained algorithm errs on a new object", "p_error"),
+                 "is the probability that the trained algorithm errs on a new object"),
     _probability("expected_Q_strict(eps)", "distribution", _expected("deviations"),
-                 "is the expected share of splits whose deviation exceeds `eps`", "Q_expected"),
+                 "is the expected share of splits whose deviation exceeds `eps`"),
     _probability("expected_R_strict(eps)", "distribution", _expected("test_error_rates"),
-                 "is the expected share of splits whose test error rate exceeds `eps`",
-                 "R_expected"),
+                 "is the expected share of splits whose test error rate exceeds `eps`"),
     _probability("holdout_Q_strict(eps)", "distribution", _held_out("deviation"),
-                 f"is the probability that the deviation {_ON_ONE_SPLIT}", "Q_holdout"),
+                 f"is the probability that the deviation {_ON_ONE_SPLIT}"),
     _probability("holdout_R_strict(eps)", "distribution", _held_out("test_error_rate"),
-                 f"is the probability that the test error rate {_ON_ONE_SPLIT}", "R_holdout"),
+                 f"is the probability that the test error rate {_ON_ONE_SPLIT}"),
     _probability("uniform_Q_strict(eps)", "distribution", _held_out("largest_deviation"),
-                 f"is the probability that the deviation of some algorithm {_ON_ONE_SPLIT}",
-                 "Q_uniform"),
+                 f"is the probability that the deviation of some algorithm {_ON_ONE_SPLIT}"),
 )
 # fmt: on
 
@@ -260,7 +263,6 @@ def _under(quantity: Quantity, method: str) -> Quantity:
         kind="named method",
         measure=lambda x: quantity.measure(x.under(method)),
         meaning="",
-        symbol="",
     )
 
 
@@ -279,7 +281,6 @@ def _of_part(quantity: Quantity) -> Quantity:
         kind="part of a law",
         measure=measure,
         meaning=f"is `{quantity.name}` when the method may choose only from `B`",
-        symbol="",
     )
 
 

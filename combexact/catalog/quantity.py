@@ -8,13 +8,12 @@ from combexact.catalog.universes.distributions import Holdout
 from combexact.errors import Undefined
 from combexact.exact.rational import Exact, exact
 from combexact.exact.real import Value
-from combexact.formulas.parse import parse
 from combexact.model.generating import GeneratingSets
 from combexact.model.graph import SplittingGraph
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
-from combexact.syntax.tree import Call, Name, Node, substitute
+from combexact.syntax.tree import Call, Name, Node
 from combexact.syntax.values import whole
 from combexact.theory.experiment import Experiment
 from combexact.theory.signatures import Signature
@@ -58,15 +57,13 @@ class Observed(Protocol):
 
 @dataclass(frozen=True)
 class Quantity(Signature):
-    """`symbol` stands for it in print.
+    """`measure` gives a number, a function, or a list for each argument.
 
-    `measure` gives a number, a function, or a list for each argument. In `meaning`, backticks
-    hold formulas. `as_condition` has the words for `name == 1`.
+    In `meaning`, backticks hold formulas. `as_condition` has the words for `name == 1`.
     """
 
     measure: Callable[[Observed], object]
     meaning: str = ""
-    symbol: str = ""
     as_condition: str = ""
     is_probability: bool = False
     # The work of measuring it, where that grows faster than the number of algorithms.
@@ -77,12 +74,6 @@ class Quantity(Signature):
         """The head as a claim would have it, with no threshold."""
         arguments = tuple(Name(name) for name in self.arguments if name != "eps")
         return Call(self.name, arguments) if arguments else Name(self.name)
-
-    def in_symbols(self, arguments: tuple[Node, ...]) -> Node:
-        symbol = parse(self.symbol)
-        if isinstance(symbol, Name) and arguments:
-            return Call(symbol.name, arguments)
-        return substitute(symbol, dict(zip(self.arguments, arguments, strict=False)))
 
     def value(self, observed: Observed) -> Any:
         """What a formula's scope holds for the name. Equal values decide a relation once."""

@@ -15,6 +15,7 @@ from combexact.syntax.tree import (
     FOLDS,
     FUNCTIONS,
     Call,
+    Compare,
     Fold,
     Name,
     Node,
@@ -50,6 +51,10 @@ class Abbreviation:
         """The left side of the definition."""
         parameters = tuple(map(Name, self.parameters))
         return Call(self.name, parameters) if parameters else Name(self.name)
+
+    @property
+    def definition(self) -> Node:
+        return Compare((self.head, self.body), ("==",))
 
     @property
     def uses(self) -> frozenset[str]:

@@ -12,8 +12,21 @@ from combexact.catalog.quantities import QUANTITIES
 from combexact.catalog.quantity import Quantity
 from combexact.exact.rational import latex_with_decimal, with_decimal
 from combexact.formulas.formula import Formula
+from combexact.formulas.quantity_symbols import SYMBOLS
 from combexact.formulas.typesetting.latex import to_latex
-from combexact.syntax.tree import Add, Call, Mul, Name, Node, Number, Sign, children, map_children
+from combexact.syntax.plain import read_plain
+from combexact.syntax.tree import (
+    Add,
+    Call,
+    Mul,
+    Name,
+    Node,
+    Number,
+    Sign,
+    children,
+    map_children,
+    substitute,
+)
 from combexact.wording.printed import as_read
 
 # Each sign as text and as LaTeX. #1 is its first argument, and @1 is one that is an algorithm.
@@ -57,14 +70,15 @@ SET_SIGNS: Mapping[str, tuple[str, str]] = {
 
 def _sign(quantity: Quantity) -> tuple[str, str]:
     """A quantity's symbol in the same form."""
-    tree = quantity.in_symbols(tuple(Sign(f"#{i + 1}") for i in range(len(quantity.arguments))))
+    slots = {name: Sign(f"#{i + 1}") for i, name in enumerate(quantity.arguments)}
+    tree = substitute(read_plain(SYMBOLS[quantity.name]), slots)
     text, latex = as_read(tree), to_latex(tree).replace("}(#2)", ",#2}")
     return _ALGORITHM.sub("@1", text), _ALGORITHM.sub("@1", latex)
 
 
 _ALGORITHM = re.compile(r"(?<=^[nI]\()#1")
 _QUANTITY_SIGNS = {
-    name: _sign(q) for name, q in QUANTITIES.items() if q.symbol and not q.has_threshold
+    name: _sign(q) for name, q in QUANTITIES.items() if name in SYMBOLS and not q.has_threshold
 }
 _SIGNS = {**_QUANTITY_SIGNS, "P": ("P(@1)", "P(@1)"), **SPLIT_SIGNS, **SET_SIGNS}
 _SLOT = re.compile(r"([#@])(\d)")

@@ -24,7 +24,11 @@ OUTCOME, OUTCOMES = "#outcome", "#outcomes"
 TRAIN, TEST, WEIGHT, ELEMENT = "#train", "#test", "#weight", "#element"
 HIDDEN = (OUTCOMES, TRAIN, TEST, WEIGHT, ELEMENT)
 MEANS = ("Pr", "mean", "count")
-SPELLED_OUT = frozenset(["X", "Xbar", *MEANS, "provided"])
+EXTREMES = {"highest": "Max", "lowest": "Min"}
+# What binds the split X, with its kind of fold.
+OVER_SPLITS = dict.fromkeys(MEANS, "Sum") | EXTREMES
+SPELLED_OUT = frozenset(["X", "Xbar", *OVER_SPLITS, "provided"])
+_LAST = filled("n - 1", n=Name(OUTCOMES))
 
 
 def rewritten(node: Node, ours: Set[str], rule: Callable[[Node, Set[str]], Node]) -> Node:
@@ -45,9 +49,10 @@ def _spelled_out(node: Node, ours: Set[str]) -> Node:
         case Name("X" | "Xbar" as name) if name in ours:
             return Call(TRAIN if name == "X" else TEST, here)
         case Call(name, (term,)) if name in MEANS and name in ours:
-            last = filled("n - 1", n=Name(OUTCOMES))
-            mean = Fold("Sum", times(Call(WEIGHT, here), term), OUTCOME, ZERO, last)
+            mean = Fold("Sum", times(Call(WEIGHT, here), term), OUTCOME, ZERO, _LAST)
             return times(filled("C(L, l)"), mean) if name == "count" else mean
+        case Call(name, (term,)) if name in EXTREMES and name in ours:
+            return _spelled_out(Fold(EXTREMES[name], term, OUTCOME, ZERO, _LAST), ours)
         case Fold(kind, Call("provided", (term, Bracket() as holds)), index, low, high) if (
             "provided" in ours
         ):

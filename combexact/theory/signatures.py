@@ -62,11 +62,12 @@ _SIGNATURES = [
     *_listed("matrix", "upper(a) lower(a) inferiority(a)"),
     *_listed("matrix", "error_set(a) upper_set(a) lower_set(a) inferiority_set(a)", OBJECTS),
     *_listed("matrix", "all_objects only(x) objects(x, y) spaced(x, y, z)", OBJECTS),
+    *_listed("matrix", "object_subset(x)", OBJECTS),
     *_listed("matrix", "all_algorithms span(a, b) subset(x)", ALGORITHMS),
     *_listed("matrix", "union(E, F) common(E, F) without(E, F)", EITHER),
     *_listed("matrix", "size(E) member(x, E) within(E, F) errors(a, S) rate(a, S) provided(t, c)"),
     *_listed("split", "X Xbar split(x)", OBJECTS),
-    *_listed("split", "deviation(a, X) ties(X) Pr(t) mean(t) count(t)"),
+    *_listed("split", "deviation(a, X) ties(X) Pr(t) mean(t) count(t) highest(t) lowest(t)"),
     *_listed("choice", "mu(X) chosen(a, X) local(a) local_distinct(a)"),
     *_listed("law", _OF_LAW),
     *(

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from combexact.errors import InputError
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Bracket, Call, Fold, Name, Node, bound_names, children, free_names
-from combexact.theory.outcomes import OUTCOME, over_outcomes, rewritten
+from combexact.theory.outcomes import EXTREMES, OUTCOME, over_outcomes, rewritten
 from combexact.theory.signatures import ALGORITHMS, EITHER, SET_ARGUMENTS, Signature
 from combexact.theory.statement import Statement
 
@@ -50,7 +50,7 @@ def check_sorts(statement: Statement, offered: Mapping[str, Signature]) -> None:
             if found != wanted and (found or role == "X") and wanted != EITHER:
                 raise InputError(f"{name} needs a set of {wanted}, and {to_text(part)} is none")
             if isinstance(part, Call) and part.name == "provided" and "provided" in known:
-                is_term = isinstance(node, Fold) and bound
+                is_term = (isinstance(node, Fold) and bound) or (name in EXTREMES and roles)
                 if not (is_term and isinstance(part.arguments[1], Bracket)):
                     raise InputError(
                         "provided(term, [condition]) must be the term of a sum or an extreme"

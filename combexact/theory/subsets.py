@@ -15,6 +15,13 @@ class Subset(frozenset[int]):
         return "{" + ", ".join(map(str, sorted(self))) + "}"
 
 
+class Objects(Subset):
+    """Objects that are shown, and so have their names from x_1 on."""
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(f"x_{i + 1}" for i in sorted(self)) + "}"
+
+
 class Partition(tuple[Subset, ...]):
     """Subsets that hold each algorithm once. G(j) is the j-th, from 1."""
 
@@ -63,4 +70,5 @@ OPERATIONS: Mapping[str, Callable[..., object]] = {
     "without": lambda one, other: Subset(as_subset(one) - as_subset(other)),
     "span": _span,
     "subset": _by_digits,
+    "object_subset": _by_digits,
 }

@@ -13,7 +13,7 @@ from combexact.sampling.ranges import Limits, Ranges, ValueOrder
 from combexact.syntax.tree import free_names
 from combexact.theory.outcomes import OUTCOME
 from combexact.theory.statement import Statement
-from combexact.theory.subsets import Subset
+from combexact.theory.subsets import Objects, Subset
 from combexact.verification.cases import Case
 from combexact.verification.observation import Counting, Observation, by_reference
 from combexact.verification.relation import Relation
@@ -41,7 +41,7 @@ class Point(NamedTuple):
         values = {name: x for name, x in self.values.items() if name not in ("k", OUTCOME)}
         if OUTCOME in self.values:
             outcome = self.observe(by_reference).experiment.outcomes[self.values[OUTCOME]]
-            values["X"] = Subset(outcome)
+            values["X"] = Objects(outcome)
             values |= {"mu(X)": outcome.choice} if self.method == "randomized" else {}
         return values
 

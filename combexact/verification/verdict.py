@@ -1,6 +1,5 @@
 """What `verify` found."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +10,6 @@ from combexact.documents.blocks import (
     Block,
     Display,
     Facts,
-    Math,
     Paragraph,
     Phrase,
     Strong,
@@ -21,7 +19,6 @@ from combexact.documents.blocks import (
 from combexact.documents.shown import Shown
 from combexact.exact.rational import Rational
 from combexact.exact.real import Real
-from combexact.formulas.typesetting.latex_names import symbol
 from combexact.model.matrix import ErrorMatrix
 from combexact.wording import amounts
 from combexact.wording.notation import Notation
@@ -78,10 +75,7 @@ class Counterexample:
         facts: list[tuple[str, str | Display | Table]] = []
         if claim.parts[1:]:
             facts.append(("fails", Notation(claim).display(self.part.relation)))
-        values = [
-            [Math(f"{symbol(name)} = " + re.sub("[{}]", r"\\\g<0>", str(x)), f"{name}={x}")]
-            for name, x in self.parameters.items()
-        ]
+        values = [[amounts.named_value(*pair)] for pair in self.parameters.items()]
         method = f", method {self.method}" * (self.method not in (None, "pessimistic"))
         facts.append(("at", Phrase(*listing(values, ", "), method)))
         facts += [("size", self.smallness)] * bool(self.smallness)

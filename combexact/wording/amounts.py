@@ -1,5 +1,6 @@
 """Exact numbers in print: alone, after a formula, and in place of a formula's names."""
 
+import re
 from collections.abc import Mapping
 
 from combexact.documents.blocks import Math, Words, amount, listed
@@ -54,6 +55,13 @@ def inline(value: Value) -> Math:
 
 def point_words(values: Mapping[str, Exact]) -> Words:
     return listed(Math(f"{symbol(name)} = {given(x)}") for name, x in values.items())
+
+
+def named_value(name: str, value: object) -> Math:
+    """One of a counterexample: a number, a set, or the choice on its split."""
+    latex = re.sub(r"_(\d+)", r"_{\1}", re.sub("[{}]", r"\\\g<0>", str(value)))
+    letters = r"\mu X" if name == "mu(X)" else symbol(name)
+    return Math(f"{letters} = {latex}", f"{name}={value}")
 
 
 def equated(left: Lines, value: Value) -> list[Lines]:

@@ -1,6 +1,6 @@
 """A claim in sentences and displayed formulas, as a paper would state it."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -21,7 +21,10 @@ from combexact.documents.blocks import (
 )
 from combexact.exact import rational
 from combexact.formulas.abbreviations import Abbreviation
+from combexact.formulas.formula import Formula
+from combexact.formulas.quantity_symbols import ALL_OBJECTS
 from combexact.formulas.simplifying.tidy import tidy
+from combexact.formulas.typesetting.marks import LETTERS, SPLITS
 from combexact.syntax.building import equal
 from combexact.syntax.tree import (
     ALL_ALGORITHMS,
@@ -36,6 +39,7 @@ from combexact.syntax.tree import (
     free_uses,
 )
 from combexact.theory.family import FamilyDefinition
+from combexact.theory.outcomes import OUTCOME
 from combexact.theory.statement import at_most_size
 from combexact.wording import sources
 from combexact.wording.families import family_in_words
@@ -99,7 +103,7 @@ def _with_definitions_in_place(claim: Claim) -> Claim:
 
 
 def definition(short: Abbreviation) -> Node:
-    return Compare((short.head, short.body), ("==",))
+    return short.definition
 
 
 def remarks(claim: Claim, with_notes: bool = True, in_full: bool = False) -> Passage:
@@ -146,7 +150,7 @@ def _in_setting(notation: Notation, parts: list[Part], end: str, is_further: boo
         ranges, others = _ranges(notation, group[0], each, given)
         conditions = listing([_condition(notation, node) for node in others])
         if each:
-            text += ["For ", *listing(ranges), *[" with "] * bool(others), *conditions, ","]
+            text += ["For ", *listing(ranges), *_with(notation, others), *conditions, ","]
         else:
             text += ["If ", *conditions, ", then"] if given else ["Then" if text else "Always"]
         words = [notation.in_words(part.relation.tree) for part in group]
@@ -163,6 +167,19 @@ def _in_setting(notation: Notation, parts: list[Part], end: str, is_further: boo
     return text
 
 
+def _with(notation: Notation, conditions: Sequence[Node]) -> list[str]:
+    """The word that joins them to a range."""
+    return [", if " if any(map(notation.in_words, conditions)) else " with "] * bool(conditions)
+
+
+def scope_of(notation: Notation, part: Part, supposed: Collection[Formula] = ()) -> Passage:
+    """Where a step's indices run, and its hypotheses but for the `supposed`. It may be empty."""
+    given = [f.tree for f in part.given if f not in supposed]
+    ranges, others = _ranges(notation, part, _each(part), given)
+    conditions = listing([_condition(notation, node) for node in others])
+    return [*listing(ranges), *_with(notation, others) * bool(ranges), *conditions]
+
+
 def _is_slight(formula: Printed) -> bool:
     """Whether a formula reads well within a line of text, as B(e) <= B(e + 1) does."""
     is_tall = any(sign in formula.latex() for sign in (r"\frac", "C_", r"\sum"))
@@ -170,18 +187,23 @@ def _is_slight(formula: Printed) -> bool:
 
 
 class _Index(NamedTuple):
-    """An index or a subset, with the limits that the statement adds to the stated ones."""
+    """An index, a subset or the split, with the limits that the statement adds."""
 
     name: str
     is_natural: bool = False
     stops_at_size: bool = False
+    is_split: bool = False
+
+
+_EVERY_SPLIT = _Index("X", is_split=True)
 
 
 def _each(part: Part) -> list[_Index]:
     statement = part.statement
     used = (name for name in statement.indices if name in statement.names)
     indices = (_Index(x, statement.is_natural(x), statement.stops_at_size(x)) for x in used)
-    return [*indices, *(_Index(subset.name) for subset in statement.subsets)]
+    split = [_EVERY_SPLIT] * (OUTCOME in statement.evaluable.indices)
+    return [*indices, *(_Index(subset.name) for subset in statement.subsets), *split]
 
 
 def _ranges(
@@ -190,23 +212,27 @@ def _ranges(
     """Where each index runs, and the conditions that this leaves unsaid."""
     subsets, others = {subset.name: subset for subset in part.subsets}, list(given)
     whole = {"k", "algorithms", *part.statement.integers} - {index.name for index in indices}
+    A = notation.inline(Name("all_algorithms"))
 
     def where(index: _Index) -> tuple[str, str]:
         """What follows its name, in LaTeX and in text."""
+        if index.is_split:
+            return rf"\in {LETTERS[SPLITS]}", f"in {SPLITS}"
         if subset := subsets.get(index.name):
             if subset.condition:
                 member = notation.inline(subset.condition.tree)
-                return rf"= \{{a \in A : {member}\}}", f"= {{a in A : {member.text}}}"
+                return rf"= \{{a \in {A} : {member}\}}", f"= {{a in {A.text} : {member.text}}}"
             if subset.is_partition:
-                return r"\text{ a partition of } A", "a partition of A"
-            return r"\subseteq A", "⊆ A"
+                return rf"\text{{ a partition of }} {A}", f"a partition of {A.text}"
+            return rf"\subseteq {A}", f"⊆ {A.text}"
         others.extend([at_most_size(index.name)] * index.stops_at_size)
         for node in others:
             if ends := _ends(node, index, Hypotheses(whole=frozenset(whole))):
                 others.remove(node)
                 if ends == ALL_ALGORITHMS and "algorithms" in part.statement.quantities:
-                    return r"\in A", "in A"
-                numbers = whole_range(*map(notation.printed, ends))
+                    return rf"\in {A}", f"in {A.text}"
+                objects = notation.among_objects(index.name) if ends == ALL_OBJECTS else None
+                numbers = objects or whole_range(*map(notation.printed, ends))
                 return numbers, numbers.text
         if index.is_natural:
             return r"\in \{0, 1, \dots\}", "in {0, 1, ...}"
@@ -219,7 +245,7 @@ def _ranges(
     ranges: list[Passage] = []
     for names in _grouped(places, places.get):
         symbols, (latex, text) = (
-            ", ".join(notation.inline(Name(x)) for x in names),
+            ", ".join(Printed(Name(x)).latex() for x in names),
             places[names[0]],
         )
         ranges.append([Math(f"{symbols} {latex}", f"{', '.join(names)} {text}")])

@@ -2,38 +2,59 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.fields import read_toml
-from combexact.catalog.quantities import QUANTITIES
+from combexact.catalog.quantities import QUANTITIES, quantities_of
+from combexact.catalog.quantity import Quantity
 from combexact.documents.blocks import Display, Math, Passage
 from combexact.documents.tex.displays import WIDTH, Lines
+from combexact.formulas.abbreviations import Abbreviations, reached
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.typesetting.latex import to_latex
+from combexact.formulas.quantity_symbols import is_object_name
+from combexact.syntax.building import ONE, filled
 from combexact.syntax.tree import (
+    Add,
+    Bracket,
     Call,
     Compare,
     Name,
     Node,
     Number,
-    Sign,
-    bound_names,
-    children,
     free_names,
-    map_children,
     spelled_names,
     walk,
 )
 from combexact.theory.family import FamilyDefinition
-from combexact.wording.numbering import ALGORITHM, arguments_in_role, objects_from_one, with_names
-from combexact.wording.printed import Printed
+from combexact.theory.signatures import ALGORITHMS
+from combexact.theory.sorts import members_of
+from combexact.wording.numbering import (
+    ALGORITHM,
+    NUMBERED,
+    arguments_in_role,
+    as_objects,
+    from_one,
+    is_numbered,
+    is_object,
+    object_at,
+    with_names,
+    with_numbers_shown,
+)
+from combexact.wording.printed import Printed, whole_range
+from combexact.wording.symbols import Symbols
 
 # Punctuation follows a displayed formula.
 LINE_WIDTH = WIDTH - 0.5
+_AN_OBJECT = object_at(Name("i"))
+_OVER_OBJECTS = ("i < L", "0 <= i < L", "i <= L - 1", "0 <= i <= L - 1")
+_RANDOM_CHOICE = (
+    "where the choice is random, a sum or a mean over the splits averages over it, and all else "
+    "is said of every possible choice"
+)
 
 
 @cache
@@ -69,14 +90,33 @@ class _InSymbols(Formula):
 
 @dataclass(frozen=True)
 class Notation:
-    """Typesets the formulas of one claim."""
+    r"""Typesets any formula in the names of one claim: a relation, a step, or a piece of one.
+
+    An algorithm's number shows as its entry in `names`, if it has one.
+
+    >>> from combexact.catalog.claim_format import claim
+    >>> notation = Notation(claim("Q <= R", family="any-matrix"))
+    >>> shown = notation.printed(parse("Pr(member(0, Xbar)*[errors(mu(X), X) == 0])"))
+    >>> print(shown, shown.latex(), sep="\n")
+    P[x_1 ∈ X̄ and n(mu(X), X) = 0]
+    \mathsf{P}[x_1 \in \bar{X} \text{ and } n(\mu X, X) = 0]
+    """
 
     claim: Claim
     binomials: str = "C"
+    names: tuple[Node, ...] = ()
 
     def printed(self, node: Node, part: Part | None = None) -> Printed:
         """Algorithms get their names if the hypotheses of the formula's `part` decide them."""
-        return Printed(self._in_symbols(self._numbered(node, part)), self._defined)
+        shown = self._symbols(node).of(self._named(node, part))
+        objects, numbers = self._objects, self._from_one
+        if short := next((x for x in self._abbreviations.values() if node == x.definition), None):
+            counted = self._counted.get(short.name, {}).items()
+            objects = {short.parameters[n] for n, form in counted if form == _AN_OBJECT}
+            numbers = {short.parameters[n] for n, form in counted if form != _AN_OBJECT}
+        return Printed(
+            with_numbers_shown(from_one(as_objects(shown, objects), numbers)), self._defined
+        )
 
     def inline(self, node: Node) -> Math:
         printed = self.printed(node)
@@ -90,28 +130,30 @@ class Notation:
         symbols = self.printed(formula.tree).tree
         return Display([_InSymbols(formula.tree, formula.abbreviations, symbols=symbols)])
 
+    def among_objects(self, index: str) -> Math | None:
+        """What follows an index over the objects, if it shows as an object or counts from 1."""
+        if index in self._objects:
+            return Math(r"\in \mathbb{X}", "in 𝕏")
+        return whole_range(Printed(ONE), Printed(Name("L"))) if index in self._from_one else None
+
     def in_words(self, condition: Node) -> str | None:
         """Words for a condition such as `monotone == 1`."""
         match condition:
-            case Compare((Name(name), Number(1)), ("==",)) if name in self._quantities:
+            case Compare((Name(name), Number(1)), ("==",)) if name in self._ours:
                 return QUANTITIES[name].as_condition
         return None
 
-    def glossary(self) -> list[Passage]:
-        """A clause for each quantity that the formulas show."""
-        shown = {
-            name for tree in self._trees if not self.in_words(tree) for name in free_names(tree)
-        }
-        shown &= self._quantities
+    def glossary(self, trees: Iterable[Node] | None = None) -> list[Passage]:
+        """A clause for each quantity that the claim shows, or that these formulas do."""
+        formulas = [x for x in (self._trees if trees is None else trees) if not self.in_words(x)]
+        shown = {name for tree in formulas for name in self._symbols(tree).explained(tree)}
         clauses: list[Passage] = [
-            [
-                Printed(self._in_symbols(quantity.written), self._defined),
-                " ",
-                *marked_up(quantity.meaning),
-            ]
+            [self._head(quantity), " ", *marked_up(quantity.meaning)]
             for name, quantity in QUANTITIES.items()
             if name in shown and quantity.meaning
         ]
+        if "mu" in shown and any("randomized" in part.methods for part in self.claim.parts):
+            clauses.append([_RANDOM_CHOICE])
         if any(QUANTITIES[name].kind == "named method" for name in shown):
             clauses.append(["a quantity that is marked with a method is taken under that method"])
         if any(map(self._counts_algorithms, self.claim.parts)):
@@ -125,63 +167,118 @@ class Notation:
         )
         return conventions([*self._trees, *others, *[Name("l")] * of_splits])
 
+    def _head(self, quantity: Quantity) -> Printed:
+        written = quantity.written
+        if quantity.name == "Pr":
+            written = Call("Pr", (Bracket(Name("t")),))
+        elif quantity.name == "precedes":
+            written = parse("precedes(i, j)")
+        shown = self._symbols(Add((*self._trees,))).of(written)
+        numbers = [x for x in "ijx" if is_numbered(x, shown)]
+        return Printed(with_numbers_shown(from_one(shown, numbers)), self._defined)
+
     def _counts_algorithms(self, part: Part) -> bool:
-        tree = self._numbered(part.relation.expanded, part)
+        tree = self._named(part.relation.expanded, part)
         is_family = isinstance(part.family, FamilyDefinition)
         return any(
             not isinstance(x, Call) and (is_family or not isinstance(x, Name))
             for x in arguments_in_role(tree, part.statement.quantities, ALGORITHM)
         )
 
-    def _numbered(self, node: Node, part: Part | None) -> Node:
+    def _named(self, node: Node, part: Part | None) -> Node:
         """A claim that gives a_d a meaning of its own keeps its numbers."""
         own = set(self.claim.abbreviations).union(*map(spelled_names, self._trees))
-        if part and not any(re.fullmatch(r"a(prime)*(_.*|\d+)", name) for name in own):
-            node = with_names(node, part)
-        return objects_from_one(node, self._symbols)
-
-    @cached_property
-    def _quantities(self) -> set[str]:
-        return {name for part in self.claim.parts for name in part.statement.quantities}
+        is_taken = any(re.fullmatch(r"a(prime)*(_.*|\d+)", name) for name in own)
+        return with_names(node, part) if part and not is_taken else node
 
     @cached_property
     def _trees(self) -> list[Node]:
-        formulas = [f.tree for part in self.claim.parts for f in (part.relation, *part.given)]
+        formulas = [f.tree for part in self.claim.parts for f in part.formulas]
         return formulas + [short.body for short in self.claim.abbreviations.values()]
 
     @cached_property
-    def _defined(self) -> frozenset[str]:
-        functions = (name for name in self._quantities if min(QUANTITIES[name].arities))
-        return frozenset({*self.claim.abbreviations, *functions})
+    def _parts(self) -> list[Part]:
+        """The claim's own, and those of its steps."""
+        steps = (part for step in self.claim.steps if not step.cited for part in step.parts)
+        return [*self.claim.parts, *steps]
 
     @cached_property
-    def _symbols(self) -> set[str]:
-        """The symbols that cannot be confused with a name of the claim's own."""
-        local = {name for tree in self._trees for node in walk(tree) for name in bound_names(node)}
-        local |= {name for short in self.claim.abbreviations.values() for name in short.parameters}
-        local |= {
-            name for part in self.claim.parts for name in (*part.each, *part.family.parameters)
-        }
-        spelled = set(self.claim.abbreviations).union(*map(spelled_names, self._trees))
-        taken = spelled - self._quantities
-        taken |= {name.rpartition("_")[0] + "_" for name in taken}
-        quantities = (QUANTITIES[name] for name in self._quantities - local)
-        return {
-            q.name
-            for q in quantities
-            if q.symbol and not taken & (free_names(parse(q.symbol)) - {*q.arguments})
-        }
+    def _abbreviations(self) -> Abbreviations:
+        trees = [f.tree for part in self._parts for f in part.formulas]
+        known = {**self._parts[-1].relation.abbreviations, **self.claim.abbreviations}
+        used = reached(known, free_names(Add((*trees,))).union(self.claim.abbreviations))
+        return {name: short for name, short in known.items() if name in used}
 
-    def _in_symbols(self, node: Node) -> Node:
-        node = map_children(node, self._in_symbols)
-        if isinstance(node, Name | Call) and node.name in self._symbols:
-            return _with_double_subscripts(QUANTITIES[node.name].in_symbols(children(node)))
-        return node
+    @cached_property
+    def _own(self) -> frozenset[str]:
+        """The names that the claim declares."""
+        names = [*self._abbreviations, *self._sizes]
+        names += (x for part in self._parts for x in (*part.each, *(y.name for y in part.subsets)))
+        return frozenset(names)
 
+    @cached_property
+    def _sizes(self) -> frozenset[str]:
+        families = [part.family for part in self._parts]
+        return frozenset({"L", "l", "k"}).union(*((*x.parameters, *x.defaults) for x in families))
 
-def _with_double_subscripts(symbol: Node) -> Node:
-    """In a quantity's symbol, X_(a, v) has both below the line."""
-    match symbol:
-        case Call(stem, (Name() as a, Name() as v)) if stem.endswith("_"):
-            return Call(stem, (Sign(f"{to_latex(a)},{to_latex(v)}"),))
-    return map_children(symbol, _with_double_subscripts)
+    @cached_property
+    def _ours(self) -> frozenset[str]:
+        offered = (quantities_of(part.family.name) for part in self._parts)
+        return frozenset[str]().union(*offered) - self._own
+
+    @cached_property
+    def _defined(self) -> frozenset[str]:
+        used = {name for part in self._parts for name in part.statement.quantities}
+        functions = (name for name in used if min(QUANTITIES[name].arities))
+        return frozenset({*self._abbreviations, *functions, *self._own & {"A"}})
+
+    @cached_property
+    def _for_claim(self) -> Symbols:
+        """The signs, before a formula's own indices are known."""
+        sorts = {name: QUANTITIES[name].gives for name in self._ours}
+        sorts |= {subset.name: ALGORITHMS for part in self._parts for subset in part.subsets}
+        for name, short in self._abbreviations.items():
+            sorts[name] = members_of(short.body, sorts)
+        loose = frozenset[str]().union(*(short.loose for short in self._abbreviations.values()))
+        return Symbols(self._ours, self._own, sorts, {}, loose, self._sizes, self.names)
+
+    @cached_property
+    def _counted(self) -> dict[str, dict[int, Node]]:
+        """How each abbreviation shows those of its arguments that number objects."""
+        counted: dict[str, dict[int, Node]] = {}
+        for name, short in self._abbreviations.items():
+            signs = replace(self._for_claim, counted=counted).within(short.definition)
+            body = signs.of(short.body)
+            counted[name] = {
+                n: _AN_OBJECT if is_object(x, body) else Call(NUMBERED, (Name("i"),))
+                for n, x in enumerate(short.parameters)
+                if is_numbered(x, body) and x not in signs.loose
+            }
+        return counted
+
+    def _symbols(self, node: Node) -> Symbols:
+        return replace(self._for_claim, counted=self._counted).within(node)
+
+    def _uses(self, index: str) -> Node | None:
+        """All that is said of an index that runs over the objects, in signs."""
+        ranges = {filled(text, i=Name(index)) for text in _OVER_OBJECTS}
+        parts = [part for part in self._parts if index in part.each]
+        if any(index in short.uses for short in self._abbreviations.values()):
+            return None
+        if not all(any(f.tree in ranges for f in part.given) for part in parts):
+            return None
+        said = Add(tuple(f.tree for part in parts for f in part.formulas if f.tree not in ranges))
+        return self._symbols(said).of(said)
+
+    @cached_property
+    def _objects(self) -> set[str]:
+        """The indices that show as objects."""
+        indices = {x for part in self._parts for x in part.each if is_object_name(x)}
+        return {x for x in indices if (said := self._uses(x)) and is_object(x, said)}
+
+    @cached_property
+    def _from_one(self) -> set[str]:
+        """The indices that count from 1. The claim's own keep the values that it takes."""
+        indices = {x for part in self._parts for x in part.each} - self._objects
+        indices -= {x for part in self.claim.parts for x in part.each}
+        return {x for x in indices if (said := self._uses(x)) and is_numbered(x, said)}

@@ -6,18 +6,21 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.abbreviations import Abbreviation
+from combexact.formulas.quantity_symbols import is_object_name, shifted
 from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
-from combexact.syntax.building import ONE, ZERO
+from combexact.syntax.building import ONE, ZERO, replaced
 from combexact.syntax.tree import (
     Add,
     Bracket,
     Call,
+    Compare,
     Fold,
     Name,
     Neg,
     Node,
     Number,
     bound_names,
+    children,
     free_names,
     map_children,
     substitute,
@@ -28,6 +31,8 @@ from combexact.theory.family import FamilyDefinition, Label, VectorAlgorithms
 # The names that a quantity gives to such arguments.
 _Roles = tuple[str, ...]
 ALGORITHM, OBJECT = ("a", "b"), ("i",)
+# Calls that mark the number of an object, or that of a split or in an abbreviation, from 0.
+OBJECT_NUMBER, NUMBERED = "#object", "#number"
 _BY_NUMBER = Label("a", (Name("a"),), None)
 
 
@@ -80,18 +85,59 @@ def _stem(letter: str) -> str:
     return letter.replace("'", "prime") + "_"
 
 
+def object_at(number: Node) -> Node:
+    return Call("x_", (Call(OBJECT_NUMBER, (number,)),))
+
+
+def is_numbered(name: str, node: Node) -> bool:
+    """Whether the name is by itself such a number somewhere."""
+    marked = (Call(mark, (Name(name),)) for mark in (OBJECT_NUMBER, NUMBERED))
+    return any(replaced(node, x, ZERO) != node for x in marked)
+
+
+def is_object(name: str, node: Node) -> bool:
+    """Whether the name is only ever the number of an object, and so may stand for that object."""
+    rest = replaced(node, Call(OBJECT_NUMBER, (Name(name),)), ZERO)
+    return is_object_name(name) and name in free_names(node) - free_names(rest)
+
+
+def as_objects(node: Node, names: Collection[str]) -> Node:
+    for name in map(Name, names):
+        node = replaced(replaced(node, object_at(name), name), Call(OBJECT_NUMBER, (name,)), name)
+    return node
+
+
+def from_one(node: Node, names: Collection[str]) -> Node:
+    """The same where these names count from 1."""
+    lower = {name: shifted(Name(name), -1) for name in names}
+
+    def compared(part: Node) -> Node:
+        if isinstance(part, Compare) and any(x in lower.values() for x in part.operands):
+            return Compare(tuple(shifted(x, 1) for x in part.operands), part.operators)
+        return map_children(part, compared)
+
+    return compared(substitute(node, lower))
+
+
+def with_numbers_shown(node: Node) -> Node:
+    """With each marked number from 1."""
+    node = map_children(node, with_numbers_shown)
+    is_marked = isinstance(node, Call) and node.name in (OBJECT_NUMBER, NUMBERED)
+    return shifted(children(node)[0], 1) if is_marked else node
+
+
 def objects_from_one(node: Node, quantities: Collection[str]) -> Node:
     """The formula in which the first object is x_1. Sums over objects start at 1."""
 
-    def shifted(node: Node) -> Node:
-        match node := map_children(node, shifted):
+    def moved(node: Node) -> Node:
+        match node := map_children(node, moved):
             case Fold(kind, term, index, Number(0), high):
                 if Name(index) in arguments_in_role(term, quantities, OBJECT):
                     term = substitute(term, {index: Add((Name(index), Neg(ONE)))})
                     return Fold(kind, term, index, ONE, tidy(Add((high, ONE))))
         return node
 
-    return _in_arguments(shifted(node), quantities, OBJECT, lambda i: tidy(Add((i, ONE))))
+    return _in_arguments(moved(node), quantities, OBJECT, lambda i: tidy(Add((i, ONE))))
 
 
 def arguments_in_role(node: Node, quantities: Collection[str], roles: _Roles) -> Iterator[Node]:

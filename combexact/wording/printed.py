@@ -9,8 +9,9 @@ from combexact.documents.tex.displays import WIDTH
 from combexact.documents.tex.widths import width_of
 from combexact.formulas.typesetting.breaking import break_lines
 from combexact.formulas.typesetting.latex import to_latex
+from combexact.formulas.typesetting.marks import mark_text
 from combexact.syntax.text import to_text
-from combexact.syntax.tree import Node, Number
+from combexact.syntax.tree import Node, Number, Sign, map_children
 
 # In em. TeX cannot always find a break in a wider formula within a line of text.
 WIDEST_INLINE = 18
@@ -44,8 +45,12 @@ def as_read(tree: Node, defined: Collection[str] = ()) -> str:
     >>> as_read(parse("P(aprime_(d)) == abs(X_(a))"))
     "P(a'_d) = |X_a|"
     """
-    text = re.sub(r"_\((#?\w+)\)", r"_\1", to_text(tree, defined))
-    text = re.sub(r"\babs\(([^()]*(?:\([^()]*\))?)\)", r"|\1|", text)
+
+    def written(node: Node) -> Node:
+        marked = mark_text(node, lambda part: to_text(written(part), defined))
+        return map_children(node, written) if marked is None else Sign(marked)
+
+    text = re.sub(r"_\((#?\w+)\)", r"_\1", to_text(written(tree), defined))
     return text.replace("==", "=").replace("prime", "'")
 
 

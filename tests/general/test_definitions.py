@@ -69,6 +69,10 @@ OF_A_MATRIX = [
     "member(a, span(1, b)) + within(error_set(a), error_set(b)) + rate(a, all_objects)",
     "Min(provided(n(c), [n(c) >= n(a)]), (c, 0, algorithms - 1))",
     "count(ties(X)) + mean(deviation(a, X)*errors(b, Xbar)*member(i, X))",
+    "highest(errors(a, X)) + 10*lowest(provided(errors(a, X), [member(i, X) == 1]))",
+    "mean(rate(a, without(all_objects, X)))",
+    "member(a, subset(Sum(2**c*[n(c) <= n(b)], (c, 0, algorithms - 1))))",
+    "errors(a, object_subset(Sum(2**x*[error(b, x) == 1 or x == i], (x, 0, L - 1))))",
 ]
 OF_A_METHOD = [
     *("Q", "Q_strict", "R", "R_strict", "CCV", "mean_deviation", "P(a)", "sigma", "Delta_local"),
@@ -126,7 +130,7 @@ def test_every_quantity_with_a_definition_is_compared():
     compared = " ".join([*OF_A_MATRIX, *OF_A_METHOD])
     kinds = ("matrix", "split", "choice", "law")
     left = {name for name, x in DEFINED.items() if x.kind in kinds and name not in compared}
-    assert left == {"all_algorithms", "spaced", "subset", "split"}
+    assert left == {"all_algorithms", "spaced", "split"}
 
 
 @pytest.mark.parametrize("key", AXIOMS)

@@ -49,7 +49,7 @@ def test_a_counterexample_shows_its_split():
     found = cx.verify(claim).counterexample
     (column,) = zip(*found.matrix.rows(), strict=True)
     assert sum(column[x] for x in found.parameters["X"]) == found.left == 1
-    assert found.point == "L=2, l=1, X={1}"
+    assert found.point == "L=2, l=1, X={x_2}"
 
 
 def test_a_random_choice_is_shown_with_its_split():

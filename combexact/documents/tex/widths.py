@@ -15,7 +15,7 @@ _GLYPHS = {
     **dict.fromkeys((r"\lfloor", r"\rfloor", r"\lceil", r"\rceil"), 0.45),
     **dict.fromkeys((r"\left", r"\right", r"\Bigl", r"\Bigr"), 0.45),
     **dict.fromkeys((r"\biggl", r"\biggr", r"\lvert", r"\rvert"), 0.36),
-    **dict.fromkeys((r"\mathrm", r"\mathit", r"\mathbb", r"\bar"), 0.0),
+    **dict.fromkeys((r"\mathrm", r"\mathit", r"\mathbb", r"\mathsf", r"\mathcal", r"\bar"), 0.0),
     **dict.fromkeys((r"\exp", r"\log", r"\min", r"\max"), 2.1),
     **dict.fromkeys((r"\sum", r"\prod"), 1.45),
     "m": 0.88, "w": 0.75, "L": 0.69, "C": 0.79, ",": 0.45, r"\ell": 0.42, r"\varepsilon": 0.47,
@@ -24,9 +24,9 @@ _GLYPHS = {
 }  # fmt: skip
 # The sign itself, and the space around it, which scripts leave out.
 _OPERATORS = {
-    **dict.fromkeys(("+", "-", r"\times", r"\cap", r"\setminus"), (0.78, 0.45)),
+    **dict.fromkeys(("+", "-", r"\times", r"\cap", r"\cup", r"\setminus"), (0.78, 0.45)),
     **dict.fromkeys(("=", "<", ">", r"\le", r"\ge", r"\ne", r"\in", r"\subseteq"), (0.78, 0.56)),
-    r"\approx": (0.78, 0.56),
+    **dict.fromkeys((r"\approx", r"\notin", r"\preceq"), (0.78, 0.56)),
     r"\cdot": (0.28, 0.45),
 }
 _STACKED = {r"\frac": 0.24, r"\binom": 1.48}

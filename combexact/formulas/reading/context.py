@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
+from combexact.errors import InputError
 from combexact.exact.rational import exact
 from combexact.syntax.spelling import TAILS, canonical, split_subscript
 from combexact.syntax.tree import Call, Name, Node, Number, free_names
+
+if TYPE_CHECKING:
+    from combexact.theory.family import Label
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,12 @@ class Context:
     notations: frozenset[tuple[tuple[str, ...], str]] = frozenset()
     # The conditions low <= index <= high of the sums around this place.
     ranges: frozenset[Node] = frozenset()
+    # What each name stands for that may be a set, each after those that it uses.
+    values: tuple[tuple[str, Node], ...] = ()
+    # In a file's definitions, all the names that the file gives a meaning, read yet or not.
+    own: frozenset[str] = frozenset()
+    # How the family names its algorithms, if a number can be told from such a name.
+    labels: tuple[Label, ...] | None = None
     # True where a bare inequality after a formula is its hypothesis, and not one more relation.
     provisos: bool = False
     # True where a name is being introduced: in the key of an abbreviation, or under a sum.
@@ -36,7 +47,11 @@ class Context:
     def with_index(self, name: str) -> Context:
         ranges = frozenset(x for x in self.ranges if name not in free_names(x))
         indices, vectors = self.indices | {name}, self.vectors - {name}
-        return replace(self, indices=indices, vectors=vectors, ranges=ranges)
+        values = tuple(pair for pair in self.values if pair[0] != name)
+        return replace(self, indices=indices, vectors=vectors, ranges=ranges, values=values)
+
+    def with_value(self, name: str, value: Node) -> Context:
+        return replace(self, values=(*self.values, (name, value)))
 
     def with_vector(self, name: str) -> Context:
         return replace(self, vectors=self.vectors | {name}, indices=self.indices - {name})
@@ -54,6 +69,35 @@ class Context:
 
     def knows(self, name: str) -> bool:
         return self.is_symbol(name) or self.is_function(name)
+
+    def hides(self, name: str) -> bool:
+        """Whether the user gives the name a meaning, so that ours does not apply."""
+        is_declared = any(name in names for names in (self.vectors, self.sets, self.own))
+        return is_declared or self.is_symbol(name) or self.arity(name) is not None
+
+    def offers(self, quantity: str) -> bool:
+        return quantity in self.functions and not self.hides(quantity)
+
+    @property
+    def has_sets(self) -> bool:
+        """Whether this is a claim about a matrix or a family."""
+        return "all_algorithms" in self.functions
+
+    def is_pending(self, name: str) -> bool:
+        """Whether it is a definition's parameter, or an abbreviation that is still to be read."""
+        names = {name, split_subscript(name)[0] + "_"}
+        is_unread = any(x in self.own and self.arity(x) is None for x in names)
+        return bool(self.own) and (is_unread or name in self.indices)
+
+    def reaches(self, index: str, node: Node) -> bool:
+        """Whether an abbreviation in the node takes the index from a sum around it."""
+        return any(x == index and name in free_names(node) for name, x in self.loose)
+
+    def call(self, quantity: str, *arguments: Node) -> Name | Call:
+        """A quantity that some notation stands for."""
+        if self.hides(quantity):
+            raise InputError(f"your name {quantity} hides a quantity that this needs; rename it")
+        return Call(quantity, arguments) if arguments else Name(quantity)
 
     def resolve(self, written: str, arguments: tuple[Node, ...] = ()) -> Node:
         """The use of a name. If s_d(eps) is defined, s_0(x) is a use of it and s_0 a symbol."""

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from combexact.errors import unknown
 from combexact.exact import rational
 from combexact.formulas.simplifying.regrouping import regroup
+from combexact.formulas.typesetting import marks
 from combexact.formulas.typesetting.boxes import (
     Box,
     Break,
@@ -52,6 +53,7 @@ from combexact.syntax.tree import (
 
 BINOMIALS = ("C", "binom")
 _RELATIONS = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+_RELATIONS |= marks.RELATIONS
 _FENCES = {
     "floor": (r"\lfloor", r"\rfloor"),
     "ceil": (r"\lceil", r"\rceil"),
@@ -100,8 +102,8 @@ class _Notation(Printer):
                 return [Box(latex)]
             case Name(name):
                 return [Box(self.name(name))]
-            case Call():
-                return self.call(node)
+            case Call(name):
+                return marks.mark_row(self, node) if name in marks.MARKS else self.call(node)
             case Add(terms):
                 return self.addition(terms)
             case Neg(operand):
@@ -165,6 +167,8 @@ class _Notation(Printer):
         """What stands between two factors: a dot wherever nothing would be misread."""
         bracketed = following.startswith(("(", r"\left(", r"\bigl(", r"\biggl("))
         base = right.base if isinstance(right, Pow) else right
+        if isinstance(left, Call) and left.name == marks.EVENT:
+            return r" \cdot "
         if following[0].isdigit() or (bracketed and not isinstance(base, Add | Div)):
             return r" \cdot "
         if isinstance(right, Div) and (isinstance(left, Div) or _is_number(left, *children(right))):
@@ -215,6 +219,8 @@ class _Notation(Printer):
                 letter, subscript = split_subscript(name)
                 special = bool(subscript) and letter in (*COUNTS, *TAILS, *SIZED)
                 return not (special or name in ("e", *TAILS) or {"^", "'"} & {*self.name(name)})
+            case Call(marks.CHOICE):
+                return False
             case Call("C"):
                 return self.binomials == "binom"
             case Call(name):

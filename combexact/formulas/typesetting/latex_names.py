@@ -3,6 +3,7 @@
 import re
 
 from combexact.documents.tex.escaping import escape
+from combexact.formulas.typesetting.marks import LETTERS
 from combexact.syntax.spelling import COMMANDS, COUNTS, TAILS, is_letter, parts
 
 SIZES = r"_L^{\ell}"
@@ -21,6 +22,8 @@ def symbol(name: str) -> str:
     >>> print(*map(symbol, ["l", "m0", "Pprime_d", "delta", "CCV", "x_max"]))
     \ell m_0 P'_d \delta \mathrm{CCV} x_{\mathrm{max}}
     """
+    if name in LETTERS:
+        return LETTERS[name]
     split = parts(name)
     if split is None:
         if re.fullmatch(r"\w+", name, re.ASCII):

@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from combexact.formulas.typesetting.boxes import Box, Break, Row, after, fits, listed, prefixed
 from combexact.formulas.typesetting.latex_names import script, stem, symbol
+from combexact.formulas.typesetting.marks import BUILDER, MEAN, UNDER
 from combexact.formulas.typesetting.printer import Printer
-from combexact.syntax.tree import ALL_ALGORITHMS, Fold, Mul, VectorSum
+from combexact.syntax.tree import (
+    ALL_ALGORITHMS,
+    Bracket,
+    Call,
+    Fold,
+    Mul,
+    Name,
+    Node,
+    VectorSum,
+    children,
+)
 
 _FOLDS = {"Sum": r"\sum", "Product": r"\prod", "Max": r"\max", "Min": r"\min"}
 
 
 def fold_row(printer: Printer, node: Fold | VectorSum) -> Row:
     indexed = replace(printer, indices=printer.indices | {node.index})
+    if isinstance(node, Fold) and isinstance(node.term, Call) and node.term.name == UNDER:
+        return _over_set(indexed, node.kind, *node.term.arguments)
     index = symbol(node.index)
     if isinstance(node, VectorSum):
         kind, inner = "Sum", replace(printer, vectors=printer.vectors | {node.vector})
@@ -25,15 +39,36 @@ def fold_row(printer: Printer, node: Fold | VectorSum) -> Row:
         low, high = printer.small(node.low), printer.small(node.high)
         limits = f"{low}}}^{{{high}" if kind in ("Sum", "Product") else rf"{low},\dots,{high}"
         sign = f"{_FOLDS[kind]}_{{{index}={limits}}}"
-        if (node.low, node.high) == ALL_ALGORITHMS:
+        if (node.low, node.high) == ALL_ALGORITHMS and "A" not in printer.names:
             sign = rf"{_FOLDS[kind]}_{{{index} \in A}}"
     if not fits(sign, printer.room):
         return _spelled_out(printer, kind, node, indexed, inner)
-    if kind != "Sum" and isinstance(node.term, Mul):
-        term = inner.product(node.term.factors, closed=True)
-    else:
-        term = inner.term(node.term)
-    return [Box(sign), *after(Break.LAST_RESORT, " ", term)]
+    return _with_term(inner, kind, sign, node.term)
+
+
+def _with_term(inner: Printer, kind: str, sign: str, term: Node) -> Row:
+    is_closed = kind != "Sum" and isinstance(term, Mul)
+    row = inner.product(children(term), closed=True) if is_closed else inner.term(term)
+    return [Box(sign), *after(Break.LAST_RESORT, " ", row)]
+
+
+def _over_set(inner: Printer, kind: str, term: Node, *rows: Node) -> Row:
+    """A set, a mean over the splits, or a fold whose range and conditions are the `rows`."""
+    if kind == BUILDER:
+        inside = inner.row(rows[0]) + after(Break.ARGUMENT, " : ", inner.row(term))
+        return inner.fence(inside, r"\{", r"\}")
+    if kind == MEAN:
+        row = inner.row(term)
+        if isinstance(term, Name | Call) and re.match(
+            r"(\\mathrm|\\nu|\\delta|[A-Za-z])", row[0].latex
+        ):
+            return prefixed(r"\mathsf{E}\,", row)
+        return prefixed(r"\mathsf{E}", row if isinstance(term, Bracket) else inner.fence(row))
+    lower = r" \\ ".join(map(inner.small, rows))
+    sign = _FOLDS[kind] + script("_", rf"\substack{{{lower}}}" if rows[1:] else lower)
+    if fits(sign, inner.room):
+        return _with_term(inner, kind, sign, term)
+    return prefixed(symbol(kind), inner.fence(listed(map(inner.row, (*rows, term)), ";")))
 
 
 def _spelled_out(

@@ -27,6 +27,7 @@ from combexact.syntax.tree import (
     Call,
     Div,
     Fold,
+    Mul,
     Name,
     Node,
     Number,
@@ -39,7 +40,7 @@ from combexact.syntax.tree import (
 )
 from combexact.theory.family import FamilyDefinition, VectorAlgorithms
 from combexact.theory.methods import method_symbol
-from combexact.theory.outcomes import rewritten
+from combexact.theory.outcomes import EXTREMES, rewritten
 from combexact.theory.signatures import ALGORITHMS, DEFINED, OBJECTS, under_method
 from combexact.theory.sorts import common_members, members_of
 from combexact.theory.statement import Statement, SubsetName
@@ -50,6 +51,7 @@ CHOICES = {f"choice_{method}": method for method in WINS}
 _SIZES = ("L", "l", "k", "eps")
 _GIVES = {name: x.gives for name, x in DEFINED.items()}
 _GIVES |= {"#set": ALGORITHMS, "those": ALGORITHMS, "test": OBJECTS}
+_BY_DIGITS = {"subset": ALGORITHM, "object_subset": OBJECT}
 _CALLS = {*PRIMITIVES, *FUNCTIONS, *CHOICES, "provided", "those"}
 # Until the user's names are out of the way: the outcome, and the limits of all the algorithms.
 _SPLIT, _ALL = Name("#X"), Name("#all")
@@ -145,6 +147,10 @@ class World:
                 case Call("Pr" | "mean" | "count" as name, (term,)) if name in ours:
                     mean = Div(self.over(OUTCOME, "Sum", _SPLIT.name, term), self.outcomes)
                     return times(filled("C(L, l)"), mean) if name == "count" else mean
+                case Call(name, (term,)) if name in EXTREMES and name in ours:
+                    return self.over(OUTCOME, EXTREMES[name], _SPLIT.name, term)
+                case Call("without", (Name("all_objects"), Call("split", outcome))):
+                    return Call("test", outcome)
                 case Call("split") if not self.is_uniform:
                     raise Rejected("a randomized choice has no numbered splits")
                 case Name(name) if name not in ours:
@@ -253,6 +259,10 @@ class World:
                 return Bracket(equal(own, part[0])) if part else own
             case Call("those", (Fold(term=term, index=index),)):
                 return Bracket(equal(substitute(term, {index: member}), ONE))
+            case Call(name, (Fold("Sum", Mul((power, Bracket() as meets)), index) as digits,)) if (
+                name in _BY_DIGITS and power == filled("2**j", j=Name(index))
+            ) and self.is_over(_BY_DIGITS[name], digits):
+                return substitute(meets, {index: member})
             case Name(name) | Call(name) if name in _entries("sets"):
                 parameters, body = _entries("sets")[name]
                 return substitute(body, {**_paired(name, parameters, children(among)), "e": member})
