@@ -45,7 +45,7 @@ _PART_KEYS = (
     "says",
     "assumed",
 )
-_TEXT_KEYS = ("source", "place", "notes", "correction")
+_TEXT_KEYS = ("source", "place", "notes", "correction", "otherwise")
 _KEYS = (
     *_PART_KEYS,
     *_TEXT_KEYS,

@@ -89,6 +89,8 @@ class Claim(Shown):
     place: str = ""
     notes: str = ""
     correction: str = ""
+    # Advice for the values of an example that break a hypothesis.
+    otherwise: str = ""
     position: int = 0
     # Its id or its path, as a command takes it. One made in Python has neither.
     argument: str = field(default="", compare=False)

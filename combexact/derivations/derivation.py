@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from combexact.catalog.claims import Claim
-from combexact.documents.blocks import Block, Heading, Note, Paragraph, Phrase, Style
+from combexact.documents.blocks import Block, Heading, Note, Paragraph, Passage, Phrase, Style
 from combexact.documents.shown import Shown, write
 from combexact.errors import InputError, unknown
 from combexact.files import PathLike
 from combexact.narration.steps import PROVED, Step, checks_in_words, numbered
+from combexact.narration.theorems import algebra_of
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.wording.claims import remarks, statement_of
 from combexact.wording.notation import Notation, curly_quotes
@@ -37,24 +38,29 @@ class Derivation(Shown):
         object.__setattr__(self, "steps", numbered(self.steps, self.title))
 
     @classmethod
-    def of(cls, claim: Claim, steps: Iterable[Step], setting: Sequence[Block] = ()) -> Derivation:
+    def of(
+        cls,
+        claim: Claim,
+        steps: Iterable[Step],
+        setting: Sequence[Block] = (),
+        statement: Passage | None = None,
+    ) -> Derivation:
         """The derivation of a claim. By default its setting is the notation that it all uses."""
         notation, steps = Notation(claim), tuple(steps)
         trees = [x.tree for step in steps for x in (step.formula, *step.definitions)]
         setting = setting or [Paragraph(notation.conventions(trees), topic="Notation")]
         kind = re.fullmatch(r"(Theorem|Corollary|Lemma|Proposition)s? .*", claim.place)
         name, title = kind[1] if kind else "Theorem", curly_quotes(claim.title)
-        theorem: list[Block] = [
-            Paragraph(statement_of(notation), f"{name}.", topic=f"{name}. {title}")
-        ]
-        if source := remarks(claim, with_notes=False, in_full=True):
-            theorem.append(Note(Phrase(*(x for x in source if isinstance(x, str)))))
-        return cls(title, tuple(setting), steps, tuple(theorem))
+        stated = Paragraph(
+            statement or statement_of(notation), f"{name}.", topic=f"{name}. {title}"
+        )
+        source = [x for x in remarks(claim, with_notes=False, in_full=True) if isinstance(x, str)]
+        return cls(title, tuple(setting), steps, (stated, *[Note(Phrase(*source))] * bool(source)))
 
     def save(self, path: PathLike) -> None:
         """Write the theorem as a claim file, and its certificate beside it as JSON."""
         if not self.proof:
-            raise InputError("only a theorem about a family can be saved with its certificate")
+            raise InputError("only a proved theorem can be saved with its certificate")
         self.proof.save_with_claim(path)
 
     def text(self, checks: str | None = None) -> str:
@@ -86,28 +92,31 @@ class Derivation(Shown):
         binomials: str = "C",
         standalone: bool = False,
         checks: str | None = None,
+        steps: bool = False,
     ) -> str:
         """`checks` is "each", to follow each step with its check, or "gathered", for one remark.
 
-        By default only plain text has "each".
+        By default only plain text has "each". With `steps`, the routine algebra follows.
         """
         if checks not in (None, *CHECKS):
             raise unknown("place for the checks", str(checks), CHECKS)
         is_gathered = checks == "gathered" if checks else format != "text"
-        blocks = self.layout(is_gathered, theorem_first=format == "beamer")
-        return write(blocks, format, Style(binomials, standalone))
+        algebra = algebra_of(self.proof) if steps and self.proof else ()
+        return write(
+            [*self.layout(is_gathered, format == "beamer"), *algebra],
+            format,
+            Style(binomials, standalone),
+        )
 
-    def layout(self, is_gathered: bool = True, theorem_first: bool = False) -> Iterator[Block]:
+    def layout(self, is_gathered: bool = True, is_slides: bool = False) -> Iterator[Block]:
         yield Heading(self.title)
-        yield from self.theorem + self.setting if theorem_first else self.setting + self.theorem
-        yield from self.example
+        yield from (*self.setting, *self.theorem, *self.example)
         yield from [Heading("Proof", is_minor=True)] * bool(self.theorem)
         for number, step in enumerate(self.steps, 1):
-            yield from step.layout(f"Step {number}", with_check=not is_gathered)
+            yield from step.layout(f"Step {number}", not is_gathered, is_slides)
         if is_gathered:
-            yield Paragraph(
-                checks_in_words(self.steps), "Remark.", topic="How the steps were checked"
-            )
+            checks = checks_in_words(self.steps)
+            yield Note(Phrase(*checks)) if is_slides else Paragraph(checks, "Remark.")
 
     def __str__(self) -> str:
         return self.text()

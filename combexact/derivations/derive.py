@@ -6,15 +6,16 @@ from functools import cache
 from typing import Any
 
 from combexact.catalog.claim_format import load_family, supposing
-from combexact.catalog.claims import Claim
+from combexact.catalog.claims import Claim, Part
 from combexact.catalog.loading import family
 from combexact.catalog.resolving import Kind, kinds_of
 from combexact.catalog.statements import statement
 from combexact.derivations.derivation import Derivation
 from combexact.derivations.example import read_example
 from combexact.derivations.family_claims import family_theorem
-from combexact.derivations.general import checked
+from combexact.derivations.illustration import illustrated
 from combexact.derivations.matrix import derive_matrix
+from combexact.derivations.pictures import family_picture
 from combexact.derivations.worked import worked
 from combexact.errors import InputError, NotApplicable, Undecided
 from combexact.exact.rational import integer
@@ -22,18 +23,25 @@ from combexact.formulas.hypotheses import broken
 from combexact.inputs.matrices import opened
 from combexact.model.at_point import read_values
 from combexact.model.family import as_matrix
-from combexact.narration.argument import Argument, argument_table, derivable, read_argument
-from combexact.narration.theorems import proved_argument
-from combexact.proving.api import prove_claim
+from combexact.narration.argument import Assertion
+from combexact.narration.general import by_written_steps
+from combexact.narration.narrator import Narrator
+from combexact.narration.steps import ENUMERATED, Check, StepFailed
+from combexact.narration.theorems import argument_of
+from combexact.proving.api import THEOREM_SECONDS, prove_claim
 from combexact.proving.formulas import several
 from combexact.search import theorem_proofs
+from combexact.search.solving import Stuck
+from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.building import filled
 from combexact.syntax.spelling import canonical_keys
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import method_named
+from combexact.verification.verify import verify
 
 KINDS: tuple[Kind, ...] = ("statement", "family", "matrix")
 _ONLY = "an error matrix takes only a train size, eps and a method"
+_Told = tuple[Sequence[Assertion], Derivation]
 
 
 def derive(
@@ -84,12 +92,14 @@ def derive(
             f"{fault}, so it has no derivation; derive its correction, {claim.correction}"
         )
     claim = supposing(claim, given)
-    is_proved = isinstance(claim.parts[0].family, FamilyDefinition)
-    chosen = method or (claim.parts[0].methods[0] if is_proved else "pessimistic")
-    argument, general = _of_statement(claim, chosen if is_proved else "")
-    if is_general and not named and (is_proved or not method):
-        return general
-    return worked(argument, general, read_example(argument, named, chosen, opened(example)))
+    methods, is_family = claim.parts[0].methods, isinstance(claim.parts[0].family, FamilyDefinition)
+    chosen = method or ("pessimistic" if "pessimistic" in methods else methods[0])
+    if is_family and method_named(chosen).name not in methods:
+        raise NotApplicable(f"{claim.id} is stated for {', '.join(methods)}; got {method}")
+    assertions, general = _of_statement(claim, chosen if is_family else "")
+    if is_general and not named and (is_family or not method):
+        return _with_pictures(claim, assertions, general)
+    return worked(claim, assertions, general, read_example(claim, named, chosen, opened(example)))
 
 
 def _of_matrix(
@@ -109,25 +119,56 @@ def _of_matrix(
 
 
 @cache
-def _of_statement(claim: Claim, method: str) -> tuple[Argument, Derivation]:
-    """One about a family takes its steps from its proof. The others have theirs in a file."""
-    has_file = claim.id in derivable() and claim.is_bundled
-    table = argument_table(claim.id) if has_file else {}
-    if not method:
-        if not has_file:
-            ids = f"the ids with a derivation are {', '.join(derivable())}"
-            raise InputError(f"{claim.id} has no derivation; {ids}, and the others that are proved")
-        argument = read_argument(claim, table)
-        return argument, checked(argument)
-    if method_named(method).name not in (methods := claim.parts[0].methods):
-        raise NotApplicable(f"{claim.id} is stated for {', '.join(methods)}; got {method}")
+def _of_statement(claim: Claim, method: str) -> _Told:
+    if claim.assumptions:
+        return _with_assumptions(claim)
     if not (proof := theorem_proofs.shipped(claim)):
         if not (theorem := prove_claim(claim)).proof:
             fault = "it is false" if theorem.counterexample else "it could not be proved"
             raise Undecided(f"{claim.id} has no derivation, for {fault}: {theorem.reason}")
         proof = theorem.proof
-    argument = proved_argument(proof, method, table)
-    return argument, replace(checked(argument), proof=proof)
+    return _told(proof, method)
+
+
+def _told(proof: TheoremProof, method: str) -> _Told:
+    assertions = argument_of(proof, method)
+    return assertions, replace(_narrated(proof.claim, assertions, method, {}), proof=proof)
+
+
+def _narrated(
+    claim: Claim, assertions: Sequence[Assertion], method: str, checks: Mapping[Part, Check]
+) -> Derivation:
+    narrator = Narrator(claim, assertions, method)
+    setting, statement = [*narrator.setting()], narrator.theorem()
+    steps = [narrator.step(x, checks.get(x.parts[0])) for x in assertions]
+    return Derivation.of(claim, steps, setting, statement)
+
+
+def _with_assumptions(claim: Claim) -> _Told:
+    """An assumed step is only checked, and so is all that comes after it."""
+    try:
+        proof = theorem_proofs.found(claim.granting_assumptions(), THEOREM_SECONDS)
+    except Stuck as stuck:
+        fault = f"it could not be proved: {stuck}"
+        raise Undecided(f"{claim.id} has no derivation, for {fault}") from None
+    accepted, checks = [part for part, _ in proof.parts], {}
+    assertions = [*by_written_steps(claim, proof)]
+    for parts in (x.parts for x in assertions if not all(part in accepted for part in x.parts)):
+        verdict = verify(replace(claim, parts=parts, steps=()), prove=False)
+        if not verdict:
+            error = StepFailed if verdict.counterexample else Undecided
+            raise error(f"{parts[0].relation} is {verdict.verdict}: {verdict.summary}")
+        rest = ["with a proof from the assumed step"] * (not parts[0].is_assumed)
+        checks[parts[0]] = Check(ENUMERATED, ("those that verify tries", *rest), verdict.cases)
+    return assertions, _narrated(claim, assertions, "", checks)
+
+
+def _with_pictures(claim: Claim, assertions: Sequence[Assertion], told: Derivation) -> Derivation:
+    """A worked example has its own matrix instead."""
+    if not isinstance(claim.parts[0].family, FamilyDefinition):
+        return replace(told, steps=(*illustrated(claim, assertions, told.steps),))
+    picture = family_picture(claim.parts[0].statement)
+    return replace(told, setting=(*told.setting, picture)) if picture else told
 
 
 def _of_family(
@@ -139,4 +180,4 @@ def _of_family(
 ) -> Derivation:
     fixed = [f"{name} == {integer(x, name)}" for name, x in values.items()]
     proof = family_theorem(definition, quantity, method, [*fixed, *given])
-    return replace(checked(proved_argument(proof, method)), proof=proof)
+    return _with_pictures(proof.claim, *_told(proof, method))

@@ -4,27 +4,24 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from combexact import limits
+from combexact.catalog.claims import Claim
 from combexact.catalog.quantities import QUANTITIES
 from combexact.catalog.universes.universe import StandIn, Universe
-from combexact.derivations.situation import LargeSituation, Situation
+from combexact.derivations.situation import Situation
 from combexact.errors import InputError, NotApplicable
-from combexact.exact.counts import C
 from combexact.exact.rational import Exact, exact, integer
 from combexact.formulas.hypotheses import broken
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.model.at_point import AtPoint, read_values, require_values
 from combexact.model.family import Family, as_matrix
 from combexact.model.law import train_size
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.ordered import OrderedSample
-from combexact.narration.argument import Argument
-from combexact.syntax.tree import free_names
+from combexact.narration.laws import shared_hypotheses
+from combexact.syntax.tree import free_names, substitute
 from combexact.theory.methods import METHODS, method_named
 from combexact.theory.statement import Thresholds
 from combexact.wording.notation import Notation
-
-# An example within both of these is checked on every split.
-VISITED_OBJECTS = 20
-VISITED_SPLITS = 1_000
 
 _Subject = Family | ErrorMatrix | OrderedSample
 
@@ -39,15 +36,13 @@ class Example:
     eps: Exact | None
 
 
-def read_example(
-    argument: Argument, given: Mapping[str, object], method: str, own: object
-) -> Example:
+def read_example(claim: Claim, given: Mapping[str, object], method: str, own: object) -> Example:
     """The example with these values, on the user's `own` matrix or sample if there is one."""
-    id, statement = argument.claim.id, argument.claim.parts[0].statement
+    id, statement = claim.id, claim.parts[0].statement
     allowed = [name for name in statement.methods if name in METHODS and name != "randomized"]
     if method_named(method).name not in allowed:
         raise NotApplicable(f"{id} is stated for {', '.join(allowed)}; got {method}")
-    if "eps" in given and not argument.has_threshold:
+    if "eps" in given and not any(x.statement.uses_eps for x in claim.parts):
         raise InputError(f"{id} has no eps")
     stand_in = statement.family.stand_in if isinstance(statement.family, Universe) else None
     subject = None if own is None else _own_subject(id, stand_in, own, given)
@@ -64,13 +59,10 @@ def read_example(
     L, l = sizes["L"], train_size(at.values["l"], sizes["L"])
     if stand_in:
         subject = _small_enough(stand_in.make(**sizes))
-    is_small = L <= VISITED_OBJECTS and C(L, l) <= VISITED_SPLITS
     known = {"L": L} if stand_in else sizes
-    situation = (Situation if is_small else LargeSituation)(
-        subject or at.family, {**known, "l": l}, method
-    )
+    situation = Situation(subject or at.family, {**known, "l": l}, method)
     eps = threshold(given.get("eps"), statement.eps, id)
-    _check_hypotheses(argument, situation, {} if eps is None else {"eps": eps})
+    _check_hypotheses(claim, situation, {} if eps is None else {"eps": eps})
     return Example(situation, stand_in.words if stand_in else "Take", sizes, eps)
 
 
@@ -96,17 +88,21 @@ def _small_enough(subject: _Subject) -> _Subject:
     return subject
 
 
-def _check_hypotheses(argument: Argument, situation: Situation, eps: Mapping[str, Exact]) -> None:
-    advice = f"; {argument.otherwise}" * bool(argument.otherwise)
-    for hypothesis in argument.hypotheses:
-        names = free_names(hypothesis)
-        if any(QUANTITIES[x].kind == "sets" for x in names - {"eps", *situation.sizes}):
+def _check_hypotheses(claim: Claim, situation: Situation, eps: Mapping[str, Exact]) -> None:
+    advice = f"; {claim.otherwise}" * bool(claim.otherwise)
+    statement = claim.parts[0].statement
+    of_family = (tidy(substitute(x, statement.defaults)) for x in statement.family.given)
+    for hypothesis in (*(x.expanded for x in shared_hypotheses(claim)), *of_family):
+        names = free_names(hypothesis := situation.evaluable(hypothesis))
+        if any(
+            QUANTITIES[x].kind == "sets" for x in names & QUANTITIES.keys() - {*situation.sizes}
+        ):
             check_size(situation.split_count, limits.SEARCHED_SPLITS, "splits")
-        scope = {**situation.scope(names), **eps}
+        scope = situation.scope(hypothesis, eps)
         if names <= scope.keys() and (complaint := broken([hypothesis], scope)):
-            words = Notation(argument.claim).in_words(hypothesis)
+            words = Notation(claim).in_words(hypothesis)
             complaint = f"supposes that {words}, which this example breaks" if words else complaint
-            raise NotApplicable(f"{argument.claim.id} {complaint}{advice}")
+            raise NotApplicable(f"{claim.id} {complaint}{advice}")
 
 
 def check_size(size: int, limit: int, units: str) -> None:

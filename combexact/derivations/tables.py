@@ -4,13 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from combexact.documents.blocks import Cell, Inline, Math, Table
-from combexact.formulas.parse import parse
+from combexact.formulas.simplifying.collecting import literal
 from combexact.model.generating import GeneratingSets, objects_phrase
 from combexact.model.matrix import ErrorMatrix, object_name
 from combexact.model.ordered import OrderedSample
-from combexact.narration.notation import LISTED, Notated
-from combexact.syntax.tree import Call, Number
+from combexact.syntax.tree import Call, Name, Node, Number
 from combexact.wording.numbering import name_trees
+from combexact.wording.objects import subscripted
+from combexact.wording.printed import Printed
 
 # With more objects than this, neighbors with the same errors share a column.
 _SEPARATE_OBJECTS = 14
@@ -53,12 +54,12 @@ def wedges_table(sample: OrderedSample) -> Table:
 def terms_table(sets: GeneratingSets) -> Table:
     """The coefficients and sets of Conjecture 2."""
     rows = (
-        (name, str(v), Notated(Number(c)), _objects(generating), _objects(destroying))
+        (name, str(v), Printed(literal(c)), _objects(generating), _objects(destroying))
         for name, terms in zip(_algorithms(sets.matrix), sets.terms, strict=True)
         for v, (generating, destroying, c) in enumerate(terms, 1)
     )
-    names = "coefficient", "term_generating_set", "term_destroying_set"
-    return Table(_header("a", "v", *(f"{name}(a, v)" for name in names)), tuple(rows), (3, 4))
+    header = _header("a", "v", "c_(a, v)", "X_(a, v)", "X'_(a, v)")
+    return Table(header, tuple(rows), (3, 4))
 
 
 def pairs_table(sets: GeneratingSets) -> Table:
@@ -67,18 +68,27 @@ def pairs_table(sets: GeneratingSets) -> Table:
         (name, _objects(pair.generating), _objects(pair.destroying))
         for name, (pair,) in zip(_algorithms(sets.matrix), sets.terms, strict=True)
     )
-    return Table(_header("a", "generating_set(a)", "destroying_set(a)"), tuple(rows), (1, 2))
+    return Table(_header("a", "X_(a)", "X'_(a)"), tuple(rows), (1, 2))
 
 
-def _header(*signs: str) -> tuple[Notated, ...]:
-    return tuple(Notated(parse(sign)) for sign in signs)
+def _header(*signs: str) -> tuple[Inline, ...]:
+    """A letter has its subscripts in brackets."""
+    parts = (sign.removesuffix(")").partition("_(") for sign in signs)
+    return tuple(
+        subscripted(letter, [Printed(Name(x)) for x in lower.split(", ") if x])
+        for letter, _, lower in parts
+    )
 
 
-def _algorithms(matrix: ErrorMatrix) -> list[Notated]:
-    symbols = name_trees(matrix.names)
-    numbers = (Call("algorithm", (Number(a),)) for a in range(matrix.algorithms))
-    return [Notated(number, symbols=symbols) for number in numbers]
+def algorithm_trees(matrix: ErrorMatrix) -> tuple[Node, ...]:
+    """The symbol of each algorithm."""
+    numbered = (Call("a_", (Number(a),)) for a in range(matrix.algorithms))
+    return name_trees(matrix.names) or (*numbered,)
+
+
+def _algorithms(matrix: ErrorMatrix) -> list[Printed]:
+    return [*map(Printed, algorithm_trees(matrix))]
 
 
 def _objects(objects: Collection[int]) -> Inline:
-    return objects_phrase(objects) if objects else Notated(Call(LISTED, ()))
+    return objects_phrase(objects) if objects else Math(r"\emptyset", "∅")

@@ -68,6 +68,10 @@ class Phrase(str):
         return phrase
 
 
+class Title(Phrase):
+    """What a paragraph opens with in bold. A slide has it above instead."""
+
+
 class Reference(str):
     """The number of an equation, such as (2). LaTeX finds its own number by the `label`."""
 
@@ -176,6 +180,8 @@ class Table:
     wrapping: tuple[int, ...] = ()
     caption: Sequence[Inline] = ()
     align: str = ""
+    # With little space in it and around it.
+    is_compact: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from combexact.algebra.hypotheses import Hypotheses, cleaned
 from combexact.algebra.polynomials import collect, collected, nonnegative_forms
 from combexact.kernel.theorems.choice import Choice
+from combexact.kernel.theorems.family import marked
 from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Event, Statistic
 from combexact.syntax.building import (
     ONE,
@@ -95,12 +96,8 @@ class Case:
         """Two cases with the same shape are mirror images."""
         kinds = sorted((x.side.name, x.not_all) for x in self.placements)
         sizes = self.errors, self.count_on(TRAIN), self.count_on(TEST)
-        return (
-            *kinds,
-            *(frozenset(collected(x).terms.items()) for x in sizes),
-            self.index,
-            self.conditions,
-        )
+        forms = (frozenset(collected(x).terms.items()) for x in sizes)
+        return *kinds, *forms, self.index, self.conditions
 
 
 def how_many(placements: Sequence[Placement]) -> Node:
@@ -132,6 +129,10 @@ def cases_of(choice: Choice, known: Hypotheses, letter: str) -> list[Case]:
     """In the order of the events, each from its start to its end. `letter` names the index."""
     if choice.argument.shared or any(x.kind == COUNT for x in choice.cells.statistics):
         raise Unsuited
+    # Then an algorithm with no train error of its own has the fewest.
+    seen = {statistic.part for statistic in choice.cells.statistics}
+    if any(x.wrong and (n in seen or marked(x) != ZERO) for n, x in enumerate(choice.marks.parts)):
+        raise Unsuited
     found = (_Event(choice, event, letter).cases(known) for event in choice.argument.events)
     return [case for cases in found for case in cases]
 
@@ -139,7 +140,7 @@ def cases_of(choice: Choice, known: Hypotheses, letter: str) -> list[Case]:
 def _joined(placements: Sequence[Placement]) -> list[Placement]:
     """With one placement for objects that follow each other on one side."""
     joined: list[Placement] = []
-    for x in sorted(placements, key=lambda x: x.statistic.part):
+    for x in sorted(placements, key=lambda x: (x.statistic.part, x.not_all)):
         if joined and (joined[-1].statistic, joined[-1].side) == (x.statistic, x.side):
             x = joined[-1]._replace(many=how_many([joined.pop(), x]))
         joined.append(x)
@@ -206,10 +207,10 @@ class _Event:
             return known.settled(substitute(node, values))
 
         cell = tuple(Span(f"#{name}", *map(settled, ends)) for name, ends in self.limits.items())
-        statistics = self.choice.cells.statistics
-        placed = [
-            p for x in statistics for p in _placements(x, *map(settled, self.limits[x.name]), known)
-        ]
+        placed: list[Placement] = []
+        for statistic in self.choice.cells.statistics:
+            low, high = map(settled, self.limits[statistic.name])
+            placed += _placements(statistic, low, high, known)
         case = Case(
             settled(self.algorithm),
             settled(self.errors),
@@ -229,7 +230,7 @@ class _Event:
                 x.not_all and x.side == TEST and known.shows(filled("n > s", n=x.many, s=spare))
             )
         )
-        case = replace(case, placements=(*kept,))
+        case = replace(case, placements=(*sorted(kept, key=lambda x: x.not_all),))
         return replace(case, lacks_room=len(case.placements) < len(placed))
 
 

@@ -1,7 +1,7 @@
 """A step of a derivation, with the record of its check."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
@@ -9,26 +9,32 @@ from typing import Any
 from combexact.documents.blocks import (
     Block,
     Display,
+    Inline,
     Note,
     Paragraph,
     Passage,
     Phrase,
     Reference,
     Table,
+    Title,
     listed,
     listing,
 )
 from combexact.documents.shown import Shown
 from combexact.documents.tex.widths import width_of
-from combexact.errors import unknown
+from combexact.errors import CombexactError, unknown
 from combexact.formulas.formula import Formula
-from combexact.narration.argument import Argument, Assertion
-from combexact.narration.notation import Notated, Prose
-from combexact.syntax.tree import Compare, Node, free_uses
-from combexact.wording.claims import definition
+from combexact.narration.notation import Prose
+from combexact.syntax.tree import Compare, Logic, Node, children
 from combexact.wording.printed import WIDEST_INLINE
 
 PROVED, ENUMERATED = "proved", "checked by enumeration"
+
+
+class StepFailed(CombexactError):
+    """A step of a derivation is false."""
+
+    exit_status = 1
 
 
 @dataclass(frozen=True)
@@ -82,41 +88,71 @@ class Step(Shown):
     examples: tuple[Formula, ...] = ()
     table: Table | None = None
     reference: Reference | None = None
+    title: Phrase = field(default_factory=Phrase, kw_only=True)
+    # The conditions in words, and then the meaning of each symbol that the step brings in.
+    scope: Sequence[Inline | Display] = field(default=(), kw_only=True, hash=False)
+    symbols: Sequence[Inline | Display] = field(default=(), kw_only=True, hash=False)
+    # Definitions that the theorem has, and that only slides repeat.
+    recalled: tuple[Formula, ...] = field(default=(), kw_only=True)
+    # What stands before the step, and what stands below its formula.
+    introduction: Sequence[Block] = field(default=(), kw_only=True, hash=False)
+    figures: Sequence[Block] = field(default=(), kw_only=True, hash=False)
 
     @property
     def sentence(self) -> str:
-        return "".join(map(str, self.prose))
+        return Phrase(*self.prose)
 
     @property
     def status(self) -> str:
         return self.check.status
 
-    def layout(self, name: str = "", with_check: bool = True) -> Iterator[Block]:
-        formula, definitions = _chained(self.formula, self.definitions)
-        after = _qualifications(self.conditions, definitions)
-        end = "." if not after else "" if self.conditions else ","
-        display = Display([formula], end, self.reference or None)
-        yield Paragraph((*self.prose, display, *after), name and f"{name}.")
+    def layout(
+        self, name: str = "", with_check: bool = True, is_slide: bool = False
+    ) -> Iterator[Block]:
+        formulas, definitions = _chained(self.formula, self.definitions)
+        definitions = [x for x in definitions if is_slide or x not in self.recalled]
+        scope = self.scope or listed(self.conditions)
+        after = _qualifications(scope, definitions)
+        end = "." if not after else "" if scope else ","
+        display = Display(formulas, end, self.reference or None)
+        heading = [Title(*self.title.items, ". ")] * bool(self.title)
+        yield from self.introduction
+        words = (*heading, *self.prose, display, *after, *self.symbols)
+        yield Paragraph(words, name and f"{name}.", topic=self.title)
         yield from [self.table] if self.table else []
+        yield from self.figures
         yield from [Note(self.check.sentence)] * with_check
         if self.examples:
             lines = Display(self.examples, ".")
-            yield Paragraph(("In the example:", lines), topic=f"{name}: example")
+            topic = Phrase(*(self.title.items or [name]), ": example")
+            yield Paragraph(("In the example:", lines), topic=topic)
 
     def __repr__(self) -> str:
         return f"<Step, {self.status}: {self.formula}>"
 
 
-def _chained(formula: Formula, definitions: Sequence[Formula]) -> tuple[Formula, Sequence[Formula]]:
-    """x = y, where y = z, reads better as x = y = z."""
-    match formula.tree, [x.tree for x in definitions[:1]]:
-        case Compare((x, y), ("==",)), [Compare((head, z))] if head == y:
-            return replace(formula, tree=Compare((x, y, z), ("==", "=="))), definitions[1:]
-    return formula, definitions
+def relations_in(node: Node) -> list[Node]:
+    """Those that "and" joins."""
+    is_list = isinstance(node, Logic) and node.operator == "and"
+    return [x for part in children(node) for x in relations_in(part)] if is_list else [node]
 
 
-def _qualifications(conditions: Sequence[Formula], definitions: Sequence[Formula]) -> Passage:
-    words: Passage = ["for ", *listed(conditions)] if conditions else []
+def _chained(
+    formula: Formula, definitions: Sequence[Formula]
+) -> tuple[list[Formula], list[Formula]]:
+    """A line for each relation. x = y, where y = z, reads better as x = y = z."""
+    lines, left = [], [*definitions]
+    for tree in relations_in(formula.tree):
+        if isinstance(tree, Compare) and tree.operators == ("==",):
+            for definition in [x for x in left if children(x.tree)[0] == tree.operands[1]][:1]:
+                tree = Compare((*tree.operands, children(definition.tree)[1]), ("==", "=="))
+                left.remove(definition)
+        lines.append(replace(formula, tree=tree))
+    return lines, left
+
+
+def _qualifications(scope: Sequence[Inline | Display], definitions: Sequence[Formula]) -> Passage:
+    words: Passage = ["for ", *scope] if scope else []
     if definitions:
         words += [", where" if words else "where"]
         if not all(map(_fits_in_text, definitions)):
@@ -130,9 +166,9 @@ def _fits_in_text(definition: Formula) -> bool:
     return r"\frac{C" not in latex and width_of(latex) < WIDEST_INLINE
 
 
-def checks_in_words(steps: Sequence[Step]) -> Passage:
+def checks_in_words(steps: Sequence[Step]) -> list[Inline]:
     """Which steps are proved and which only checked, with all that the checks went over."""
-    sentences: list[Passage] = []
+    sentences: list[list[Inline]] = []
     for status in PROVED, ENUMERATED:
         if checks := {n: x.check for n, x in enumerate(steps, 1) if x.status == status}:
             covers = dict.fromkeys(phrase for check in checks.values() for phrase in check.covers)
@@ -151,41 +187,6 @@ def _numbers(numbers: Sequence[int]) -> str:
     runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0]))
     parts = [x for run in runs for x in ([f"{run[0]}–{run[-1]}"] if run[2:] else map(str, run))]
     return f"Step{'s' * (len(numbers) > 1)} {''.join(listed(parts))}"
-
-
-def steps_of(argument: Argument, checks: Iterable[Check]) -> Iterator[Step]:
-    """Each assertion with its check, and with the definitions that it is the first to need."""
-    introduced = set(argument.labels)
-    for assertion, check in zip(argument.assertions, checks, strict=True):
-        yield Step(
-            prose=assertion.sentence,
-            formula=assertion.formula,
-            check=check,
-            conditions=_shown_conditions(assertion),
-            definitions=tuple(_definitions(assertion.formula.tree, argument, introduced)),
-            reference=Reference(label=assertion.label),
-        )
-
-
-def setting_of(argument: Argument) -> list[Paragraph]:
-    first, *others = argument.setting
-    return [Paragraph(first, topic="Notation"), *map(Paragraph, others)]
-
-
-def _shown_conditions(assertion: Assertion) -> tuple[Notated, ...]:
-    """Without a hypothesis of the statement that only repeats the upper end of a range."""
-    ends = [Compare(x.limits.operands[1:], x.limits.operators[1:]) for x in assertion.indices]
-    return tuple(Notated(node) for node in assertion.conditions if node not in ends)
-
-
-def _definitions(node: Node, argument: Argument, introduced: set[str]) -> Iterator[Notated]:
-    """Those of the abbreviations in the formula that are new, and of the ones that they use."""
-    for use in free_uses(node):
-        if use.name in argument.abbreviations and use.name not in introduced:
-            introduced.add(use.name)
-            short = argument.abbreviations[use.name]
-            yield Notated(definition(short), argument.abbreviations)
-            yield from _definitions(short.body, argument, introduced)
 
 
 def numbered(steps: Sequence[Step], title: str) -> tuple[Step, ...]:

@@ -1,33 +1,30 @@
-"""A theorem's derivation, with the steps and the sets of its proof."""
+"""A theorem's argument, from its file or from the law that its proof gives the family."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Part
-from combexact.documents.blocks import Block, Display, Heading, Paragraph, Reference, listed
-from combexact.errors import InputError, NotApplicable
+from combexact.documents.blocks import Block, Display, Heading, Paragraph, listed
 from combexact.formulas.formula import Formula
 from combexact.kernel.proof import Step
-from combexact.kernel.theorems.counting import MEASURED, Count
+from combexact.kernel.theorems.counting import Count
 from combexact.kernel.theorems.instance import OF_A_LAW
 from combexact.kernel.theorems.routes import DIRECT, PAIRS, SAME
 from combexact.kernel.theorems.theorem import ByLaws
-from combexact.narration.argument import (
-    Argument,
-    Assertion,
-    Index,
-    argument_table,
-    read_argument,
-    stated,
-)
+from combexact.narration.argument import Assertion, Words
+from combexact.narration.cases import Unsuited
+from combexact.narration.cells import ByCells
+from combexact.narration.generating import BySets
 from combexact.narration.identities import narrate
-from combexact.narration.laws import Telling, Words
-from combexact.narration.notation import ARITIES, Notated
-from combexact.narration.steps import Check, numbered, setting_of, steps_of
+from combexact.narration.laws import Telling
+from combexact.narration.narrator import Narrator
+from combexact.narration.steps import numbered
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.building import ZERO, equal
-from combexact.syntax.tree import Compare, Name, Node, children, free_names
+from combexact.syntax.tree import Call, Compare, Fold, Name, Node, children, walk
 
 _WEIGHTS = (
     "Each side adds up weights of the pairs of errors and train errors that overfit. "
@@ -36,12 +33,20 @@ _WEIGHTS = (
 _LINKS = {
     SAME: "That is the law as it stands.",
     DIRECT: "What is left is a relation between binomial coefficients.",
-    PAIRS: _WEIGHTS + "pair by pair they compare as stated.",
+    PAIRS: _WEIGHTS + "it is enough to compare them for each pair.",
 }
-_BY_TAILS = _WEIGHTS + "their sums from any pair on compare as stated."
-_RETOLD = (
-    "The checker accepted this law. The steps that lead to it are a retelling, which it has not "
-    "seen; `combexact derive` checks them by enumeration."
+_BY_TAILS = _WEIGHTS + "it is enough to compare their sums from any pair on."
+_TITLES = {"Q": "The probability of overfitting", "CCV": "Complete cross-validation"}
+_ADDING = {
+    "P": "Add the probabilities that belong to each algorithm.",
+    "Q": "Multiply each probability by its tail, and add.",
+    "R": "The test error rate is large when the train errors are few, which is again a tail. "
+    "Multiply each probability by it, and add.",
+}
+_SHARES = {"P": "the algorithm is chosen", "Q": "the chosen algorithm overfits"}
+_MEANS = (
+    "On average the free errors fall into the train set in proportion to its free places. Weigh "
+    "the error rates by the probabilities, and add."
 )
 
 
@@ -52,119 +57,169 @@ class _Link(NamedTuple):
     step: Step[Any]
     rule: ByLaws
 
+    @property
+    def laws(self) -> list[Step[Any]]:
+        """The formula of each quantity that it names."""
+        return [x for x in self.step.then if isinstance(x.rule, Count)]
+
+    @property
+    def quantity(self) -> str:
+        return OF_A_LAW[self.laws[0].name][1] if self.laws else ""
+
 
 def _links(proof: TheoremProof) -> list[_Link]:
     steps = ((part, x) for part, whole in proof.parts for x in whole.then)
     return [_Link(part, x, x.rule) for part, x in steps if isinstance(x.rule, ByLaws)]
 
 
-def proved_argument(proof: TheoremProof, method: str, table: Mapping[str, Any] = {}) -> Argument:
-    """The steps for one method. The table may give a setting, and checks before the last step."""
-    links = [x for x in _links(proof) if method in x.rule.laws and x.rule.instance.method == method]
-    if len({id(law) for link in links for law in link.rule.laws.values()}) > 1:
-        raise NotApplicable("a derivation follows one law; `combexact prove --steps` shows several")
-    if not links:
-        raise NotApplicable(f"{proof.claim.id} says nothing of a law under the {method} method")
-    argument, telling = _law_argument(proof, links, method, table)
-    # The probabilities of the choices come before the quantities that build on them.
-    parts = {link.part: link.rule for link in links}
-    ordered = sorted(parts, key=lambda part: "P" not in part.statement.quantities)
-    conclusions = (_conclusion(telling, x, parts[x], argument) for x in ordered)
-    steps = [
-        *_law_steps(telling, links, proof),
-        *(replace(step, certificate=proof.certificate) for step in conclusions),
+def argument_of(proof: TheoremProof, method: str) -> list[Assertion]:
+    """Where the claim has several methods, a law is told under this one."""
+    links = [x for x in _links(proof) if x.rule.instance.method == method]
+    if (
+        proof.claim.steps
+        or not any(x.laws for x in links)
+        or {x.part for x in links} != {*proof.claim.parts}
+    ):
+        # Imported here, since a proof about a family needs none of the rules on sets.
+        from combexact.narration.general import by_written_steps
+
+        return [*by_written_steps(proof.claim, proof)]
+    laws = {id(x.rule): (x.rule, link) for link in links for x in link.laws}
+    story: BySets | ByCells | None = None
+    cases: list[Assertion] = []
+    if len(laws) == 1:
+        ((law, link),) = laws.values()
+        assert isinstance(law, Count)
+        story, cases = _story(Telling(law, link.rule.instance, proof.claim, link.part))
+    ending = [replace(x, certificate=proof.certificate) for x in _ending(proof, links, story)]
+    counting = (*story.counting(),) if story else ()
+    return [*cases, replace(ending[0], introduction=counting), *ending[1:]]
+
+
+def _story(telling: Telling) -> tuple[BySets | ByCells, list[Assertion]]:
+    story: BySets | ByCells = ByCells(telling)
+    with suppress(Unsuited):
+        story = sets if (sets := BySets(telling)).groups else story
+    steps = [*story.steps()]
+    parts = [part for step in steps for part in step.parts]
+    certificate = telling.certificate(parts) if parts else None
+    return story, [replace(step, certificate=certificate) for step in steps]
+
+
+def _ending(
+    proof: TheoremProof, links: Sequence[_Link], story: BySets | ByCells | None
+) -> Iterator[Assertion]:
+    """The probabilities of the choices, any law that the claim goes beyond, and the claim."""
+    by_part = {link.part: link for link in links}
+    ordered = sorted(by_part.values(), key=lambda link: link.quantity != "P")
+    far = [x for x in links if x.quantity != "P" and not (story and _is_near_the_law(x))]
+    laws = {(x.name, x.formula): (x, link) for link in far for x in link.laws}
+    groups = groupby(ordered, lambda x: (x.quantity, x.part.given, x.part in [y.part for y in far]))
+    for (quantity, _, is_far), group in groups:
+        own = [*group]
+        while is_far and laws:
+            yield _law(proof, *laws.pop(next(iter(laws))))
+        title: Words = ["The theorem" if is_far else _TITLES.get(quantity, "The theorem")]
+        if quantity == "P":
+            title = ["The value of ", *listed(children(x.part.relation.tree)[0] for x in own)]
+        sentence = _algebra(own[0]) if is_far else [*_adding(own[0], story)]
+        yield Assertion(title, sentence, tuple(x.part for x in own))
+
+
+def _is_near_the_law(link: _Link) -> bool:
+    """Whether the claim is an equation that keeps the law's sums."""
+    match link.step.formula:
+        case Compare(sides, ("==",)) if len(link.laws) == 1:
+            return max(map(_nesting, sides)) >= _nesting(link.laws[0].formula)
+    return False
+
+
+def _nesting(node: Node) -> int:
+    return isinstance(node, Fold) + max(map(_nesting, children(node)), default=0)
+
+
+def _law(proof: TheoremProof, law: Step[Any], link: _Link) -> Assertion:
+    fixed = [Formula(equal(Name(name), x)) for name, x in link.rule.instance.fixed]
+    given = tuple(dict.fromkeys([*link.part.given, *fixed]))
+    part = replace(
+        link.part, relation=Formula(equal(Name(law.name), children(law.formula)[1])), given=given
+    )
+    method, quantity = OF_A_LAW[law.name]
+    title = f"The law under the {method} method" if method else "The law of the family"
+    return Assertion([title], [_ADDING.get(quantity[0], _MEANS)], (part,))
+
+
+def _algebra(link: _Link) -> Words:
+    if link.rule.link.route == DIRECT:
+        return ["Put in that formula. What is left is algebra with binomial coefficients."]
+    return [
+        "Whether a choice overfits depends only on its errors and its train errors. So collect the "
+        "terms by those two numbers. What is left is algebra with binomial coefficients."
     ]
-    for n in range(len(steps) - 1, 0, -1):
-        if steps[n].sentence == steps[n - 1].sentence:
-            steps[n] = replace(steps[n], sentence=("Likewise.",))
-    return replace(argument, assertions=(*steps[:-1], *argument.assertions, steps[-1]))
 
 
-def _law_argument(
-    proof: TheoremProof, links: list[_Link], method: str, table: Mapping[str, Any]
-) -> tuple[Argument, Telling]:
-    if clash := {*links[0].rule.instance.integers} & {*ARITIES, "algorithms"}:
-        raise InputError(f"a derivation needs the name {min(clash)} itself; rename that parameter")
-    argument = read_argument(proof.claim, {**argument_table(f"_{method}"), **table})
-    telling = Telling(links[0].rule.laws[method], links[0].part, argument.abbreviations)
-    changes: dict[str, Any] = {
-        "abbreviations": telling.abbreviations,
-        "labels": argument.labels | {*telling.labels},
-    }
-    return replace(argument, methods=(method,), **changes), telling
-
-
-def _law_steps(telling: Telling, links: list[_Link], proof: TheoremProof) -> Iterator[Assertion]:
-    """Only a formula that stands in the kernel's tree takes the certificate."""
-    laws = ((x, link) for link in links for x in link.step.then if x.rule is telling.law)
-    asked = {OF_A_LAW[x.name][1]: (x, link) for x, link in laws}
-    yield from telling.steps(with_tails="Q" in asked)
-    for name, (accepted, link) in asked.items():
-        if name == "Q" and telling.is_forced:
-            yield from [telling.sum_of_tails()] * (len(telling.law.choice.argument.events) > 1)
-        elif name != "P" and link.rule.link.route != SAME:
-            formula = equal(Name(name), children(accepted.formula)[1])
-            step = telling.step(_adding(telling, name), formula, label=name)
-            yield replace(step, certificate=proof.certificate)
-
-
-def _adding(telling: Telling, name: str) -> Words:
-    words: list[str | Node] = ["Add over the cells. On the objects that a cell leaves free, the "]
-    words += ["chosen algorithm's train errors are hypergeometric"]
-    if name == "Q":
-        return [*words, ", and ", Reference(label="overfits"), " asks for a tail."]
-    return [*words, ", and the threshold asks for a tail." if MEASURED[name].relation else "."]
-
-
-def _conclusion(telling: Telling, part: Part, link: ByLaws, argument: Argument) -> Assertion:
-    words: Words = [_LINKS.get(link.link.route, _BY_TAILS)]
-    if "P" in part.statement.quantities and link.link.route in (SAME, DIRECT):
-        words = ["The probability of a choice is its number of splits over all of them."]
-    elif part.statement.quantities == ("Q",) and telling.is_forced:
-        words = ["Put in the tails, and collect the terms."]
-    elif link.link.route == SAME:
-        words = _adding(telling, OF_A_LAW[min(part.statement.quantities)][1])
-    own = [x for x in part.given if x.expanded not in argument.hypotheses]
-    indices = [_index(name, own) for name in part.each]
-    given = (x for x in own if x.tree not in [index.limits for index in indices])
-    return replace(telling.step(words, stated(part)), indices=(*indices,), given=(*given,))
-
-
-def _index(name: str, given: list[Formula]) -> Index:
-    """With the range that a hypothesis gives it, or else up to L."""
-    for tree in (x.tree for x in given if isinstance(x.tree, Compare)):
-        is_rising = {*tree.operators} <= {"<", "<="} and name not in free_names(tree.operands[-1])
-        if is_rising and tree.operands[-2] == Name(name) and len(tree.operands) < 4:
-            operands, signs = (ZERO, *tree.operands)[-3:], ("<=", *tree.operators)[-2:]
-            return Index(name, Compare(operands, signs))
-    return Index(name, Compare((ZERO, Name(name), Name("L")), ("<=", "<=")))
+def _adding(link: _Link, story: BySets | ByCells | None) -> Iterator[str | Node]:
+    """With a word on what the hypotheses do."""
+    assert story
+    quantity, formula = link.quantity, link.part.relation.expanded
+    supposed = [x.tree for x in story.telling.supposed]
+    is_full = isinstance(story, BySets) and any(story.is_full(x) for x, *_ in story.groups)
+    binomials = [x for x in walk(formula) if isinstance(x, Call) and x.name == "C"]
+    if quantity == "P" and isinstance(story, BySets):
+        is_signed = story.has_signs and len({*binomials}) > 2
+        yield "Add its rows, with their signs." if is_signed else "Read it off the table."
+    elif isinstance(story, ByCells) and not story.has_tails and quantity in _SHARES:
+        yield f"Add the shares of the splits on which {_SHARES[quantity]}."
+    else:
+        yield _ADDING.get(quantity[0], _MEANS)
+    if quantity == "P":
+        if is_full and link.part.each:
+            yield " At the end of a chain the test set is full, so the next object is in the train"
+            yield " set anyway, and the same formula holds."
+        return
+    for fold in [x for x in walk(formula) if isinstance(x, Fold) and x.high == Name("k")][:1]:
+        yield from (
+            " The test set has no room for ",
+            Compare((Name(fold.index), fold.high), (">",)),
+        )
+        yield ", so the sum stops there."
+    if supposed and not is_full and not story.telling.choice.argument.given:
+        is_needed = link.rule.link.route != SAME
+        yield (
+            " The terms take this form under the hypothesis " if is_needed else " We did not need "
+        )
+        yield from (*listed(supposed), ".")
 
 
 def told(proof: TheoremProof) -> Iterator[Block]:
-    """Each law, and then each link from the laws to the claim with the proofs of its goals."""
-    every = _links(proof)
-    for law in {id(law): law for link in every for law in link.rule.laws.values()}.values():
-        links = [x for x in every if any(other is law for other in x.rule.laws.values())]
-        argument, telling = _law_argument(proof, links, law.choice.method, {})
-        argument = replace(argument, assertions=tuple(_law_steps(telling, links, proof)))
-        steps = [*steps_of(argument, [Check("")] * len(argument.assertions))]
-        yield Heading(f"The law under the {law.choice.method} method", is_minor=True)
-        yield from (*setting_of(argument), *_fixed(links[0].rule))
-        yield Paragraph([_RETOLD])
-        for number, retold in enumerate(numbered(steps, proof.claim.title), 1):
-            yield from retold.layout(f"Step {number}", with_check=False)
-    yield Heading("The link to the claim", is_minor=True)
-    for part, step, rule in every:
+    """The argument under each method that has a law of its own, and then the algebra."""
+    methods = dict.fromkeys(link.rule.instance.method for link in _links(proof) if link.laws)
+    for method in [*methods][: 1 if proof.claim.steps else None] or [""]:
+        under = f" under the {method} method" * (len(methods) > 1)
+        yield Heading(f"The proof{under}", is_minor=True)
+        assertions = argument_of(proof, method)
+        narrator = Narrator(proof.claim, assertions, method)
+        yield from narrator.setting()
+        steps = numbered([*map(narrator.step, assertions)], f"{method} {proof.claim.title}")
+        for number, step in enumerate(steps, 1):
+            yield from step.layout(f"Step {number}", with_check=False)
+    yield from algebra_of(proof)
+
+
+def algebra_of(proof: TheoremProof) -> Iterator[Block]:
+    """Each link from the laws to the claim, with the proofs of its goals."""
+    links = [x for x in _links(proof) if x.part in proof.claim.parts]
+    yield from [Heading("The algebra", is_minor=True)] * bool(links)
+    for link in links:
+        part, step, rule = link
         method = f" under the {rule.instance.method} method" * (len(part.methods) > 1)
-        yield Paragraph([f"To show{method}:", Display([Notated(part.relation.tree)], ".")])
-        yield from _fixed(rule)
+        yield Paragraph([f"To show{method}:", Display([part.relation], ".")])
+        if values := [Formula(equal(Name(name), x)) for name, x in rule.instance.fixed]:
+            yield Paragraph(["Here ", *listed(values), "."])
+        if rule.link.route != SAME and link.laws:
+            yield Paragraph(["The law is", Display([Formula(x.formula) for x in link.laws], ".")])
         yield Paragraph([_LINKS.get(rule.link.route, _BY_TAILS)])
         for goal in step.then:
             if not isinstance(goal.rule, Count) and goal.formula != equal(ZERO, ZERO):
                 yield Paragraph(["The prover shows that", Display([Formula(goal.formula)], ".")])
                 yield from narrate(goal)
-
-
-def _fixed(link: ByLaws) -> Iterator[Block]:
-    if values := [Formula(equal(Name(name), x)) for name, x in link.instance.fixed]:
-        yield Paragraph(["Here ", *listed(values), "."])

@@ -172,10 +172,13 @@ def _with(notation: Notation, conditions: Sequence[Node]) -> list[str]:
     return [", if " if any(map(notation.in_words, conditions)) else " with "] * bool(conditions)
 
 
-def scope_of(notation: Notation, part: Part, supposed: Collection[Formula] = ()) -> Passage:
+def scope_of(
+    notation: Notation, part: Part, supposed: Collection[Formula] = (), with_split: bool = True
+) -> Passage:
     """Where a step's indices run, and its hypotheses but for the `supposed`. It may be empty."""
     given = [f.tree for f in part.given if f not in supposed]
-    ranges, others = _ranges(notation, part, _each(part), given)
+    indices = [x for x in _each(part) if with_split or not x.is_split]
+    ranges, others = _ranges(notation, part, indices, given)
     conditions = listing([_condition(notation, node) for node in others])
     return [*listing(ranges), *_with(notation, others) * bool(ranges), *conditions]
 

@@ -1,6 +1,6 @@
 """An indexed family as an author defines it: runs of algorithms, and the objects each errs on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
@@ -35,13 +35,16 @@ class _Varies(Exception):
         self.form = form
 
 
-def error_runs(family: FamilyDefinition, known: Hypotheses) -> list[ErrorRun]:
+def error_runs(
+    family: FamilyDefinition, known: Hypotheses, fixed: Mapping[str, Node]
+) -> list[ErrorRun]:
     """No run at all, if the family has no such description."""
     if isinstance(family.algorithms, VectorAlgorithms) or family.where:
         return []
     try:
-        cases = [*_disjuncts(family.error)]
-        runs = [*_runs(cases, known, ZERO, collect("n - 1", n=family.algorithms), _MOST_RUNS)]
+        cases = [*_disjuncts(substitute(family.error, fixed))]
+        last = collect("n - 1", n=substitute(family.algorithms, fixed))
+        runs = [*_runs(cases, known, ZERO, last, _MOST_RUNS)]
     except _Irregular:
         return []
     return runs if len(runs) <= _MOST_RUNS else []

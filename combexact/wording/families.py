@@ -1,6 +1,6 @@
 """A family's definition in sentences and formulas, as a paper would give it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -36,10 +36,10 @@ from combexact.wording.objects import Objects, algorithm_name, index_range, subs
 from combexact.wording.printed import WIDEST_INLINE, Printed, whole_range
 
 
-def family_in_words(family: FamilyDefinition) -> Passage:
+def family_in_words(family: FamilyDefinition, fixed: Mapping[str, Node] = {}) -> Passage:
     """What the algorithms are, and where each errs. The hypotheses are left to the caller."""
     words = _Words(family)
-    return words.by_runs() or [*words.algorithms(), *words.names(), *words.errors()]
+    return words.by_runs(fixed) or [*words.algorithms(), *words.names(), *words.errors()]
 
 
 def definition_of(family: FamilyDefinition) -> Passage:
@@ -60,7 +60,7 @@ def _hypotheses(family: FamilyDefinition) -> Passage:
 
 
 def _common(ranges: Sequence[Objects], is_shared: bool = True) -> Passage:
-    count = collected(total(x.count for x in ranges)).node
+    count = collected(total(x.size for x in ranges)).node
     noun = " common" * is_shared + " object" + "s" * (count != ONE)
     return [Printed(count), f"{noun}, ", *listed(x.listed() for x in ranges)]
 
@@ -109,14 +109,15 @@ class _Words:
             text += ["Every algorithm errs on ", *_common(common), ". "]
         return [*text, "There are no other errors. "]
 
-    def by_runs(self) -> Passage:
+    def by_runs(self, fixed: Mapping[str, Node]) -> Passage:
         """Nothing, unless each algorithm errs on a few ranges of objects."""
         family, index = self.family, self._fresh("dnsxy")
         names = ["L", *family.parameters, *family.defaults]
-        known = hypotheses([*family.given, *map(at_least_zero, names)], names)
-        runs, text = error_runs(family, known), Passage()
-        fixed = (x for run in runs[:1] for x in run.ranges if "a" not in free_names(Add(x)))
-        common = [x for x in fixed if all(x in run.ranges for run in runs)]
+        given = (substitute(x, fixed) for x in family.given)
+        known = hypotheses([*given, *map(at_least_zero, names)], names)
+        runs, text = error_runs(family, known, fixed), Passage()
+        steady = (x for run in runs[:1] for x in run.ranges if "a" not in free_names(Add(x)))
+        common = [x for x in steady if all(x in run.ranges for run in runs)]
         for low, high, ranges in runs:
             number, here = low, known
             if low != high:
@@ -131,7 +132,10 @@ class _Words:
                 described = _common([Objects(*x) for x in common], len(runs) > 1)
                 sets.append(described if low == runs[0].low else ["the common objects"])
             errors = [" errs on ", *listing(sets, " and on ", ", on ")]
-            text += [algorithm_name(family, number, here), *(errors if sets else [" never errs"])]
+            text += [
+                algorithm_name(family, number, here, fixed),
+                *(errors if sets else [" never errs"]),
+            ]
             text += [". "]
         return text
 
@@ -150,7 +154,7 @@ class _Words:
             text += ["arm ", self.inline(Name(ARM))] if ARM in used else ["every arm"]
         elif POSITION in used:
             errs_on = Printed(Call("x_", (collect("a + j", a=objects.first, j=Name(POSITION)),)))
-            limits = Printed(index_range(ONE, POSITION, objects.count))
+            limits = Printed(index_range(ONE, POSITION, objects.size))
             text = ["For ", limits, ", it errs on ", errs_on]
         else:
             text = ["It errs on ", objects.listed()]

@@ -10,7 +10,7 @@ from combexact.catalog.claims import Claim, Part
 from combexact.catalog.fields import read_toml
 from combexact.catalog.quantities import QUANTITIES, quantities_of
 from combexact.catalog.quantity import Quantity
-from combexact.documents.blocks import Display, Math, Passage
+from combexact.documents.blocks import Display, Math, Passage, listing
 from combexact.documents.tex.displays import WIDTH, Lines
 from combexact.formulas.abbreviations import Abbreviations, reached
 from combexact.formulas.formula import Formula
@@ -70,10 +70,14 @@ def marked_up(text: str) -> Passage:
 
 def conventions(trees: Iterable[Node] | None = None) -> Passage:
     """The notation that statements take for granted: all of it, or what these formulas use."""
+    return listing(convention_sentences(trees), " ", " ")
+
+
+def convention_sentences(trees: Iterable[Node] | None) -> list[Passage]:
     parts = [part for tree in trees or () for part in walk(tree)]
     used = {getattr(part, "name", type(part).__name__).partition("_")[0] for part in parts}
     kept = (x for key, x in _conventions().items() if trees is None or used & {*key.split()})
-    return marked_up(" ".join(" ".join(kept).split()))
+    return [marked_up(" ".join(sentence.split())) for sentence in kept]
 
 
 def curly_quotes(text: str) -> str:

@@ -22,13 +22,13 @@ class Objects(NamedTuple):
     step: int = 1
 
     @property
-    def count(self) -> Node:
+    def size(self) -> Node:
         return collect("(b - a)/c + 1", a=self.first, b=self.last, c=self.step)
 
     @property
     def tree(self) -> Node:
         """The set in a claim."""
-        if self.count == ONE:
+        if self.size == ONE:
             return Call("only", (self.first,))
         if abs(self.step) == 1:
             return Call("objects", (self.first, self.last)[:: self.step])
@@ -40,7 +40,7 @@ class Objects(NamedTuple):
 
     def listed(self, is_compact: bool = False) -> Math:
         """x_1, ..., x_d. For a table or a picture it `is_compact`, without the commas."""
-        many = whole_value(self.count)
+        many = whole_value(self.size)
         # The last one's terms stand in the order of the first one's.
         last = collect("a - a + b", a=self.first, b=self.last)
         ends = [self.first, *[self._second] * (abs(self.step) > 1 and many != 2), last]
@@ -55,15 +55,17 @@ class Objects(NamedTuple):
         return collect("a + c", a=self.first, c=self.step)
 
 
-def algorithm_name(family: FamilyDefinition, number: Node, known: Hypotheses) -> Math:
+def algorithm_name(
+    family: FamilyDefinition, number: Node, known: Hypotheses, fixed: Mapping[str, Node] = {}
+) -> Math:
     """By the first of the family's names that surely applies, or else by its number."""
-    label = Label("a", (number,), None)
+    label, values = Label("a", (Name("a"),), None), {**fixed, "a": number}
     for own in family.labels:
-        applies = tidied(substitute(Bracket(own.when or filled("0 == 0")), {"a": number}), known)
+        applies = tidied(substitute(Bracket(own.when or filled("0 == 0")), values), known)
         if applies != ZERO:
             label = own if applies == ONE else label
             break
-    places = (tidied(substitute(x, {"a": number}), known) for x in label.subscripts)
+    places = (tidied(substitute(x, values), known) for x in label.subscripts)
     return subscripted(label.letter, [*map(Printed, places)])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from combexact.algebra.polynomials import whole_value
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.quantity_symbols import ALL_OBJECTS, SYMBOLS, shifted
 from combexact.formulas.reading.ranges import ALL_SUBSETS, between, builder_of
@@ -14,12 +15,14 @@ from combexact.syntax.building import ONE, ZERO, equal, replaced
 from combexact.syntax.plain import read_plain
 from combexact.syntax.tree import (
     ALL_ALGORITHMS,
+    Add,
     Bracket,
     Call,
     Compare,
     Fold,
     Mul,
     Name,
+    Neg,
     Node,
     Not,
     Number,
@@ -310,6 +313,10 @@ def _in_letters(name: str, parts: list[Node]) -> Node:
     return substitute(symbol, values | {"i": Call(OBJECT_NUMBER, (values.get("i", ZERO),))})
 
 
+def _gap(first: Node, last: Node) -> int | None:
+    return whole_value(Add((last, Neg(first))))
+
+
 def _marked(name: str, parts: list[Node]) -> Node:
     """The signs that are more than a letter."""
     objects = [*map(object_at, parts)]
@@ -328,6 +335,9 @@ def _marked(name: str, parts: list[Node]) -> Node:
             return Bracket(related(objects[0], "≼", objects[1]))
         case "only", _:
             return Call(marks.LIST, (*objects,))
+        case "objects", (first, last) if (gap := _gap(first, last)) in range(-1, 3):
+            few = [object_at(shifted(first, n)) for n in range(int(gap or 0) + 1)]
+            return Call(marks.LIST, (*few,)) if few else Name(marks.EMPTY)
         case "objects" | "spaced", _:
             return Call(marks.LIST, (*objects[:-1], _DOTS, objects[-1]))
         case "span", (first, last):

@@ -60,6 +60,7 @@ def command(
     standalone: options.Standalone = False,
     binomials: options.Binomials = "C",
     checks: Checks = None,
+    steps: Annotated[bool, typer.Option("--steps", help="Add the routine algebra.")] = False,
     output: options.Output = None,
     *,
     reading: matrix_options.Reading,
@@ -83,7 +84,9 @@ def command(
     )
     if save:
         derivation.save(save)
-    text = derivation.written(form, binomials=binomials, standalone=standalone, checks=checks)
+    text = derivation.written(
+        form, binomials=binomials, standalone=standalone, checks=checks, steps=steps
+    )
     deliver(text, output)
 
 

@@ -8,7 +8,7 @@ _PACKAGES = r"""\usepackage[T1]{fontenc}
 # In em, with a little to spare.
 ARTICLE_WIDTH = 41.0
 ARTICLE = rf"""\documentclass{{article}}
-\usepackage[textwidth=15cm,vmargin=2.5cm]{{geometry}}
+\usepackage[textwidth=15cm,vmargin=2.2cm]{{geometry}}
 {_PACKAGES}
 \allowdisplaybreaks[1]
 \setlength{{\emergencystretch}}{{3em}}

@@ -15,11 +15,13 @@ from combexact.documents.blocks import (
     Block,
     Display,
     Heading,
+    Inline,
     Note,
     Paragraph,
     Phrase,
     Style,
     Table,
+    Title,
     captioned,
     plain,
 )
@@ -43,6 +45,7 @@ _WHOLE_FORMULAS = r"\raggedright\binoppenalty=10000 \relpenalty=10000 "
 # A formula shrinks by one of these factors rather than break inside a product or after a sign.
 _SHRINKING = (1.0, 1.1, 1.2, 1.35, 1.5, 1.7)
 _BAD_BREAK = re.compile(r"&(\\q?quad )?(\\times|\\bigg?r)|\\bigg?l[(\[]$|\\(sum|prod|max|min)_\S*$")
+_SENTENCE_END = re.compile(r"(?<![A-Z]\.)(?<=\.) (?=[A-Z]|$)")
 # A line of text, in em.
 _LINE = 1.2
 
@@ -71,16 +74,43 @@ def as_beamer(blocks: Iterable[Block], style: Style = USUAL) -> str:
 
 
 def _fewest_frames(title: str, blocks: list[Block], style: Style) -> list[str]:
-    versions = []
+    versions: list[list[str]] = []
     for size, scale in _SIZES.items():
         lines = int(scale * _HEIGHT - _AROUND_TABLE - 2)
         writer = LatexWriter(style.binomials, scale * _WIDTH, lines, scale * _WIDTH - 1)
+        if not versions:
+            airy = (
+                x
+                for block in blocks
+                for part in _by_sentence(block)
+                for x in _pieces(part, writer, scale)
+            )
+            if len(frames := [*_frames(writer.item(title), len(title), [*airy], size)]) == 1:
+                return frames
         pieces = [piece for block in blocks for piece in _pieces(block, writer, scale)]
         versions.append([*_frames(writer.item(title), len(title), pieces, size)])
         is_prose = not any(r"\begin" in piece.latex for piece in pieces)
         if is_prose or len(versions[-1]) == 1 or len(versions[0]) > 3:
             break
     return min(versions, key=len)
+
+
+def _by_sentence(block: Block) -> Iterator[Block]:
+    """Where a frame has room, each sentence begins a line."""
+    if not isinstance(block, Paragraph):
+        yield block
+        return
+    sentence: list[Inline | Display] = []
+    for item in (x for x in block.items if not isinstance(x, Title)):
+        has_ended = type(item) is str and sentence and str(sentence[-1]).endswith(".")
+        first, *others = (
+            _SENTENCE_END.split("." * bool(has_ended) + item) if type(item) is str else [item]
+        )
+        sentence.append(first[1:] if has_ended and isinstance(first, str) else first)
+        for other in others:
+            yield Paragraph(sentence)
+            sentence = [other] * bool(other)
+    yield from [Paragraph(sentence)] * bool(sentence)
 
 
 def _frames(title: str, length: int, pieces: list[_Piece], size: str) -> Iterator[str]:
@@ -101,14 +131,14 @@ def _frames(title: str, length: int, pieces: list[_Piece], size: str) -> Iterato
 def _pieces(block: Block, writer: LatexWriter, scale: float) -> Iterator[_Piece]:
     match block:
         case Paragraph(items):
-            opening = "\n\n\\smallskip\n"
+            opening, items = "\n\n\\medskip\n", [x for x in items if not isinstance(x, Title)]
             for is_displayed, group in groupby(items, lambda item: isinstance(item, Display)):
                 run = list(group)
                 for display in (x for x in run if isinstance(x, Display)):
                     yield from _displayed(display, writer, scale)
                 if not is_displayed:
                     words = "".join(plain(x) for x in run if not isinstance(x, Display))
-                    lines = ceil(len(words) / (scale * _CHARACTERS)) + 0.3 * (len(opening) > 1)
+                    lines = ceil(len(words) / (scale * _CHARACTERS)) + 0.5 * (len(opening) > 1)
                     yield _Piece(opening + writer.words(run), lines, run[-1] is not items[-1])
                 opening = "\n"
         case Table():

@@ -18,6 +18,7 @@ from combexact.documents.blocks import (
     Strong,
     Style,
     Table,
+    Title,
     Typeset,
     captioned,
     inline_latex,
@@ -31,6 +32,8 @@ def as_html(blocks: Iterable[Block], style: Style = USUAL) -> str:
     def item(part: Cell | Display | Table) -> str:
         if isinstance(part, Table):
             return written(part)
+        if isinstance(part, Title):
+            return f"<b>{item(Phrase(*part.items))}</b>"
         if isinstance(part, Phrase):
             return "".join(map(item, part.items))
         if isinstance(part, Display):

@@ -21,6 +21,7 @@ from combexact.documents.blocks import (
     Strong,
     Style,
     Table,
+    Title,
     Typeset,
     inline_latex,
     plain,
@@ -42,6 +43,8 @@ _WORD_PIECE = re.compile(r".{1,6}")
 _WRAPPING_SHARE = 0.56
 # In em: a character of text, the space between two columns, and an equation's number.
 _CHARACTER, _GUTTER, _NUMBER = 0.55, 1.2, 2.5
+# How much of that space a compact table saves.
+_COMPACT = 0.4
 
 
 def as_latex(blocks: Iterable[Block], style: Style = USUAL) -> str:
@@ -101,6 +104,8 @@ class LatexWriter:
 
     def item(self, item: Cell | Display) -> str:
         match item:
+            case Title():
+                return rf"\textbf{{\boldmath {self.item(Phrase(*item.items))}}}"
             case Phrase():
                 return "".join(map(self.item, item.items))
             case Display():
@@ -148,6 +153,12 @@ class LatexWriter:
                     *lines,
                     r"\end{table}",
                 ]
+            elif table.is_compact:
+                lines = [
+                    r"\par\smallskip{\centering\setlength{\tabcolsep}{0.4em}",
+                    *lines,
+                    r"\par}",
+                ]
             else:
                 lines = [r"\begin{center}", *lines, r"\end{center}"]
             written += lines
@@ -191,7 +202,8 @@ class LatexWriter:
     def _across(self, table: Table) -> Iterator[Table]:
         """As many columns as fit the line, each time after the first column."""
         rows = [table.header, *table.rows]
-        widths = [_GUTTER + max(map(self._width, column)) for column in zip(*rows, strict=True)]
+        gutter = _GUTTER - _COMPACT * table.is_compact
+        widths = [gutter + max(map(self._width, column)) for column in zip(*rows, strict=True)]
         for column in table.wrapping:
             widths[column] = self.width * _WRAPPING_SHARE / len(table.wrapping)
         groups = [[0]]

@@ -18,6 +18,7 @@ from combexact.documents.blocks import (
     Strong,
     Style,
     Table,
+    Title,
     Typeset,
     inline_latex,
     tabulated,
@@ -33,6 +34,8 @@ def as_markdown(blocks: Iterable[Block], style: Style = USUAL, *, github: bool =
     def item(part: Cell | Display | Table) -> str:
         if isinstance(part, Table):
             return f"\n\n{written(part)}\n\n"
+        if isinstance(part, Title):
+            return f"**{item(Phrase(*part.items)).strip()}** "
         if isinstance(part, Phrase):
             return "".join(map(item, part.items))
         if isinstance(part, Display):
