@@ -57,7 +57,7 @@ class Page:
 
 
 def whole_theorem(result, *ids):
-    """Prove statements of the catalog from their families' definitions, and print the proofs."""
+    """Prove statements of the catalog from the definitions, and print the proofs."""
     say(result)
     for id in ids:
         theorem = cx.prove(id)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from combexact.catalog.claims import Claim
 from combexact.documents.blocks import Block, Heading, Note, Paragraph, Passage, Phrase, Style
@@ -51,9 +51,7 @@ class Derivation(Shown):
         setting = setting or [Paragraph(notation.conventions(trees), topic="Notation")]
         kind = re.fullmatch(r"(Theorem|Corollary|Lemma|Proposition)s? .*", claim.place)
         name, title = kind[1] if kind else "Theorem", curly_quotes(claim.title)
-        stated = Paragraph(
-            statement or statement_of(notation), f"{name}.", topic=f"{name}. {title}"
-        )
+        stated = Paragraph(statement or statement_of(notation), f"{name}.")
         source = [x for x in remarks(claim, with_notes=False, in_full=True) if isinstance(x, str)]
         return cls(title, tuple(setting), steps, (stated, *[Note(Phrase(*source))] * bool(source)))
 
@@ -113,6 +111,9 @@ class Derivation(Shown):
         yield from (*self.setting, *self.theorem, *self.example)
         yield from [Heading("Proof", is_minor=True)] * bool(self.theorem)
         for number, step in enumerate(self.steps, 1):
+            # The last slide then refers to the steps by their numbers.
+            if is_slides and step.title and len({x.status for x in self.steps}) > 1:
+                step = replace(step, title=Phrase(f"{number}. ", *step.title.items))
             yield from step.layout(f"Step {number}", not is_gathered, is_slides)
         if is_gathered:
             checks = checks_in_words(self.steps)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.quantities import QUANTITIES
-from combexact.derivations.pictures import LEGEND, matrix_picture
+from combexact.derivations.pictures import matrix_picture
 from combexact.derivations.situation import Situation
 from combexact.derivations.tables import algorithm_trees
 from combexact.derivations.worked import values_in_words
@@ -43,6 +43,8 @@ _MATRICES = (
 )
 _LINE, _APART = [(i,) for i in range(4)], [(0, 1), (1, 0)]
 _ORDERS = ((_LINE, [0, 1, 0, 1]), (_LINE, [0, 0, 1, 1]), (_APART, [0, 1]))
+# For each number of objects, a train set on which the method overfits.
+_TRAIN = {6: {1, 2, 4}, 4: {0, 3}, 2: {0}}
 _THRESHOLD = exact("1/3")
 # The numbers that can be read off the picture.
 _COUNTS = ("errors", "rate", "deviation", "n", "wedge", "error")
@@ -64,7 +66,7 @@ def illustrated(claim: Claim, assertions: Sequence[Assertion], steps: Sequence[S
     for assertion, step in zip(assertions, steps, strict=True):
         if note := _seen(scene, assertion.parts[0], step):
             step = replace(step, figures=(picture, Note(note)))
-            picture = replace(picture, is_repeated=True)
+            picture = replace(picture, caption=(), is_repeated=True)
         shown.append(step)
     return shown
 
@@ -78,7 +80,6 @@ def _samples(domain: str) -> Iterator[ErrorMatrix | OrderedSample]:
 
 
 def _scenes(claim: Claim) -> Iterator[_Scene]:
-    """With the split on which the method overfits most."""
     part = claim.parts[0]
     method = next((x for x in part.methods if x != "randomized"), "")
     if not (method and part.eps.low < _THRESHOLD < part.eps.high):
@@ -86,8 +87,8 @@ def _scenes(claim: Claim) -> Iterator[_Scene]:
     for subject in _samples(part.family.name):
         situation = Situation(subject, {"L": subject.objects, "l": subject.objects // 2}, method)
         experiment, many = situation.seen.experiment, situation.matrix.algorithms
-        deviations = [experiment["deviation"](x.choice, x) for x in experiment.outcomes]
-        values: dict[str, Any] = {"eps": _THRESHOLD, OUTCOME: deviations.index(max(deviations))}
+        split = [*map(set, experiment.outcomes)].index(_TRAIN[subject.objects])
+        values: dict[str, Any] = {"eps": _THRESHOLD, OUTCOME: split}
         halves = partition_by(2 * a // many for a in range(many))
         for name, condition, is_partition in part.subsets:
             if condition:
@@ -102,7 +103,9 @@ def _picture(scene: _Scene) -> Picture:
     situation, sample = scene.situation, scene.situation.subject
     train = situation.seen.experiment.outcomes[scene.values[OUTCOME]]
     names = [*map(Printed, algorithm_trees(situation.matrix))]
-    caption: list[Inline] = [f"{LEGEND} On this split the {situation.method} method takes "]
+    caption: list[Inline] = [
+        f"The errors, and a split on which the {situation.method} method takes "
+    ]
     caption += [names[train.choice], ". Let ", *values_in_words({"eps": _THRESHOLD}), "."]
     picture = matrix_picture(situation.matrix, caption)
     sides = [Shade.TRAIN if i in train else Shade.TEST for i in range(situation.L)]
@@ -123,9 +126,10 @@ def _seen(scene: _Scene, part: Part, step: Step) -> Phrase | None:
     def sides(values: Scope) -> list[list[Any]]:
         return [[situation.value(x, values) for x in link.operands] for link in links]
 
-    def variety(values: Scope) -> tuple[int, int]:
+    def variety(values: Scope) -> tuple[int, int, int]:
         numbers = [x for row in sides(values) for x in row]
-        return sum(x != 0 for x in numbers), len({*map(str, numbers)})
+        is_chosen = values.get("a") == situation.seen.experiment.outcomes[values[OUTCOME]].choice
+        return sum(x != 0 for x in numbers), is_chosen, len({*map(str, numbers)})
 
     try:
         instances = [*islice(situation.instances(part, scene.values), _MOST_INSTANCES)]

@@ -20,7 +20,6 @@ from combexact.wording.printed import Printed
 
 _MOST_ALGORITHMS, _MOST_TRIED = 9, 40
 _SIZES, _VALUES = range(3, 17), (2, 3, 1)
-LEGEND = "A marked cell is an error."
 
 
 def matrix_picture(matrix: ErrorMatrix, caption: Sequence[Inline]) -> Picture:
@@ -49,6 +48,6 @@ def family_picture(statement: Statement) -> Picture | None:
         with suppress(CombexactError):
             for point in [p for p in points if all(evaluate(x, p) for x in given)][2::-1]:
                 if 0 < (member := family(definition, **point)).algorithms <= _MOST_ALGORITHMS:
-                    caption = ["The error matrix at ", *values_in_words(point), f". {LEGEND}"]
+                    caption = ["The errors at ", *values_in_words(point), "."]
                     return matrix_picture(as_matrix(member), caption)
     return None

@@ -125,15 +125,20 @@ def condition_of(choice: Choice, case: Case) -> Node:
     return times(*factors)
 
 
-def cases_of(choice: Choice, known: Hypotheses, letter: str) -> list[Case]:
-    """In the order of the events, each from its start to its end. `letter` names the index."""
+def cases_of(choice: Choice, known: Hypotheses, letter: str, from_one: bool) -> list[Case]:
+    """In the order of the events, each from its start to its end. `letter` names the index.
+
+    With `from_one`, the index of a_(D + t + 1) starts at 1.
+    """
     if choice.argument.shared or any(x.kind == COUNT for x in choice.cells.statistics):
         raise Unsuited
     # Then an algorithm with no train error of its own has the fewest.
     seen = {statistic.part for statistic in choice.cells.statistics}
     if any(x.wrong and (n in seen or marked(x) != ZERO) for n, x in enumerate(choice.marks.parts)):
         raise Unsuited
-    found = (_Event(choice, event, letter).cases(known) for event in choice.argument.events)
+    found = (
+        _Event(choice, event, letter, from_one).cases(known) for event in choice.argument.events
+    )
     return [case for cases in found for case in cases]
 
 
@@ -150,7 +155,7 @@ def _joined(placements: Sequence[Placement]) -> list[Placement]:
 class _Event:
     """The statistic that names the algorithm becomes the index. The others keep their limits."""
 
-    def __init__(self, choice: Choice, event: Event, letter: str) -> None:
+    def __init__(self, choice: Choice, event: Event, letter: str, from_one: bool) -> None:
         if not (choice.setting.is_indexed and event.algorithm and event.train_errors == ZERO):
             raise Unsuited
         self.choice, self.letter = choice, letter
@@ -161,8 +166,7 @@ class _Event:
             low, high = (collected(substitute(x, values)).node for x in ends)
             values[name] = low if low == high else Name(f"#{name}")
             if low != high and name in free_names(event.algorithm[0]) and not self.index:
-                # The index of a_(D + t + 1) starts at 1.
-                shift = max(0, int(collected(event.algorithm[0]).terms.get((), 0)))
+                shift = max(0, int(collected(event.algorithm[0]).terms.get((), 0))) * from_one
                 self.index = (Span(letter, *(collect("x + c", x=x, c=shift) for x in (low, high))),)
                 low = high = values[name] = collect("d - c", d=Name(letter), c=shift)
             self.limits[name] = low, high

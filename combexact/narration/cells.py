@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from combexact.algebra.hypotheses import Hypotheses, cleaned
 from combexact.algebra.polynomials import Polynomial, collect, collected, nonnegative_forms
@@ -28,10 +29,12 @@ from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Event, Statistic
 from combexact.narration.argument import Assertion, Words
 from combexact.narration.cases import TEST, TRAIN, objects_of
 from combexact.narration.laws import PAPER, Telling
+from combexact.narration.steps import relations_in
 from combexact.syntax.building import (
     ONE,
     TRUE,
     ZERO,
+    Span,
     all_equal,
     all_of,
     any_of,
@@ -43,6 +46,7 @@ from combexact.syntax.building import (
 )
 from combexact.syntax.tree import (
     OPPOSITE,
+    Add,
     Bracket,
     Call,
     Compare,
@@ -58,20 +62,22 @@ from combexact.wording.objects import Objects, index_range
 from combexact.wording.printed import Printed
 
 _MU = Call("mu", (TRAIN,))
-_MOST_NAMED, _MOST_ROWS = 4, 6
+_MOST_STEPS, _MOST_ROWS = 4, 6
 _PREFERRED = {
-    "pessimistic": "the one with the most errors in all, and then the first",
-    "optimistic": "the one with the fewest errors in all, and then the first",
+    "pessimistic": "the first with the most errors in all",
+    "optimistic": "the first with the fewest errors in all",
     "first": "the first",
     "randomized": "any, since they all have the same errors",
 }
-_THEOREM = """. Each way leaves `L_a` objects free. Of these, `l_a` complete the train set, and
-`m_a` are errors. So it has the probability `C(L_a, l_a)/C(L, l)`. A chosen algorithm with `n`
-errors, `s` of them on placed train objects, then overfits with the probability
-`H(L_a, l_a, m_a, l/L*(n - eps*k) - s)`."""
-_BY_COUNTS = """of the `C(L, l)` splits give these numbers. An algorithm with `n` errors, `s` of
-them in the train set, overfits when `s <= l/L*(n - eps*k)`."""
+_OVERFITS = "An algorithm with `n_a` errors overfits when at most `l/L*(n_a - eps*k)` are in train."
+_THEOREM = """`L_a` objects free. Of these, `l_a` complete the train set, and `m_a` are errors. Such
+a placing has the probability `C(L_a, l_a)/C(L, l)`. A chosen algorithm with `n_a` errors{} then
+overfits with the probability `H(L_a, l_a, m_a, l/L*(n_a - eps*k){})`."""
+_FORCED = ", `f_a` of them on placed train objects,", " - f_a"
 _RUNS = "An error within a run of test objects is no train error, but one on the next object is. "
+_BITS = "Within a group, the best algorithm has as many of its errors as it can in the test set. "
+# A title, a sentence and the relations.
+_Told = tuple[Words, Words, tuple[Part, ...]]
 
 
 @dataclass(frozen=True)
@@ -80,7 +86,9 @@ class ByCells:
 
     @property
     def _statistics(self) -> Sequence[Statistic]:
-        return self.telling.choice.cells.statistics
+        """The whole sample has l train objects on any split."""
+        every = self.telling.choice.cells.statistics
+        return [x for x in every if (x.kind, x.size) != (COUNT, Name("L"))]
 
     @cached_property
     def _known(self) -> Hypotheses:
@@ -128,26 +136,25 @@ class ByCells:
         named = ((str(Printed(self._symbols[name])), body) for name, body in bodies.items())
         return {name: Abbreviation(name, (), body) for name, body in named}
 
-    def _stating(self, *relations: Node) -> tuple[Part, ...]:
+    def _stating(self, *relations: Node, index: Sequence[Span] = ()) -> tuple[Part, ...]:
         """All of them, or none if the kernel would not accept some."""
         trees = map(self._on_split, relations)
-        parts = tuple(self.telling.stating(x, abbreviations=self._abbreviations) for x in trees)
+        parts = tuple(self.telling.stating(x, index, (), self._abbreviations) for x in trees)
         return parts if all(map(self.telling.accepts, parts)) else ()
 
     def steps(self) -> Iterator[Assertion]:
         is_shared = self.telling.choice.argument.shared
-        told = [self._ties()] if is_shared else [self._scores(), self._choice()]
+        told = [self._ties()] if is_shared else [self._scores(), *self._choices()]
+        used = (free_names(part.relation.tree) for *_, parts in told for part in parts)
+        has_common = not free_names(self._symbols["s0"]).isdisjoint(chain(*used))
         for number, (title, words, parts) in enumerate(x for x in told if x[2]):
             if number:
-                yield Assertion([title], words, parts)
+                yield Assertion(title, words, parts, defined=(*self._abbreviations,))
                 continue
-            has_common = any(
-                free_names(self._symbols["s0"]) & free_names(x.relation.tree) for x in parts
-            )
             sentence = [*self._definitions(has_common), *words]
             picture = self._strip(has_common) if self._statistics else None
             yield Assertion(
-                [title], sentence, parts, picture=picture, defined=(*self._abbreviations,)
+                title, sentence, parts, picture=picture, defined=(*self._abbreviations,)
             )
 
     def _definitions(self, with_common: bool) -> Words:
@@ -167,7 +174,7 @@ class ByCells:
             )
             clauses.append([self._symbols[x.name], *meaning, *steps])
         if with_common:
-            clauses.append([self._symbols["s0"], " of the common errors be in the train set"])
+            clauses.insert(0, [self._symbols["s0"], " of the common errors be in the train set"])
         return ["On a split, let ", *listing(clauses, ", and let ", ", let "), ". "] * bool(clauses)
 
     def _strip(self, with_common: bool) -> Picture:
@@ -199,61 +206,88 @@ class ByCells:
     def _with_common(self, score: Node) -> Node:
         return total([Name("s0") if self._common else ZERO, score])
 
-    def _scores(self) -> tuple[str, Words, tuple[Part, ...]]:
-        scores = {a: events[0].train_errors for a, events in self._candidates.items()}
-        relations = (
-            equal(Call("errors", (a, TRAIN)), self._with_common(x)) for a, x in scores.items()
-        )
-        parts = self._stating(*relations) if len({*scores.values()}) > 1 else ()
-        return "The train errors", ["These numbers give the train errors of the candidates."], parts
+    def _scores(self) -> _Told:
+        scores = {a: self._with_common(x[0].train_errors) for a, x in self._candidates.items()}
+        relations = (equal(Call("errors", (a, TRAIN)), x) for a, x in scores.items())
+        is_plain = all(free_names(a).isdisjoint(self._symbols) for a in scores)
+        parts = self._stating(*relations) if is_plain and len({*scores.values()}) > 1 else ()
+        return ["The train errors"], ["These numbers give each algorithm's train errors."], parts
 
-    def _condition(self, events: Sequence[Event]) -> Node:
-        cases = (all_of(map(_without_bracket, needed_bounds(self._known, x))) for x in events)
-        return TRUE if self._known.shows(any_of(map(region, events))) else any_of(cases)
+    def _condition(self, events: Sequence[Event], known: Hypotheses) -> Node:
+        cases = (all_of(_with_equations(needed_bounds(known, x))) for x in events)
+        return TRUE if known.shows(any_of(map(region, events))) else any_of(cases)
 
-    def _choice(self) -> tuple[str, Words, tuple[Part, ...]]:
+    def _choices(self) -> list[_Told]:
+        """A step for each run of algorithms, or else one for the errors of whichever is chosen."""
         choice = self.telling.choice
-        words: list[Inline | Node] = []
-        if any(
-            x.kind == TEST_RUN and not choice.marks.parts[x.part].wrong for x in self._statistics
-        ):
-            words += [_RUNS]
-        words += ["The method takes an algorithm with the fewest train errors"]
-        words += [f", and of several {_PREFERRED[choice.method]}. "]
-        conditions = {a: cleaned(Bracket(self._condition(x))) for a, x in self._candidates.items()}
-        for sign in ("==", ">=") * bool(conditions):
-            chosen = (
-                Compare((Call("chosen", (a, TRAIN)), x), (sign,)) for a, x in conditions.items()
-            )
-            if parts := self._stating(*chosen):
-                return "Who is chosen", [*words, *self._errors_in_all()], parts
+        kinds = [(x.kind, choice.marks.parts[x.part]) for x in self._statistics]
+        has_runs = any(kind == TEST_RUN and not part.wrong for kind, part in kinds)
+        words = [_RUNS] * has_runs + [_BITS] * any(part.segment for part in choice.marks.parts)
+        words += ["The method takes the fewest train errors, and of several algorithms "]
+        words += [f"{_PREFERRED[choice.method]}. "]
+        runs: dict[tuple[Span, ...], list[tuple[Words, Words, Node]]] = {}
+        for algorithm, events in self._candidates.items():
+            index, name, count, relation = self._chosen(algorithm, events)
+            runs.setdefault(index, []).append((name, count, relation))
+        steps: list[_Told] = []
+        for index, own in runs.items():
+            names, counts, relations = zip(*own, strict=True)
+            title = ["When ", *listing(names, " or "), " is chosen"]
+            opening = ["The same rule settles the next run. "] if steps else words
+            sentence = [
+                *opening,
+                "Here ",
+                *listing(counts, ", and " if counts[2:] or index else " and "),
+                ".",
+            ]
+            steps.append((title, sentence, self._stating(*relations, index=index)))
+        if steps and len(steps) <= _MOST_STEPS and all(parts for *_, parts in steps):
+            return steps
         errors = self._by_event([x.errors for x in choice.argument.events])
         score = self._by_event([x.train_errors for x in choice.argument.events])
         in_all = equal(Call("errors", (_MU, Name("all_objects"))), errors)
         in_train = equal(Call("errors", (_MU, TRAIN)), self._with_common(score))
-        words += ["That fixes the errors of the chosen one, in all and in the train set."]
-        return (
-            "The errors of the choice",
-            words,
-            self._stating(in_train, in_all) or self._stating(in_all),
-        )
+        words += ["That fixes the errors of the chosen one."]
+        parts = self._stating(in_train, in_all) or self._stating(in_all)
+        return [(["The errors of the choice"], words, parts)]
 
-    def _errors_in_all(self) -> Words:
-        counts: list[Words] = []
-        for a, (event, *_) in self._candidates.items():
-            name = self.telling.name(
-                self._on_split(a),
-                Hypotheses(tuple(map(self._on_split, self._known.given(region(event)).premises))),
-            )
-            counts.append([name, " has ", self._on_split(event.errors)])
-        return ["In all, ", *listing(counts), " errors."] if len(counts) <= _MOST_NAMED else []
+    def _chosen(
+        self, algorithm: Node, events: Sequence[Event]
+    ) -> tuple[tuple[Span, ...], Words, Words, Node]:
+        """The algorithm's index, its name, its errors in words, and the condition of its choice.
+
+        A statistic in its number becomes the index.
+        """
+        own = [x for x in events[0].cells if x.name in free_names(algorithm) and x.low != x.high][
+            :1
+        ]
+        d = Name(self.telling.fresh("dtjn", *self._symbols)) if own else ZERO
+        values: dict[str, Node] = {x.name: d for x in own}
+        values |= {
+            x.name: x.low
+            for x in events[0].cells
+            if x.low == x.high and x.name in free_names(algorithm) and not events[1:]
+        }
+        index = tuple(x._replace(name=str(Printed(d))) for x in own)
+        known = self._known.given(within(own))
+        rest = substitute(self._condition(events, known), {x.name: d for x in own})
+        condition = all_of([*(equal(Name(x.name), d) for x in own), *relations_in(rest)])
+        number = substitute(algorithm, values)
+        name = self.telling.name(number, self.telling.known.given(within(index)))
+        errors, score = (
+            self._on_split(substitute(x, values))
+            for x in (events[0].errors, events[0].train_errors)
+        )
+        placed = [", ", score, " of them on placed train objects"] * (score != ZERO and bool(own))
+        relation = equal(Call("chosen", (number, TRAIN)), cleaned(Bracket(condition)))
+        return index, [name], [name, " has ", errors, " errors", *placed], relation
 
     def _by_event(self, values: Sequence[Node]) -> Node:
         events = dict[Node, list[Event]]()
         for value, event in zip(values, self.telling.choice.argument.events, strict=True):
             events.setdefault(value, []).append(event)
         return total(
-            times(Bracket(self._condition(x)), value)
+            times(Bracket(self._condition(x, self._known)), value)
             for value, x in events.items()
             if value != ZERO
         )
@@ -316,89 +350,91 @@ class ByCells:
     def has_tails(self) -> bool:
         """Whether the claim leaves the common errors to a hypergeometric tail."""
         calls = (x for part in self.telling.claim.parts for x in walk(part.relation.expanded))
-        is_counted = all(x.kind == COUNT for x in self._statistics) and self._statistics
-        return not is_counted or any(isinstance(x, Call) and x.name in "Hh" for x in calls)
+        has_runs = any(x.kind != COUNT for x in self._statistics)
+        return has_runs or any(isinstance(x, Call) and x.name in "Hh" for x in calls)
 
     def counting(self) -> Iterator[Block]:
         """How many splits a cell has, and when the choice overfits in it."""
-        if self.has_tails:
-            yield from self._counting_with_tails()
-            return
-        blocks: list[tuple[Node, Node]] = [(x.size, Name(x.name)) for x in self._statistics]
-        blocks += [(total(x.size for x in self._common), Name("s0"))] * bool(self._common)
-        size, train = map(total, zip(*blocks, strict=True))
-        blocks.append((collect("L - n", n=size), collect("l - s", s=train)))
-        ways = times(*(Call("C", (collected(n).node, s)) for n, s in blocks if n != ZERO))
-        words: Passage = [
-            "Choose the train objects within each group, and then among the others. So"
-        ]
-        words += [
-            Display([Printed(self._on_split(ways))], ""),
-            *marked_up(" ".join(_BY_COUNTS.split())),
-        ]
-        words += [" Each tied algorithm gets an equal share."] * self.telling.choice.argument.shared
-        yield Paragraph(words, "Counting.", topic="Count the splits")
+        shares = [" Each tied algorithm gets an equal share."] * self.telling.choice.argument.shared
+        words = self._by_theorem() if self.has_tails else self._by_groups()
+        yield Paragraph([*words, *shares], "Counting.", topic="Count the splits")
+        yield from self._table() if self.has_tails else ()
 
-    def _counting_with_tails(self) -> Iterator[Block]:
-        law = self.telling.law
+    def _by_groups(self) -> Passage:
+        groups: list[tuple[Node, Node]] = [(x.size, Name(x.name)) for x in self._statistics]
+        groups[:0] = [(total(x.size for x in self._common), Name("s0"))] * bool(self._common)
+        if not groups:
+            return marked_up(_OVERFITS)
+        size, train = map(total, zip(*groups, strict=True))
+        groups.append((collect("L - n", n=size), collect("l - s", s=train)))
+        ways = times(*(Call("C", (collected(n).node, s)) for n, s in groups if n != ZERO))
+        opening = "Choose the train objects within each group, and then among the others. So"
+        closing = marked_up(f"of the `C(L, l)` splits give these numbers. {_OVERFITS}")
+        return [opening, Display([Printed(self._on_split(ways))], ""), *closing]
+
+    def _by_theorem(self) -> Passage:
         counts = [x for x in self._statistics if x.kind == COUNT]
         ways = times(*(filled("C(n, s)", n=x.size, s=Name(x.name)) for x in counts))
         words: Passage = [f"Now count as in Theorem 2 of {PAPER}. "]
-        words += ["Given these numbers, there ", "are " if counts else "is one way"]
-        words += [Printed(self._on_split(ways)), " ways"] * bool(counts)
-        words += [" to place the objects that they speak of"]
-        words += marked_up(" ".join(_THEOREM.split()))
         if len(counts) < len(self._statistics):
-            words += [
-                " A run places its own objects, and the next one unless it has reached its end."
-            ]
-        if law.choice.argument.shared:
-            words += [" Each tied algorithm gets an equal share."]
-        yield Paragraph(words, "Counting.", topic="Count the splits")
-        rows = [
-            (
-                x.errors,
-                x.train_errors,
-                collect("L - t - f", f=x.train, t=x.test),
-                collect("l - f", f=x.train),
-                x.neutral_errors,
-            )
-            for x in law.terms
-        ]
-        rows = [*dict.fromkeys(rows)]
-        if len(rows) <= _MOST_ROWS and not any(
-            isinstance(x, Bracket) for row in rows for cell in row for x in walk(cell)
-        ):
-            header = [Printed(Name(x)) for x in ("n", "s", "L_a", "l_a", "m_a")]
-            yield Table(
-                header, [[Printed(self._on_split(x)) for x in row] for row in rows], is_compact=True
-            )
+            words += ["A run places its own objects, and the next one unless it is at its end. "]
+        if counts:
+            words += ["The counted objects can be placed in ", Printed(self._on_split(ways))]
+        words += [" ways, and each leaves" if counts else "That leaves"]
+        forced = _FORCED if self._has_forced_errors else ("", "")
+        return [*words, " ", *marked_up(" ".join(_THEOREM.format(*forced).split()))]
+
+    @property
+    def _has_forced_errors(self) -> bool:
+        return any(x.train_errors != ZERO for x in self.telling.law.terms)
+
+    def _table(self) -> Iterator[Table]:
+        """Only if it is small, and has no bracket."""
+        rows: dict[tuple[Node, ...], None] = {}
+        for x in self.telling.law.terms:
+            free = collect("L - t - f", f=x.train, t=x.test), collect("l - f", f=x.train)
+            forced = [x.train_errors] * self._has_forced_errors
+            rows[x.errors, *forced, *free, x.neutral_errors] = None
+        is_plain = not any(isinstance(x, Bracket) for row in rows for x in walk(Add(row)))
+        if is_plain and len(rows) <= _MOST_ROWS and any(row[-3] != ZERO for row in rows):
+            header = "n_a", *["f_a"] * self._has_forced_errors, "L_a", "l_a", "m_a"
+            cells = [[Printed(self._on_split(x)) for x in row] for row in rows]
+            yield Table([Printed(Name(x)) for x in header], cells, is_compact=True)
 
 
 def _in_train(objects: Objects) -> Node:
     return Call("size", (Call("common", (objects.tree, TRAIN)),))
 
 
-def _without_bracket(bound: Node) -> Node:
-    """x + [c] <= y is x < y, or x == y and not c."""
+def _with_equations(bounds: Sequence[Node]) -> Iterator[Node]:
+    """Two limits that agree are one equation."""
+    for bound in bounds:
+        match bound:
+            case Compare(sides, (">=",)) if Compare(sides, ("<=",)) in bounds:
+                yield equal(*sides)
+            case Compare(sides, ("<=",)) if Compare(sides, (">=",)) in bounds:
+                pass
+            case _:
+                yield _readable(bound)
+
+
+def _readable(bound: Node) -> Node:
+    """x + 1 <= y is x < y, and x + [c] <= y is that, or x == y and not c."""
     forms = [*nonnegative_forms(bound)] if isinstance(bound, Compare) else []
-    for form, is_strict in forms[: len(forms) == 1]:
-        for atom in (x for x in form.atoms if isinstance(x, Bracket) and not is_strict):
-            slope, rest = form.apart(atom)
-            if (
-                slope.value == -1
-                and isinstance(c := atom.condition, Compare)
-                and len(c.operators) == 1
-            ):
-                large, small = (
-                    Polynomial({x: s * n for x, n in rest.terms.items() if s * n > 0})
-                    for s in (1, -1)
-                )
-                tie = all_of(
-                    [
-                        equal(small.node, large.node),
-                        Compare(c.operands, (OPPOSITE[c.operators[0]],)),
-                    ]
-                )
-                return any_of([Compare((small.node, large.node), ("<",)), tie])
+    if len(forms) != 1 or forms[0][1]:
+        return bound
+    ((form, _),) = forms
+    if form.terms.get(()) == -1 and len(form.terms) > 2:
+        return Compare(_sides(form + 1), ("<",))
+    for atom in form.atoms:
+        match atom, form.apart(atom):
+            case Bracket(Compare(sides, (sign,))), (slope, rest) if slope.value == -1:
+                tie = all_of([equal(*_sides(rest)), Compare(sides, (OPPOSITE[sign],))])
+                return any_of([Compare(_sides(rest), ("<",)), tie])
     return bound
+
+
+def _sides(form: Polynomial) -> tuple[Node, Node]:
+    """What it takes away, and what it adds."""
+    added = Polynomial({atoms: c for atoms, c in form.terms.items() if c > 0})
+    return (added - form).node, added.node

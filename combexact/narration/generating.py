@@ -43,7 +43,7 @@ from combexact.syntax.building import (
     total,
     within,
 )
-from combexact.syntax.tree import Bracket, Call, Name, Node, free_names, substitute
+from combexact.syntax.tree import Bracket, Call, Fold, Name, Node, free_names, substitute, walk
 from combexact.wording.notation import marked_up
 from combexact.wording.printed import Printed
 
@@ -68,7 +68,10 @@ class BySets:
     def groups(self) -> list[list[Case]]:
         """Each case with its mirror images."""
         telling, groups = self.telling, dict[object, list[Case]]()
-        for case in cases_of(telling.choice, telling.known, telling.fresh("dtjsn")):
+        # The cases count as the claim's sums do.
+        sums = [x for x in walk(telling.claim.parts[0].relation.expanded) if isinstance(x, Fold)]
+        from_one = sum(x.low == ZERO for x in sums) < len([x for x in telling.law.terms if x.each])
+        for case in cases_of(telling.choice, telling.known, telling.fresh("dtjsn"), from_one):
             groups.setdefault(case.shape, []).append(case)
         parts = (self._part(case) for group in groups.values() for case in group)
         if len(groups) > _MOST_CASES or not all(map(telling.accepts, parts)):

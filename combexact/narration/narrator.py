@@ -17,7 +17,7 @@ from combexact.theory.family import FamilyDefinition
 from combexact.theory.statement import at_least_zero
 from combexact.wording.claims import scope_of, statement_of
 from combexact.wording.families import family_in_words
-from combexact.wording.notation import Notation, convention_sentences, marked_up
+from combexact.wording.notation import Notation, convention_sentences, curly_quotes, marked_up
 from combexact.wording.printed import Printed
 
 _FEWEST = "takes an algorithm with the fewest train errors"
@@ -40,9 +40,9 @@ class Narrator:
         parts = [part for x in assertions for part in x.parts]
         in_words = {x: y.parts[0].relation.abbreviations[x] for y in assertions for x in y.defined}
         steps = claim.steps or (ProofStep((*parts,)),)
-        self.notation = Notation(
-            replace(claim, steps=steps, abbreviations={**claim.abbreviations, **in_words})
-        )
+        told = tuple(replace(x, methods=(method,)) for x in claim.parts) if method else claim.parts
+        known = {**claim.abbreviations, **in_words}
+        self.notation = Notation(replace(claim, parts=told, steps=steps, abbreviations=known))
         natural = map(at_least_zero, claim.parts[0].family.defaults)
         self._supposed = (*shared_hypotheses(claim), *map(Formula, natural))
         self._defined: list[Abbreviation] = [*in_words.values()]
@@ -67,7 +67,7 @@ class Narrator:
         for method in named if len(self.methods) < 3 else ():
             words += [f" The {method} method {METHOD_WORDS[method]}."]
         words += self._conventions([Name(x) for x in statement.quantities])
-        yield Paragraph(words, "Setting.", topic="The setting")
+        yield Paragraph(words, "Setting.", topic=curly_quotes(self.claim.title))
         if isinstance(family := statement.family, FamilyDefinition):
             yield Paragraph(family_in_words(family, statement.defaults), "The family.")
 
@@ -92,7 +92,11 @@ class Narrator:
         definitions = [*self._definitions(tree, first.relation.abbreviations)]
         trees = [tree, *(x.tree for x in own), *definitions]
         clauses = self._new(self.notation.glossary(trees))
-        meanings: Passage = [" Here ", *listing(clauses, ", and ", "; "), "."] * bool(clauses)
+        meanings: Passage = [
+            " Here ",
+            *listing(clauses, "; and " if clauses[2:] else ", and ", "; "),
+            ".",
+        ] * bool(clauses)
         return Step(
             prose=self._prose(assertion.sentence, first),
             formula=self.formula(tree, first),
@@ -103,7 +107,7 @@ class Narrator:
             reference=Reference(label=assertion.label),
             title=Phrase(*self._prose(assertion.title, first)),
             scope=scope_of(self.notation, first, self._supposed, with_split=False),
-            symbols=[*meanings, *self._conventions(trees)],
+            symbols=[*meanings, *self._conventions(self.notation.printed(x).tree for x in trees)],
             introduction=introduction,
             figures=[assertion.picture] if assertion.picture else [],
         )
@@ -128,7 +132,9 @@ class Narrator:
                 yield from (short.definition, *self._definitions(short.body, known))
 
     def _conventions(self, trees: Iterable[Node]) -> Passage:
-        return [x for sentence in self._new(convention_sentences(trees)) for x in (" ", *sentence)]
+        return [
+            x for sentence in self._new(convention_sentences([*trees])) for x in (" ", *sentence)
+        ]
 
     def _new(self, passages: Iterable[Passage]) -> list[Passage]:
         by_text = {"".join(map(str, passage)): passage for passage in passages}

@@ -100,7 +100,7 @@ class Step(Shown):
 
     @property
     def sentence(self) -> str:
-        return Phrase(*self.prose)
+        return str(Phrase(*self.prose))
 
     @property
     def status(self) -> str:
@@ -174,7 +174,8 @@ def checks_in_words(steps: Sequence[Step]) -> list[Inline]:
             covers = dict.fromkeys(phrase for check in checks.values() for phrase in check.covers)
             total = Check(status, tuple(covers), sum(check.cases for check in checks.values()))
             verb = " are " if len(checks) > 1 else " is "
-            sentences.append([_numbers([*checks]), verb, total.words, "."])
+            subject = "Every step is " if len(checks) == len(steps) else _numbers([*checks]) + verb
+            sentences.append([subject, total.words, "."])
             sentences[-1] += [" That is evidence, and no proof."] * (status == ENUMERATED)
     return listing(sentences, " ")
 

@@ -24,7 +24,7 @@ from combexact.narration.narrator import Narrator
 from combexact.narration.steps import numbered
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.building import ZERO, equal
-from combexact.syntax.tree import Call, Compare, Fold, Name, Node, children, walk
+from combexact.syntax.tree import Call, Compare, Fold, Name, Node, children, free_names, walk
 
 _WEIGHTS = (
     "Each side adds up weights of the pairs of errors and train errors that overfit. "
@@ -36,6 +36,8 @@ _LINKS = {
     PAIRS: _WEIGHTS + "it is enough to compare them for each pair.",
 }
 _BY_TAILS = _WEIGHTS + "it is enough to compare their sums from any pair on."
+# In characters. A longer formula on the way to the claim is routine algebra.
+_LONGEST_LAW = 300
 _TITLES = {"Q": "The probability of overfitting", "CCV": "Complete cross-validation"}
 _ADDING = {
     "P": "Add the probabilities that belong to each algorithm.",
@@ -113,7 +115,9 @@ def _ending(
     by_part = {link.part: link for link in links}
     ordered = sorted(by_part.values(), key=lambda link: link.quantity != "P")
     far = [x for x in links if x.quantity != "P" and not (story and _is_near_the_law(x))]
-    laws = {(x.name, x.formula): (x, link) for link in far for x in link.laws}
+    shown = ((x, link) for link in far for x in link.laws if not story or _is_short(x.formula))
+    laws = {(x.name, x.formula): (x, link) for x, link in shown}
+    opening = "Put in the law." if laws else "Add over all these splits."
     groups = groupby(ordered, lambda x: (x.quantity, x.part.given, x.part in [y.part for y in far]))
     for (quantity, _, is_far), group in groups:
         own = [*group]
@@ -122,7 +126,7 @@ def _ending(
         title: Words = ["The theorem" if is_far else _TITLES.get(quantity, "The theorem")]
         if quantity == "P":
             title = ["The value of ", *listed(children(x.part.relation.tree)[0] for x in own)]
-        sentence = _algebra(own[0]) if is_far else [*_adding(own[0], story)]
+        sentence = [opening, *_algebra(own[0])] if is_far else [*_adding(own[0], story)]
         yield Assertion(title, sentence, tuple(x.part for x in own))
 
 
@@ -132,6 +136,10 @@ def _is_near_the_law(link: _Link) -> bool:
         case Compare(sides, ("==",)) if len(link.laws) == 1:
             return max(map(_nesting, sides)) >= _nesting(link.laws[0].formula)
     return False
+
+
+def _is_short(law: Node) -> bool:
+    return len(str(Formula(law))) <= _LONGEST_LAW
 
 
 def _nesting(node: Node) -> int:
@@ -151,10 +159,10 @@ def _law(proof: TheoremProof, law: Step[Any], link: _Link) -> Assertion:
 
 def _algebra(link: _Link) -> Words:
     if link.rule.link.route == DIRECT:
-        return ["Put in that formula. What is left is algebra with binomial coefficients."]
+        return [" What is left is algebra with binomial coefficients."]
     return [
-        "Whether a choice overfits depends only on its errors and its train errors. So collect the "
-        "terms by those two numbers. What is left is algebra with binomial coefficients."
+        " Whether a choice overfits depends only on its errors and its train errors, so collect "
+        "the terms by those two numbers. What is left is algebra with binomial coefficients."
     ]
 
 
@@ -167,7 +175,9 @@ def _adding(link: _Link, story: BySets | ByCells | None) -> Iterator[str | Node]
     binomials = [x for x in walk(formula) if isinstance(x, Call) and x.name == "C"]
     if quantity == "P" and isinstance(story, BySets):
         is_signed = story.has_signs and len({*binomials}) > 2
-        yield "Add its rows, with their signs." if is_signed else "Read it off the table."
+        yield "Add the rows, with their signs." if is_signed else "Read it off the table."
+        if any("k" in free_names(x.arguments[1]) for x in binomials):
+            yield " The binomials here count the test sets, of which there are equally many."
     elif isinstance(story, ByCells) and not story.has_tails and quantity in _SHARES:
         yield f"Add the shares of the splits on which {_SHARES[quantity]}."
     else:

@@ -177,7 +177,8 @@ class Notation:
             written = Call("Pr", (Bracket(Name("t")),))
         elif quantity.name == "precedes":
             written = parse("precedes(i, j)")
-        shown = self._symbols(Add((*self._trees,))).of(written)
+        relations = (part.relation.tree for part in self.claim.parts)
+        shown = self._symbols(Add((*relations,))).of(written)
         numbers = [x for x in "ijx" if is_numbered(x, shown)]
         return Printed(with_numbers_shown(from_one(shown, numbers)), self._defined)
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
-from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.quantity_symbols import is_object_name, shifted
 from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
 from combexact.syntax.building import ONE, ZERO, replaced
@@ -62,16 +61,6 @@ def with_names(node: Node, part: Part) -> Node:
         return number
 
     return _in_arguments(node, statement.quantities, ALGORITHM, named)
-
-
-def labels_of(family: FamilyDefinition) -> dict[str, Abbreviation]:
-    """The number that each name such as a'_j stands for, where the subscript counts along."""
-    found = {}
-    for label in family.labels or [_BY_NUMBER]:
-        number = tidy(Add((Name("a"), Name("j"), *map(Neg, label.subscripts))))
-        if len(label.subscripts) == 1 and "a" not in free_names(number):
-            found[_stem(label.letter)] = Abbreviation(_stem(label.letter), ("j",), number)
-    return found
 
 
 def name_trees(names: Sequence[str]) -> tuple[Node, ...]:

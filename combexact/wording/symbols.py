@@ -30,6 +30,7 @@ from combexact.syntax.tree import (
     bound_names,
     children,
     free_names,
+    free_uses,
     joined,
     map_children,
     product_of,
@@ -109,7 +110,10 @@ class Symbols:
 
     def explained(self, formula: Node) -> set[str]:
         """The quantities whose signs the formula shows."""
-        names = {"mu" if x == "chosen" else x for x in free_names(formula) & self.ours}
+        # The n of z(n) is no quantity.
+        used = (x for x in free_uses(formula) if x.name in self.ours)
+        fitting = (x.name for x in used if len(children(x)) in QUANTITIES[x.name].arities)
+        names = {"mu" if x == "chosen" else x for x in fitting}
         signs = self.of(formula)
         means = (x for x in walk(formula) if isinstance(x, Call) and x.name in names & {"Pr"})
         shown = {"Pr" if _conditions(self.of(x.arguments[0])) else "mean" for x in means}

@@ -19,7 +19,6 @@ from combexact.engines.budget import GIVES
 from combexact.engines.select import ENGINES
 from combexact.formulas.abbreviations import expand
 from combexact.formulas.evaluate import evaluate
-from combexact.narration.notation import ARITIES
 from combexact.syntax.tree import FOLDS, FUNCTIONS
 from combexact.theory.methods import METHODS, method_symbol
 
@@ -50,7 +49,7 @@ L, TRAIN, EPS = 7, 3, Fraction(1, 5)
 
 
 def our_words():
-    words = {*QUANTITIES, *ARITIES, *FUNCTIONS, *FOLDS, *common_abbreviations()}
+    words = {*QUANTITIES, *FUNCTIONS, *FOLDS, *common_abbreviations()}
     words |= {*ascii_letters, *NUMBERED, *map(method_symbol, METHODS), "layer", "arm", "rest"}
     for function in (cx.family, cx.closed_form, cx.latex, cx.derive, cx.Formula.evaluate):
         words |= {*inspect.signature(function).parameters}

@@ -1,124 +1,144 @@
-"""Every bundled derivation: what it ends in, how its steps are marked, and how it is written."""
+"""Every proved statement has a derivation, and the kernel has accepted each of its steps."""
 
-import re
+import json
+from pathlib import Path
 
 import pytest
 
 import combexact as cx
 from combexact import kernel
 from combexact.catalog.quantities import QUANTITIES
-from combexact.derivations.general import checked
+from combexact.documents.pictures import Picture, Shade
 from combexact.formulas.parse import parse
-from combexact.formulas.simplifying.tidy import tidy
+from combexact.kernel.theorems.counting import Count
 from combexact.kernel.theorems.outline import outline
-from combexact.narration.argument import argument_table, derivable, read_argument
+from combexact.kernel.theorems.theorem import ByLaws
+from combexact.narration.steps import relations_in
+from combexact.search.theorem_proofs import SHIPPED
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import substitute
 from combexact.theory.elaboration import with_thresholds
-from combexact.wording.numbering import objects_from_one
 
-IDS = (
-    "single-algorithm",
-    "vc-bound",
-    "generating-sets",
-    "generating-sets-general",
-    "monotone-chain-long",
-    "monotone-chain-short",
-    "unimodal-chain",
-    "unit-neighborhood",
-    "pair",
-    "ccv-sandwich",
-    "local-growth-bound",
-    "gamma-monotone",
-    "gamma-correct",
-    "local-vc-bound",
-    "monotone-ccv-bound",
-    "monotone-ccv-correct",
-)
+PROVED = sorted(path.stem for path in SHIPPED.glob("*.json"))
+QUICK = ("single-algorithm", "monotone-chain-short", "randomized-chain", "interval", "sc-bound")
+FAMILIES = Path(__file__).parents[2] / "examples" / "families"
 
 
-def test_the_ids_come_in_the_order_of_the_papers():
-    assert derivable() == IDS
+def shape(formula):
+    return outline(substitute(parse(to_text(formula)), {"k": parse("L - l")}))
 
 
-@pytest.mark.parametrize("id", IDS)
-@pytest.mark.slow
-def test_a_derivation_reaches_every_formula_of_its_statement(id):
-    parts = [x for x in cx.statement(id).parts if "conjecture2" not in x.relation.names]
-    stated = [
-        outline(tidy(objects_from_one(x.relation.expanded, x.statement.quantities))) for x in parts
-    ]
-    derived = [outline(tidy(step.formula.expanded)) for step in cx.derive(id).steps]
-    assert derived[-1] == stated[0]
-    assert set(stated) <= set(derived)
-
-
-@pytest.mark.parametrize("id", IDS)
-@pytest.mark.slow
-def test_each_mark_has_its_evidence(id):
-    for step in cx.derive(id).steps:
-        assert step.sentence.endswith(".")
-        if step.status == "proved" and "theorem" in step.check.certificate:
-            accepted = [x.formula for x in kernel.check(step.check.certificate).walk()]
-            shown = with_thresholds(step.formula.expanded, QUANTITIES)
-            assert any(is_the_same(shown, x) for x in accepted)
-        elif step.status == "proved":
-            outcome = cx.recheck(step.check.certificate)
-            assert outcome.verdict == "proved"
-            assert outcome.claim.statement == parse(to_text(step.formula.expanded))
-        else:
-            assert step.status == "checked by enumeration"
-            assert step.check.certificate is None
-            assert step.check.cases >= 20
-            assert re.search(r"L ≤ \d", step.check.covered)
-
-
-def is_the_same(shown, accepted):
-    """But for the order of terms and factors. A derivation has no name for L - l in a law."""
-    sizes = {"k": parse("L - l")}
-    return outline(tidy(substitute(shown, sizes))) == outline(tidy(substitute(accepted, sizes)))
-
-
-def test_a_step_that_the_kernel_never_saw_is_not_called_proved():
-    *retold, conclusion = cx.derive("monotone-chain-long").steps
-    about_splits = [step for step in retold if "X" in step.formula.names]
-    assert {step.status for step in about_splits} == {"checked by enumeration"}
-    assert conclusion.status == "proved"
-
-
-def test_the_number_of_cases_is_the_number_of_splits():
-    # For each L <= 7 there are L + 1 values of m, and 2**L - 2 splits over all the train sizes.
-    step = {"says": "So.", "formula": "errors(0, X) <= m"}
-    table = {**argument_table("single-algorithm"), "step": [step]}
-    (step,) = checked(read_argument(cx.statement("single-algorithm"), table)).steps
-    assert step.check.cases == sum((L + 1) * (2**L - 2) for L in range(2, 8))
-
-
-def test_sets_are_written_as_in_the_paper():
-    step = cx.derive("monotone-chain-long").steps[1]
-    assert str(step.formula) == "[mu(X) = a_d] = [{x_1, …, x_d} ⊆ X̄]*[x_(d + 1) ∈ X]"
-    assert step.formula.latex().endswith(r"x_d\} \subseteq \bar{X}] [x_{d+1} \in X]")
-    assert [str(x) for x in step.conditions] == ["0 <= d < D"]
-
-
-@pytest.mark.parametrize("id", IDS)
-@pytest.mark.slow
-def test_every_format_has_every_step(id):
-    derivation = cx.derive(id)
-    proved = sum(step.status == "proved" for step in derivation.steps)
-    each = derivation.text(), derivation.markdown(checks="each"), derivation.latex(checks="each")
-    for written in each:
-        assert written.count("Proved for") == proved
-        assert written.count("Checked by enumeration") == len(derivation.steps) - proved
-        assert "zq" not in written
+def assert_accepted(derivation):
+    """Each relation that is shown stands in the tree that the kernel makes of its certificate."""
+    trees = {}
     for step in derivation.steps:
-        assert step.formula.latex(width=None)[:12] in derivation.markdown()
-        assert step._repr_html_().count("$$") >= 2
+        assert step.status == "proved" and step.title and step.sentence.endswith(".")
+        text = json.dumps(step.check.certificate)
+        if text not in trees:
+            proof = kernel.check(json.loads(text))
+            links = (x for part in proof.then for x in part.then if isinstance(x.rule, ByLaws))
+            laws = (x for link in links for x in link.then if isinstance(x.rule, Count))
+            trees[text] = {shape(r) for x in (*proof.then, *laws) for r in relations_in(x.formula)}
+        for relation in relations_in(with_thresholds(step.formula.expanded, QUANTITIES)):
+            assert shape(relation) in trees[text], relation
+
+
+@pytest.mark.parametrize(
+    "id", [x if x in QUICK else pytest.param(x, marks=pytest.mark.slow) for x in PROVED]
+)
+def test_the_kernel_accepted_each_step_and_the_last_is_the_theorem(id):
+    derivation, claim = cx.derive(id), cx.statement(id)
+    assert_accepted(derivation)
+    shown = [x for step in derivation.steps for x in relations_in(step.formula.tree)]
+    assert {x for part in claim.parts for x in relations_in(part.relation.tree)} <= {*shown}
+    assert relations_in(claim.parts[0].relation.tree)[0] in relations_in(
+        derivation.steps[-1].formula.tree
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["pessimistic", "optimistic", "randomized"])
+@pytest.mark.parametrize("name", ["broom", "two-step-chain", "three-arms", "triple"])
+def test_so_it_did_for_a_family_of_the_users(name, method):
+    derivation = cx.derive(FAMILIES / f"{name}.toml", method=method)
+    assert len(derivation.steps) > 1
+    assert_accepted(derivation)
+
+
+def test_a_case_tells_which_objects_lie_where_and_why():
+    case, end, *_ = cx.derive("monotone-chain-long").steps
+    assert case.title == "When a_d is chosen"
+    assert "are in the test set, so a_d makes no more train errors than a_0" in case.sentence
+    assert "x_(d + 1) is in the train set, so every later algorithm makes more" in case.sentence
+    assert str(case.formula) == "[mu(X) = a_d] = [{x_1, ..., x_d} ⊆ X̄]*[x_(d + 1) ∈ X]"
+    assert [str(x) for x in case.conditions] == ["0 <= d < D"]
+    ((_, strip),) = case.figures[0].rows
+    assert [x.shade for x in strip] == [Shade.TEST, Shade.TRAIN, Shade.BLANK]
+    assert "The chain ends here" in end.sentence and "Here we use D >= k" in end.sentence
+
+
+def test_the_table_has_the_sizes_that_theorem_5_prints():
+    steps = cx.derive("unimodal-chain").steps
+    assert len(steps) == 6 and "Exchanging the branches gives a'_d" in steps[1].sentence
+    _, table = steps[3].introduction
+    assert [tuple(map(str, row[-3:])) for row in table.rows[:5]] == [
+        ("L - 2", "l - 2", "m"),
+        ("L - d - 1", "l - 1", "m"),
+        ("L - 2*d - 2", "l - 1", "m"),
+        ("L - d - 1", "l - 1", "m"),
+        ("L - 2*d - 1", "l - 1", "m"),
+    ]
+    assert "[d < D]" not in cx.derive("unimodal-chain").text()
+
+
+def test_a_family_has_a_picture_of_its_matrix():
+    (picture,) = (x for x in cx.derive("monotone-chain-short").setting if isinstance(x, Picture))
+    drawn = [[int(x.shade == Shade.ERROR) for x in row] for _, row in picture.rows]
+    assert drawn == [[*[1] * d, *[0] * (5 - d), 1, 1] for d in range(4)]
+
+
+def test_a_general_step_is_seen_on_a_small_matrix():
+    picture, note = cx.derive("sc-bound").steps[0].figures
+    assert [x.shade for x in picture.rows[0][1]].count(Shade.TRAIN) == 3
+    # The chosen a_1 errs on x_1 and x_6, and a_2 also on the train object x_2.
+    assert "𝒰_(a_1) is {x_2}, and the step reads 1 <= 1" in note.text
+
+
+def test_a_claim_without_steps_is_told_by_the_rules_of_its_proof():
+    union = "Q <= Sum(H(L, l, n(a), l/L*(n(a) - eps*k)), (a, 0, algorithms - 1))"
+    (step,) = cx.derive(cx.claim(union, family="any-matrix")).steps
+    assert "compare them on one split" in step.sentence
+    assert cx.recheck(step.check.certificate).verdict == "proved"
+
+
+def test_a_parameter_may_hide_the_words_for_a_split():
+    chain = {"parameters": ["X", "mu"], "algorithms": "mu + 1"}
+    chain |= {
+        "blocks": {"chain": "mu", "common": "X"},
+        "error": {"chain": "j <= a", "common": True},
+    }
+    assert_accepted(cx.derive(cx.claim("Q <= 1", family=chain).parts[0].family))
+
+
+@pytest.mark.slow
+def test_what_rests_on_an_assumed_step_is_not_called_proved():
+    steps = cx.derive("local-vc-bound").steps
+    assert [x.status == "proved" for x in steps] == [True] * 3 + [False] * 3
+    assert all(x.check.cases and not x.check.certificate for x in steps[3:])
+    remark = " ".join(
+        cx.derive("local-vc-bound").text(checks="gathered").split("Remark.")[1].split()
+    )
+    assert remark.startswith("Steps 1–3 are proved") and remark.endswith("and no proof.")
+
+
+def test_the_algebra_comes_on_request(cli):
+    assert "The algebra" not in cli("derive", "monotone-chain-long").out
+    assert "The prover shows that" in cli("derive", "monotone-chain-long", "--steps").out
 
 
 def test_binomials_come_in_either_style():
-    derivation = cx.derive("single-algorithm")
-    assert r"C_{m}^{s}" in derivation.latex()
+    derivation = cx.derive("monotone-chain-short")
+    assert r"C_{L-D}^{\ell}" in derivation.latex()
     assert "C_{" not in derivation.latex(binomials="binom") + derivation.markdown("binom")
     assert r"\documentclass" not in derivation.latex()
 
@@ -129,8 +149,3 @@ def test_binomials_come_in_either_style():
 def test_a_false_statement_points_to_its_correction(claim):
     with pytest.raises(cx.InputError, match=f"is false.*correction, {claim.correction}(,|$)"):
         cx.derive(claim.id)
-
-
-def test_an_id_without_a_derivation_lists_those_with_one():
-    with pytest.raises(cx.InputError, match=", ".join(IDS)):
-        cx.derive("uc-bound")

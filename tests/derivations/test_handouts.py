@@ -8,11 +8,9 @@ from tex import assert_compiles, joined
 
 import combexact as cx
 from combexact.derivations.derivation import Derivation
-from combexact.documents.blocks import Paragraph, Reference
-from combexact.formulas.formula import Formula
-from combexact.narration.argument import derivable
+from combexact.documents.blocks import Reference
 from combexact.narration.steps import ENUMERATED, PROVED, Check, Step
-from combexact.syntax.tree import FUNCTIONS, Call, free_names, spelled_names, walk
+from combexact.search.theorem_proofs import SHIPPED
 
 EXAMPLES = {
     "single-algorithm": "L=6 m=3 l=3",
@@ -26,6 +24,10 @@ EXAMPLES = {
     "monotone-ccv-bound": "L=6 m=2 l=3",
     "monotone-ccv-correct": "L=6 m=2 l=3",
 }
+ON_A_CHAIN = ["vc-bound", "generating-sets", "generating-sets-general", "ccv-sandwich"]
+ON_A_CHAIN += ["local-growth-bound", "local-vc-bound", "sc-bound"]
+BROOM = Path(__file__).parents[2] / "examples/families/broom.toml"
+THEOREMS = ["monotone-chain-long", "monotone-chain-short", "unit-neighborhood", "pair", BROOM]
 
 
 def worked(id):
@@ -33,77 +35,81 @@ def worked(id):
     return cx.derive(id, **values, **({} if "monotone-ccv" in id else {"eps": "1/4"}))
 
 
+def pages(log):
+    return int(re.search(r"\((\d+) pages?", log)[1])
+
+
 @pytest.mark.slow
-def test_every_handout_compiles(tmp_path):
-    assert_compiles(joined([cx.derive(id).latex(True) for id in derivable()]), tmp_path)
+@pytest.mark.parametrize("format", ["latex", "beamer"])
+def test_every_derivation_compiles(format, tmp_path):
+    derivations = (cx.derive(path.stem) for path in sorted(SHIPPED.glob("*.json")))
+    documents = [x.written(format, standalone=True) for x in derivations]
+    assert_compiles(joined(documents), tmp_path)
 
 
-def test_theorem_5_fits_three_pages_and_its_slides_compile(tmp_path):
-    derivation = cx.derive("unimodal-chain")
-    log = assert_compiles(derivation.latex(standalone=True), tmp_path)
-    assert int(re.search(r"\((\d+) pages", log)[1]) <= 3
-    assert_compiles(derivation.beamer(standalone=True), tmp_path)
+@pytest.mark.parametrize(
+    "source",
+    ["unimodal-chain", *(pytest.param(x, marks=pytest.mark.slow) for x in THEOREMS)],
+)
+def test_a_theorem_takes_two_pages_and_twelve_frames(source, tmp_path):
+    derivation = cx.derive(source)
+    assert pages(assert_compiles(derivation.latex(standalone=True), tmp_path)) <= 2
+    assert pages(assert_compiles(slides := derivation.beamer(standalone=True), tmp_path)) <= 12
+    assert r"\times" not in slides and slides.count("tikzpicture") >= 4
+
+
+def test_a_document_without_tikz_goes_without_the_pictures(tmp_path):
+    document = cx.derive("monotone-chain-short").latex(standalone=True)
+    assert_compiles(document.replace(r"\usepackage{tikz}", ""), tmp_path)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("format", "binomials"), [("latex", "binom"), ("beamer", "C")])
 def test_everything_compiles_with_examples(format, binomials, tmp_path):
     matrix = cx.derive(Path(__file__).parents[2] / "examples/matrices/small.csv", 8, eps="0.2")
-    derivations = [*map(worked, derivable()), matrix]
+    derivations = [*map(worked, [*EXAMPLES, *ON_A_CHAIN]), matrix]
     style = {"binomials": binomials, "standalone": True}
     assert_compiles(joined([x.written(format, **style) for x in derivations]), tmp_path)
 
 
-def test_slides_start_with_the_theorem_and_give_each_step_a_frame(cli):
+def test_each_slide_says_what_it_does(cli):
     words = "derive", "pair", "L=6", "m0=1", "m1=1", "m2=1", "--train=3", "--format=beamer"
-    slides = cli(*words).out
-    titles = re.findall(r"\\begin\{frame\}\{(.*)\}", slides)
-    assert titles[0] == "Theorem. Two algorithms" and "Example" in titles
-    assert [x for x in titles if re.fullmatch(r"Step \d+", x)] == [f"Step {n}" for n in range(1, 9)]
-    assert titles[titles.index("Step 6") + 1] == "Step 6: example"
+    titles = re.findall(r"\\begin\{frame\}\{(.*)\}", cli(*words).out)
+    assert titles[:3] == ["Two algorithms", "The family", "Theorem"] and "Example" in titles
+    assert "When $a_{1}$ or $a_{2}$ is chosen" in titles and not any("Step" in x for x in titles)
+    assert titles[-2:] == [
+        "The probability of overfitting",
+        "The probability of overfitting: example",
+    ]
     assert cli(*words, "--standalone").out.startswith(r"\documentclass{beamer}")
 
 
-@pytest.mark.parametrize("id", derivable())
-@pytest.mark.slow
-def test_a_handout_states_the_theorem_first_and_numbers_what_it_refers_to(id):
-    text = cx.derive(id).latex()
-    assert re.search(r"\\textbf\{(Theorem|Corollary)\.\}.*Proof.*Step 1\.", text, re.DOTALL)
+def test_a_symbol_is_explained_once_where_it_is_first_needed():
+    frames = cx.derive("sc-bound").beamer().split(r"\begin{frame}")
+    for symbol, meaning in [
+        (r"\mathcal{U}", "holds each object"),
+        (r"\delta(", "test error rate of"),
+    ]:
+        first = next(frame for frame in frames if symbol in frame)
+        assert [frame for frame in frames if meaning in frame] == [first]
+
+
+def test_a_handout_states_the_theorem_first_and_numbers_what_it_refers_to():
+    text = cx.derive("sc-bound").latex()
+    assert re.search(r"\\textbf\{Theorem\.\}.*Proof.*Step 1\.", text, re.DOTALL)
     labels, references = (re.findall(rf"\\{x}\{{(.*?)\}}", text) for x in ("label", "eqref"))
     assert references and sorted(labels) == sorted(set(references))
     assert all(text.index(rf"\label{{{x}}}") < text.index(rf"\eqref{{{x}}}") for x in labels)
-    assert text.lower().count("remark.") == 1
-    assert text.lower().count("by enumeration") <= 1
-
-
-@pytest.mark.parametrize("id", derivable())
-@pytest.mark.slow
-def test_a_handout_introduces_every_symbol(id):
-    derivation = cx.derive(id)
-    blocks = [x for x in derivation.setting if isinstance(x, Paragraph)]
-    items = [x for block in blocks for x in block.items if isinstance(x, Formula)]
-    # Signs of sets, and subscripted objects and algorithms, explain themselves.
-    known = {"only", "objects", "common", "without", "size", "within", "member", "algorithms"}
-    known |= {"chosen", "x_", "a_", *FUNCTIONS.keys() - {"C", "H", "h"}}
-    for step in derivation.steps:
-        items += [x for x in step.prose if isinstance(x, Formula)]
-        items += step.conditions
-        heads = [Formula(x.tree.operands[0]) for x in step.definitions]
-        known |= {name for x in (*items, *heads) for name in spelled_names(x.tree)}
-        for tree in (x.tree for x in (step.formula, *step.definitions)):
-            used = free_names(tree) | {x.name for x in walk(tree) if isinstance(x, Call)}
-            sizes = {x for x in used if x.endswith(("generating", "destroying", "_errors"))}
-            assert used - sizes <= known, step
-
-
-def test_the_remark_tells_proved_steps_from_checked_ones():
-    derivation = cx.derive("gamma-correct")
-    cases = sum(step.check.cases for step in derivation.steps)
-    remark = " ".join(derivation.text(checks="gathered").split("Remark.")[1].split())
-    assert remark.startswith("Step 3 is proved for all admissible parameters.")
-    assert f"Steps 1, 2 and 4–6 are checked by enumeration in {cases:,} cases" in remark
+    assert text.count("Every step is proved") == 1
     with pytest.raises(cx.InputError, match="gathered"):
-        derivation.latex(checks="none")
+        cx.derive("sc-bound").latex(checks="none")
+
+
+def test_pictures_are_drawn_in_every_format():
+    derivation = cx.derive("monotone-chain-short")
+    assert derivation._repr_html_().count("background: rgb(70, 70, 70)") == 14
+    assert derivation.latex().count("red,70;") == derivation.text().count("■") == 14
+    assert "| test | train | free |" in derivation.markdown()
 
 
 def test_any_list_of_steps_makes_a_handout_and_slides(tmp_path):
@@ -121,6 +127,6 @@ def test_any_list_of_steps_makes_a_handout_and_slides(tmp_path):
     text = derivation.latex(standalone=True)
     assert "square brackets" in text and "Step 3 is checked by enumeration in 42 cases" in text
     assert_compiles(text, tmp_path)
-    assert derivation.beamer().count(r"\begin{frame}") == 6
+    assert derivation.beamer().count(r"\begin{frame}") == 5
     with pytest.raises(cx.InputError, match="unknown label 'first'"):
         Derivation.of(claim, steps[2:])

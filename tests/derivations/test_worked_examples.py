@@ -22,7 +22,7 @@ def results(derivation):
 
 def test_one_algorithm_by_hand():
     steps = cx.derive("single-algorithm", train=3, L=6, m=3, eps="1/3").steps
-    assert str(steps[2].examples[1]).endswith("[n(a_0, X) = 1]) = C(3, 1)*C(3, 2) = 9")
+    assert str(steps[2].examples[1]).endswith("[n(a_0, X) = 1], X ∈ [𝕏]^l) = C(3, 1)*C(3, 2) = 9")
     assert str(steps[-1].examples[0]) == "Q = H(6, 3, 3, 1) = 1/2 = 0.5"
 
 
@@ -66,7 +66,7 @@ def test_a_large_example(tmp_path):
     blocks = [(L - D, l - D), *((L - d, l - d + 1) for d in range(1, D + 1))]
     ways = sum(comb(m, s) * comb(N - m, t - s) for N, t in blocks for s in range(41))
     assert results(derivation) == [Fraction(ways, comb(L, l))]
-    assert "too large to check split by split" in " ".join(derivation.text().split())
+    assert "too large to visit every split" in " ".join(derivation.text().split())
     assert_compiles(derivation.latex(standalone=True, binomials="binom"), tmp_path)
 
 
@@ -137,8 +137,8 @@ def test_an_unfit_matrix_is_refused(id, message):
 
 def test_an_example_keeps_its_cases_of_equality():
     steps = cx.derive("local-growth-bound", 3, L=6, m=1, D=2, eps="1/4").steps
-    numbers = [str(line) for line in steps[7].examples[1::2]]
-    assert numbers == [f"{x} <= 1/2 = 0.5" for x in ("1/2 = 0.5", "1/5 = 0.2", "1/2 = 0.5")]
+    # The best algorithm overfits when its one error is in the test set, and no tail is larger.
+    assert str(steps[3].examples[1]) == "1/2 = 0.5 <= 1/2 = 0.5 <= 1/2 = 0.5"
 
 
 def test_the_corollaries_and_the_vc_bound_with_numbers():

@@ -6,12 +6,13 @@ _PACKAGES = r"""\usepackage[T1]{fontenc}
 \usepackage{array,booktabs,longtable}"""
 
 # In em, with a little to spare.
-ARTICLE_WIDTH = 41.0
+ARTICLE_WIDTH = 44.0
 ARTICLE = rf"""\documentclass{{article}}
-\usepackage[textwidth=15cm,vmargin=2.2cm]{{geometry}}
+\usepackage[textwidth=16cm,vmargin=2.2cm]{{geometry}}
 {_PACKAGES}
 \allowdisplaybreaks[1]
 \setlength{{\emergencystretch}}{{3em}}
+\AtBeginDocument{{\abovedisplayskip=6pt plus 3pt \belowdisplayskip=\abovedisplayskip}}
 \newtheorem{{theorem}}{{Theorem}}"""
 
 SLIDES = rf"""\documentclass{{beamer}}

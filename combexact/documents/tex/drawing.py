@@ -8,14 +8,14 @@ from combexact.documents.blocks import Inline
 from combexact.documents.pictures import Picture, Shade
 
 # In em of the script size in which a picture is set. Small type is wider than its size.
-_ROW, _NARROWEST, _PADDING, _WIDER = 1.45, 1.7, 0.7, 1.15
+_ROW, _NARROWEST, _PADDING, _WIDER = 1.45, 1.7, 0.6, 1.08
 # The script size over that of the text.
 _SMALLER = 0.8
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """For a line of `room` em. Columns that do not fit it continue below."""
+    """For a line of `room` em of 10 points. Columns that do not fit it continue below."""
 
     picture: Picture
     room: float
@@ -43,7 +43,11 @@ class Drawing:
 
     def _bands(self) -> Iterator[list[int]]:
         widths, band = self._widths, list[int]()
-        room = self.room - _WIDER * max(self.width(name) for name, _ in self.picture.rows) - 1
+        room = (
+            self.room / _SMALLER
+            - _WIDER * max(self.width(name) for name, _ in self.picture.rows)
+            - 1
+        )
         for column, width in enumerate(widths):
             if band and sum(widths[n] for n in band) + width > room:
                 yield band

@@ -77,7 +77,7 @@ def _fewest_frames(title: str, blocks: list[Block], style: Style) -> list[str]:
     versions: list[list[str]] = []
     for size, scale in _SIZES.items():
         lines = int(scale * _HEIGHT - _AROUND_TABLE - 2)
-        writer = LatexWriter(style.binomials, scale * _WIDTH, lines, scale * _WIDTH - 1)
+        writer = LatexWriter(style.binomials, scale * _WIDTH, lines, scale * _WIDTH - 1, _WIDTH)
         if not versions:
             airy = (
                 x
@@ -146,8 +146,8 @@ def _pieces(block: Block, writer: LatexWriter, scale: float) -> Iterator[_Piece]
                 lines = sum(writer.height(part, row) for row in part.rows)
                 yield _Piece(f"\n\n{writer.table(part)}", lines + _AROUND_TABLE)
         case Picture(caption=caption):
-            lines = ceil(len(Phrase(*caption)) / (1.1 * _CHARACTERS)) * scale
-            height = writer.drawing(block).height / _LINE + lines + 0.8
+            lines = ceil(len(Phrase(*caption)) / _NOTE) * 0.8 * scale
+            height = writer.drawing(block).height / _LINE * scale + lines + 1
             yield _Piece(f"\n{writer.picture(block)}\n", height)
         case Note(text):
             lines = ceil(len(text) / _NOTE) * 0.8 * scale + 0.3

@@ -49,7 +49,9 @@ _COMPACT = 0.4
 
 def as_latex(blocks: Iterable[Block], style: Style = USUAL) -> str:
     width = ARTICLE_WIDTH if style.standalone else WIDTH
-    text = LatexWriter(style.binomials, width, table_width=width + 1.5).blocks(blocks)
+    text = LatexWriter(style.binomials, width, table_width=width + 1.5, picture_width=width).blocks(
+        blocks
+    )
     return standalone(text) if style.standalone else text
 
 
@@ -74,6 +76,7 @@ class LatexWriter:
     width: float = WIDTH
     table_lines: int = 32
     table_width: float = WIDTH + 2
+    picture_width: float = WIDTH
 
     def blocks(self, blocks: Iterable[Block]) -> str:
         text = ""
@@ -122,17 +125,19 @@ class LatexWriter:
         return latex_text(str(item))
 
     def drawing(self, picture: Picture) -> Drawing:
-        return Drawing(picture, self.table_width, self.item, self._width)
+        return Drawing(picture, self.picture_width, self.item, self._width)
 
     def picture(self, picture: Picture) -> str:
         """A document that does not load TikZ goes without it."""
-        caption = [rf"\par\nopagebreak{{\footnotesize {self.words(picture.caption)}\par}}"]
+        caption = [rf"\par\nopagebreak{{\scriptsize {self.words(picture.caption)}\par}}"]
         lines = [self.drawing(picture).latex(), *caption * bool(picture.caption)]
-        centered = "\n".join([r"\par\nopagebreak\smallskip{\centering", *lines, r"\par}"])
+        centered = "\n".join([r"\par\nopagebreak\medskip{\centering", *lines, r"\par}"])
         return f"\\ifdefined\\tikzpicture\n{centered}\n\\fi"
 
     def table(self, table: Table) -> str:
         """Centered, or a float if it has a caption. What is too wide or long continues below."""
+        if table.is_compact:
+            return self._compact(table)
         parts = self.parts(table)
         if table.caption and len(parts) > 1 and len([*self._across(table)]) == 1:
             return self.long_table(table)
@@ -153,18 +158,24 @@ class LatexWriter:
                     *lines,
                     r"\end{table}",
                 ]
-            elif table.is_compact:
-                lines = [
-                    r"\par\smallskip{\centering\setlength{\tabcolsep}{0.4em}",
-                    *lines,
-                    r"\par}",
-                ]
             else:
                 lines = [r"\begin{center}", *lines, r"\end{center}"]
             written += lines
         return "\n".join(written)
 
+    def _compact(self, table: Table) -> str:
+        """It shrinks to fit the line, in a document that loads graphicx, as TikZ does."""
+        tabular = "\n".join(
+            [rf"\begin{{tabular}}{{{_columns(table)}}}", *self._ruled(table), r"\end{tabular}"]
+        )
+        if (scale := self.table_width / sum(self._widths(table))) < 1:
+            shrunk = rf"\providecommand{{\scalebox}}[1]{{}}\scalebox{{{scale:.2f}}}"
+            tabular = f"{shrunk}{{{tabular}}}"
+        return f"\\par\\medskip{{\\centering\\setlength{{\\tabcolsep}}{{0.4em}}\n{tabular}\n\\par}}"
+
     def parts(self, table: Table) -> list[Table]:
+        if table.is_compact:
+            return [table]
         return [part for across in self._across(table) for part in self._down(across)]
 
     def height(self, table: Table, row: Sequence[Cell]) -> int:
@@ -201,9 +212,7 @@ class LatexWriter:
 
     def _across(self, table: Table) -> Iterator[Table]:
         """As many columns as fit the line, each time after the first column."""
-        rows = [table.header, *table.rows]
-        gutter = _GUTTER - _COMPACT * table.is_compact
-        widths = [gutter + max(map(self._width, column)) for column in zip(*rows, strict=True)]
+        rows, widths = [table.header, *table.rows], self._widths(table)
         for column in table.wrapping:
             widths[column] = self.width * _WRAPPING_SHARE / len(table.wrapping)
         groups = [[0]]
@@ -216,6 +225,13 @@ class LatexWriter:
             header, *body = ([row[i] for i in group] for row in rows)
             align = "".join(table.align[i] for i in group) if table.align else ""
             yield replace(table, header=header, rows=body, align=align)
+
+    def _widths(self, table: Table) -> list[float]:
+        gutter, columns = (
+            _GUTTER - _COMPACT * table.is_compact,
+            zip(table.header, *table.rows, strict=True),
+        )
+        return [gutter + max(map(self._width, column)) for column in columns]
 
     def _down(self, table: Table) -> Iterator[Table]:
         rows: list[Sequence[Cell]] = []

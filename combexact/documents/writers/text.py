@@ -107,21 +107,23 @@ def _paragraph(paragraph: Paragraph, continues: bool) -> Iterator[str]:
         yield ""
     for is_displayed, text in _runs(paragraph):
         if is_displayed:
-            yield from _wrapped(_tied(text, 0), _DISPLAY_INDENT, _RUNOVER_INDENT)
+            yield from _wrapped(_tied(text), _DISPLAY_INDENT, _RUNOVER_INDENT)
         else:
             yield from _wrapped(text.lstrip(), opening, indent)
         opening = indent
 
 
-def _tied(formula: str, level: int) -> str:
-    """The formula with spaces only before signs, and within as few brackets as will let it fit."""
-    depths = list(accumulate((c in "([{") - (c in ")]}") for c in formula))
-    signs = re.finditer(" (?=[-+=<>])", formula)
-    breaks = [x.start() for x in signs if depths[x.start()] <= level and x.start() > _SHORT_SIDE]
-    runs = [formula[i + 1 : j] for i, j in pairwise([-1, *breaks, len(formula)])]
-    if level < max(depths) and max(map(len, runs)) > _COLUMNS - len(_RUNOVER_INDENT):
-        return _tied(formula, level + 1)
-    return " ".join(run.replace(" ", _TIE) for run in runs)
+def _tied(formula: str, level: int = 0, depth: int = 0) -> str:
+    """The formula with spaces only where a line may break: within as few brackets as let it fit."""
+    depths = list(accumulate(((c in "([{") - (c in ")]}") for c in formula), initial=depth))
+    places = (x.start() for x in re.finditer(" (?=[-+=<>]|and |or )|(?<=,) ", formula))
+    breaks = [i for i in places if depths[i] <= level and i > _SHORT_SIDE]
+    runs = []
+    for i, j in pairwise([-1, *breaks, len(formula)]):
+        is_long = j - i > _COLUMNS - len(_RUNOVER_INDENT) and level < max(depths)
+        run = formula[i + 1 : j]
+        runs.append(_tied(run, level + 1, depths[i + 1]) if is_long else run.replace(" ", _TIE))
+    return " ".join(runs)
 
 
 def _wrapped(text: str, opening: str, indent: str) -> list[str]:
