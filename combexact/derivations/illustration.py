@@ -25,12 +25,14 @@ from combexact.narration.argument import Assertion
 from combexact.narration.laws import shared_hypotheses
 from combexact.narration.notation import Notated
 from combexact.narration.steps import Step, relations_in
-from combexact.syntax.tree import Call, Compare, Fold, Node, children, substitute
+from combexact.syntax.building import equal
+from combexact.syntax.tree import Call, Compare, Fold, Name, Node, children, free_names, substitute
 from combexact.syntax.values import Scope
 from combexact.theory.outcomes import OUTCOME, OVER_SPLITS
 from combexact.theory.signatures import OBJECTS
 from combexact.theory.statement import ANY_MATRIX, ANY_ORDER
 from combexact.theory.subsets import Subset, partition_by
+from combexact.wording.numbering import ALGORITHM
 from combexact.wording.printed import Printed
 
 # The first sample that meets a theorem's hypotheses is taken. A matrix is given by its columns: a
@@ -126,17 +128,19 @@ def _seen(scene: _Scene, part: Part, step: Step) -> Phrase | None:
     def sides(values: Scope) -> list[list[Any]]:
         return [[situation.value(x, values) for x in link.operands] for link in links]
 
-    def variety(values: Scope) -> tuple[int, int, int]:
+    def variety(values: Scope) -> tuple[int, ...]:
         numbers = [x for row in sides(values) for x in row]
         is_chosen = values.get("a") == situation.seen.experiment.outcomes[values[OUTCOME]].choice
-        return sum(x != 0 for x in numbers), is_chosen, len({*map(str, numbers)})
+        apart = len({values.get(x) for x in part.each})
+        return apart, sum(x != 0 for x in numbers), is_chosen, len({*map(str, numbers)})
 
     try:
         instances = [*islice(situation.instances(part, scene.values), _MOST_INSTANCES)]
         values = max(instances, key=variety, default=None)
     except CombexactError:
         return None
-    if not (values and part.statement.quantities and isinstance(step.formula, Notated)):
+    is_about_it = not free_names(relation).isdisjoint(part.statement.quantities)
+    if not (values and is_about_it and isinstance(step.formula, Notated)):
         return None
     notation = replace(step.formula.notation, names=algorithm_trees(situation.matrix))
     indices = {x: literal(values[x]) for x in part.each if x in values}
@@ -147,8 +151,16 @@ def _seen(scene: _Scene, part: Part, step: Step) -> Phrase | None:
     numbers = [
         Printed(Compare(tuple(literal(exact(x)) for x in row), link.operators))
         for link, row in zip(links, sides(values), strict=True)
-        if all(map(is_rational, row))
+        if all(map(is_rational, row)) and (facts or {*row} not in ({0}, {1}))
     ]
+    if numbers and not facts:
+        named = {
+            x: notation.names[values[x]]
+            if x in ALGORITHM and values[x] < len(notation.names)
+            else n
+            for x, n in indices.items()
+        }
+        facts = [Phrase("let ", notation.printed(equal(Name(x), n))) for x, n in named.items()]
     if numbers:
         facts.append(Phrase("the step reads ", *listed(numbers)))
     return Phrase("In the picture, ", *listed(facts, ", and "), ".") if facts else None

@@ -17,7 +17,13 @@ from combexact.theory.family import FamilyDefinition
 from combexact.theory.statement import at_least_zero
 from combexact.wording.claims import scope_of, statement_of
 from combexact.wording.families import family_in_words
-from combexact.wording.notation import Notation, convention_sentences, curly_quotes, marked_up
+from combexact.wording.notation import (
+    RANDOM_CHOICE,
+    Notation,
+    convention_sentences,
+    curly_quotes,
+    marked_up,
+)
 from combexact.wording.printed import Printed
 
 _FEWEST = "takes an algorithm with the fewest train errors"
@@ -62,7 +68,8 @@ class Narrator:
         if statement.uses_method:
             choice = [Call("mu", (sides[0],))]
             words += [" On a split, the method chooses ", self.notation.printed(choice[0]), "."]
-            self._new(self.notation.glossary(choice)[:2])
+            if [RANDOM_CHOICE] in self._new(self.notation.glossary(choice)):
+                words += [f" {RANDOM_CHOICE.capitalize()}."]
         named = [x for x in self.methods if x in METHOD_WORDS] * statement.uses_method
         for method in named if len(self.methods) < 3 else ():
             words += [f" The {method} method {METHOD_WORDS[method]}."]
@@ -90,7 +97,12 @@ class Narrator:
         first, tree = assertion.parts[0], all_of(x.relation.tree for x in assertion.parts)
         own = [x for x in first.given if x not in self._supposed]
         definitions = [*self._definitions(tree, first.relation.abbreviations)]
-        trees = [tree, *(x.tree for x in own), *definitions]
+        scope = self._scope(first)
+        trees = [
+            tree,
+            *(x.tree for x in own if self.notation.printed(x.tree) in scope),
+            *definitions,
+        ]
         clauses = self._new(self.notation.glossary(trees))
         meanings: Passage = [
             " Here ",
@@ -106,11 +118,18 @@ class Narrator:
             recalled=tuple(self.formula(x, first) for x in definitions if x in self._stated),
             reference=Reference(label=assertion.label),
             title=Phrase(*self._prose(assertion.title, first)),
-            scope=scope_of(self.notation, first, self._supposed, with_split=False),
+            scope=scope,
             symbols=[*meanings, *self._conventions(self.notation.printed(x).tree for x in trees)],
             introduction=introduction,
             figures=[assertion.picture] if assertion.picture else [],
         )
+
+    def _scope(self, part: Part) -> Passage:
+        """The theorem has already said what a condition in words means."""
+        words = scope_of(self.notation, part, self._supposed, with_split=False)
+        is_ranged = part.subsets or not part.statement.names.isdisjoint(part.each)
+        short = (x.partition(" (")[0] if type(x) is str else x for x in words)
+        return ["for " if is_ranged else "if ", *short] if words else []
 
     def _explained(self, block: Block) -> Block:
         if not isinstance(block, Paragraph):

@@ -111,7 +111,7 @@ class Step(Shown):
     ) -> Iterator[Block]:
         formulas, definitions = _chained(self.formula, self.definitions)
         definitions = [x for x in definitions if is_slide or x not in self.recalled]
-        scope = self.scope or listed(self.conditions)
+        scope = self.scope or ["for ", *listed(self.conditions)] * bool(self.conditions)
         after = _qualifications(scope, definitions)
         end = "." if not after else "" if scope else ","
         display = Display(formulas, end, self.reference or None)
@@ -152,7 +152,7 @@ def _chained(
 
 
 def _qualifications(scope: Sequence[Inline | Display], definitions: Sequence[Formula]) -> Passage:
-    words: Passage = ["for ", *scope] if scope else []
+    words: Passage = [*scope]
     if definitions:
         words += [", where" if words else "where"]
         if not all(map(_fits_in_text, definitions)):

@@ -51,7 +51,7 @@ from combexact.wording.symbols import Symbols
 LINE_WIDTH = WIDTH - 0.5
 _AN_OBJECT = object_at(Name("i"))
 _OVER_OBJECTS = ("i < L", "0 <= i < L", "i <= L - 1", "0 <= i <= L - 1")
-_RANDOM_CHOICE = (
+RANDOM_CHOICE = (
     "where the choice is random, a sum or a mean over the splits averages over it, and all else "
     "is said of every possible choice"
 )
@@ -157,7 +157,7 @@ class Notation:
             if name in shown and quantity.meaning
         ]
         if "mu" in shown and any("randomized" in part.methods for part in self.claim.parts):
-            clauses.append([_RANDOM_CHOICE])
+            clauses.append([RANDOM_CHOICE])
         if any(QUANTITIES[name].kind == "named method" for name in shown):
             clauses.append(["a quantity that is marked with a method is taken under that method"])
         if any(map(self._counts_algorithms, self.claim.parts)):
