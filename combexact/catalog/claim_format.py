@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Claim, Part, ProofStep, WrittenSubset
 from combexact.catalog.families import family_definition, family_names
@@ -28,6 +28,7 @@ from combexact.theory.family import ARM, POSITION, FamilyDefinition
 from combexact.theory.family_format import FAMILY_KEYS, OWN_FAMILY, parameters_in
 from combexact.theory.fields import Arities, Fields, as_text, symbols, within
 from combexact.theory.methods import METHODS
+from combexact.theory.others import OtherFamily
 from combexact.theory.statement import read_thresholds
 
 FORMAT = 1
@@ -42,6 +43,7 @@ _PART_KEYS = (
     "max_size",
     "subsets",
     "partitions",
+    "others",
     "says",
     "assumed",
 )
@@ -63,6 +65,18 @@ _OF_A_FAMILY = ("a", "i", "layer", POSITION, ARM)
 
 # A [family] table is read after the abbreviations that it may use.
 _Named = FamilyDefinition | Universe | Mapping[str, Any]
+
+
+class _Other(NamedTuple):
+    """An entry of `others`, with the text of each formula for a parameter."""
+
+    name: str
+    family: FamilyDefinition | Mapping[str, Any]
+    texts: Mapping[str, str]
+
+    @property
+    def shared(self) -> list[str]:
+        return [name for name in _parameters(self.family) if name not in self.texts]
 
 
 def read_claim(path: PathLike) -> Claim:
@@ -110,17 +124,22 @@ def claim(claim: str | list[Any], /, **keys: Any) -> Claim:
 
 
 def read_hypotheses(
-    texts: Iterable[object], family: FamilyDefinition | Universe, known: Abbreviations
+    texts: Iterable[object],
+    family: FamilyDefinition | Universe,
+    known: Abbreviations,
+    others: Sequence[OtherFamily] = (),
 ) -> tuple[Formula, ...]:
     """Further ones, on L, l, k, eps and the parameters."""
-    words = Vocabulary(symbols(("L", "l", "k", "eps", *_parameters(family))), known)
+    shared = (name for other in others for name in other.shared)
+    words = Vocabulary(symbols(("L", "l", "k", "eps", *_parameters(family), *shared)), known)
     return tuple(words.condition(str(text)) for text in texts)
 
 
 def supposing(claim: Claim, texts: Sequence[object]) -> Claim:
     """The claim with further hypotheses."""
+    known = claim.abbreviations
     parts = (
-        replace(x, given=(*x.given, *read_hypotheses(texts, x.family, claim.abbreviations)))
+        replace(x, given=(*x.given, *read_hypotheses(texts, x.family, known, x.others)))
         for x in claim.parts
     )
     return replace(claim, parts=tuple(parts)) if texts else claim
@@ -166,10 +185,11 @@ def from_table(id: str, table: Mapping[str, Any], folder: Path = Path()) -> Clai
         if "cite" not in item
     ]
     named = [_family(relation, folder) for relation in (*relations, *own)]
-    abbreviations = _abbreviations(fields, named)
+    others = [[*_others(relation, folder)] for relation in (*relations, *own)]
+    abbreviations = _abbreviations(fields, named, [x for some in others for x in some])
     families = [_own_family(f, abbreviations) if isinstance(f, Mapping) else f for f in named]
-    pairs = zip((*relations, *own), families, strict=True)
-    written = (tuple(_with_own_hypotheses(_part(*pair, abbreviations))) for pair in pairs)
+    read = zip((*relations, *own), families, others, strict=True)
+    written = (tuple(_with_own_hypotheses(_part(*keys, abbreviations))) for keys in read)
     parts = tuple(part for whole in islice(written, len(relations)) for part in whole)
     steps = []
     for number, item in enumerate(items, 1):
@@ -230,7 +250,8 @@ def _with_shared(item: object, shared: Fields) -> Fields:
         key: shared.items(key) + own.items(key)
         for key in ("given", "each", "subsets", "partitions")
     }
-    return UserFields({**inherited, **own.table, **joined}, _PART_KEYS)
+    others = {**shared.mapping("others"), **own.mapping("others")}
+    return UserFields({**inherited, **own.table, **joined, "others": others}, _PART_KEYS)
 
 
 def _family(fields: Fields, folder: Path) -> _Named:
@@ -242,6 +263,31 @@ def _family(fields: Fields, folder: Path) -> _Named:
     if name not in (*UNIVERSES, *family_names()) and not is_family_file(name):
         raise unknown("family", name, (*UNIVERSES, *family_names()))
     return UNIVERSES[name] if name in UNIVERSES else load_family(name, folder)
+
+
+def _others(fields: Fields, folder: Path) -> Iterator[_Other]:
+    """An entry is a table of a family and formulas, or the family's name or path alone."""
+    entries = fields.mapping("others")
+    names = UserFields({"others": [*entries]}, _KEYS).names("others", RESERVED)
+    for name, entry in zip(names, entries.values(), strict=True):
+        with within(f"others: {name}"):
+            table = entry if isinstance(entry, Mapping) else {"family": entry}
+            if isinstance(family := _family(Fields(table, table), folder), Universe):
+                raise InputError(f"{family.name} is a collection, and not one family")
+            texts = {canonical(str(x)): as_text(table[x], x) for x in table if x != "family"}
+            for key in (key for key in texts if key not in _parameters(family)):
+                raise unknown("parameter", key, _parameters(family), "L and l are always shared")
+        yield _Other(name, family, texts)
+
+
+def _other(other: _Other, words: Vocabulary) -> OtherFamily:
+    with within(f"others: {other.name}"):
+        if other.name in (*words.arities, *words.abbreviations):
+            raise InputError("that name already has a meaning")
+        own = other.family
+        family = _own_family(own, words.abbreviations) if isinstance(own, Mapping) else own
+        values = tuple((name, words.number(text).expanded) for name, text in other.texts.items())
+    return OtherFamily(other.name, family, values)
 
 
 def _own_family(table: Mapping[str, Any], abbreviations: Abbreviations) -> FamilyDefinition:
@@ -264,9 +310,13 @@ def common_abbreviations() -> Abbreviations:
     return define(read_toml(Path(__file__).with_name("common.toml")))
 
 
-def _abbreviations(fields: Fields, families: list[_Named]) -> Abbreviations:
+def _abbreviations(
+    fields: Fields, families: list[_Named], others: Sequence[_Other] = ()
+) -> Abbreviations:
     """The common abbreviations, then the file's own."""
+    families = [*families, *(x.family for x in others if isinstance(x.family, Mapping))]
     fixed = {*RESERVED, *(name for family in families for name in _parameters(family))}
+    fixed |= {name for other in others for name in other.shared}
     kinds = [OWN_FAMILY if isinstance(f, Mapping) else f.name for f in families]
     offered = {name: n for kind in kinds for name, n in quantities_of(kind).items()}
     tables = [UserFields(f, FAMILY_KEYS) for f in families if isinstance(f, Mapping)]
@@ -280,6 +330,7 @@ def _abbreviations(fields: Fields, families: list[_Named]) -> Abbreviations:
     each = [name for item in items for name in item.names("each", ())]
     partitions = [name for item in items for name in item.names("partitions", ())]
     listed = [*partitions, *(x for item in items for x in item.items("subsets"))]
+    listed += [other.name for other in others]
     sets = [canonical(str(name)) for x in listed for name in (x if isinstance(x, Mapping) else [x])]
     functions = {*words.functions, *partitions, *common_abbreviations()}
     free = {*words.arities, *functions, *each, *sets, *(_OF_A_FAMILY if tables else ())}
@@ -288,7 +339,7 @@ def _abbreviations(fields: Fields, families: list[_Named]) -> Abbreviations:
     if clash := own.keys() & {*each}:
         raise InputError(f"{min(clash)!r} is both in each and in [define]")
     # A file's own names hide the common ones, and with them those that build on them.
-    hidden, common = {*own, *fixed, *each} - {*RESERVED, "m"}, common_abbreviations()
+    hidden, common = {*own, *fixed, *each, *(x.name for x in others)} - {*RESERVED, "m"}, common_abbreviations()
     return {x: common[x] for x in common if not hidden & reached(common, [x])} | {**own}
 
 
@@ -310,12 +361,17 @@ def _needed(
     return {name: short for name, short in abbreviations.items() if name in used}
 
 
-def _part(fields: Fields, family: FamilyDefinition | Universe, known: Abbreviations) -> Part:
+def _part(
+    fields: Fields, family: FamilyDefinition | Universe, named: list[_Other], known: Abbreviations
+) -> Part:
     each = fields.names("each", (*RESERVED, *_parameters(family)))
-    sizes = ("L", "l", "k", "eps", *_parameters(family))
-    taken = (*sizes, *each)
+    sizes = ("L", "l", "k", "eps", *_parameters(family), *(x for o in named for x in o.shared))
+    integers = Vocabulary(symbols({*sizes, *each} - {"eps"}), known)
+    others = tuple(_other(other, integers) for other in named)
+    names = frozenset(other.name for other in others)
+    taken = (*sizes, *each, *names)
     words = _quantities(quantities_of(family.name)).including(symbols(taken))
-    words = replace(words, abbreviations=known, sizes=frozenset(sizes))
+    words = replace(words, abbreviations=known, sizes=frozenset(sizes), sets=names)
     subsets, words = _subsets(fields, words, (*RESERVED, *taken, *known))
     with within("claim"):
         each += words.ranged(fields.text("claim"))
@@ -332,6 +388,7 @@ def _part(fields: Fields, family: FamilyDefinition | Universe, known: Abbreviati
         eps=read_thresholds(fields.table.get("eps", "(0, 1)")),
         max_size=fields.number("max_size", None),
         subsets=subsets,
+        others=others,
         says=" ".join(fields.text("says", "").split()),
         is_assumed=_is_assumed(fields),
     )
@@ -361,7 +418,7 @@ def _subsets(
     partitions = fields.names("partitions", (*taken, *names))
     if (names or partitions) and "size" not in words.arities:
         raise InputError("subsets and partitions need a family or a collection of matrices")
-    words = replace(words, sets=frozenset((*names, *partitions)))
+    words = replace(words, sets=words.sets.union(names, partitions))
     words = words.including(dict.fromkeys(partitions, (0, 1)))
     found = [WrittenSubset(name, is_partition=True) for name in partitions]
     for name in names:

@@ -14,6 +14,7 @@ from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare
 from combexact.theory.elaboration import elaborate
 from combexact.theory.family import FamilyDefinition
+from combexact.theory.others import OtherFamily
 from combexact.theory.outcomes import OUTCOME
 from combexact.theory.statement import Statement, SubsetName, Thresholds
 
@@ -38,6 +39,7 @@ class Part:
     eps: Thresholds
     max_size: int | None = None
     subsets: tuple[WrittenSubset, ...] = ()
+    others: tuple[OtherFamily, ...] = ()
     # The words that lead to it in a derivation.
     says: str = field(default="", compare=False)
     # Whether a proof may take it for granted. The claim is then not proved.
@@ -46,6 +48,11 @@ class Part:
     @property
     def formulas(self) -> tuple[Formula, ...]:
         return self.relation, *self.given, *(x.condition for x in self.subsets if x.condition)
+
+    @property
+    def hypotheses(self) -> tuple[Formula, ...]:
+        """Those that are given, and then those that the other families add."""
+        return *self.given, *map(Formula, self.statement.stated[len(self.given) :])
 
     @cached_property
     def statement(self) -> Statement:
@@ -62,6 +69,7 @@ class Part:
                 SubsetName(name, condition.expanded if condition else None, is_partition)
                 for name, condition, is_partition in self.subsets
             ],
+            others=self.others,
         )
 
 

@@ -16,6 +16,7 @@ from combexact.model.tail import Tail
 from combexact.syntax.tree import Call, Name, Node
 from combexact.syntax.values import whole
 from combexact.theory.experiment import Experiment
+from combexact.theory.others import Member
 from combexact.theory.signatures import Signature
 from combexact.theory.subsets import Subset, as_subset
 
@@ -52,7 +53,7 @@ class Observed(Protocol):
     def holdouts(self) -> Sequence[Holdout]: ...
     def __getitem__(self, name: str) -> Any: ...
     def under(self, method: str) -> "Observed": ...
-    def among(self, subset: Subset) -> "Observed": ...
+    def among(self, subset: Subset | Member) -> "Observed": ...
 
 
 @dataclass(frozen=True)
@@ -118,14 +119,14 @@ class Entries:
 
 @dataclass(frozen=True)
 class OfPart:
-    """A quantity of the law when the method may choose only among some of the algorithms."""
+    """A quantity of the law when the method may choose only from a subset or another family."""
 
     name: str
     # What the value depends on.
     key: object
-    measure: Callable[[Subset], Any] = field(compare=False)
+    measure: Callable[[Subset | Member], Any] = field(compare=False)
 
-    def __call__(self, part: Subset | Value, *threshold: Value) -> Any:
-        if not (subset := as_subset(part)):
+    def __call__(self, part: Subset | Member | Value, *threshold: Value) -> Any:
+        if not (subset := part if isinstance(part, Member) else as_subset(part)):
             raise Undefined(f"{self.name} needs at least one algorithm, and its subset is empty")
         return self.measure(subset)(*threshold) if threshold else self.measure(subset)

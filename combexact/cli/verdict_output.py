@@ -58,8 +58,9 @@ def _explanation(verdict: Verdict, with_readings: bool) -> Iterator[Facts]:
 def _reading(claim: Claim) -> Iterator[tuple[str, str]]:
     for part in claim.parts:
         yield "read as", str(part.relation)
-        if part.given:
-            yield "  given", ", ".join(map(str, part.given))
+        yield from (("  with", f"{other.name} = {other}") for other in part.statement.others)
+        if part.hypotheses:
+            yield "  given", ", ".join(map(str, part.hypotheses))
     for short in claim.abbreviations.values():
         sides = (to_text(side, claim.abbreviations) for side in (short.head, short.body))
         yield "where", " = ".join(sides)

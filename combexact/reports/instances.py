@@ -72,7 +72,7 @@ class Instance(AtPoint):
             return f"is about the {' or '.join(methods)} method; got {self.method}"
         if complaint := super().complaint:
             return complaint
-        for written, node in zip(self.part.given, self.statement.stated, strict=True):
+        for written, node in zip(self.part.hypotheses, self.statement.stated, strict=True):
             if self.value_of(node) is False:
                 return f"needs {written}, which is false at these values"
         # Such values may belong to no matrix at all, so they refute nothing.
@@ -85,6 +85,7 @@ class Instance(AtPoint):
         """The names that need a value before every side can have one."""
         statement = self.statement
         names = {*free_names(statement.formula)} - {*statement.quantities}
+        names -= {other.symbol for other in statement.others}
         if isinstance(statement.family, FamilyDefinition) and statement.quantities:
             names.update(self.needed)
         names |= {*_free_quantities(statement), *["eps"] * statement.uses_eps}

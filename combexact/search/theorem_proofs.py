@@ -1,6 +1,7 @@
 """Proofs of whole claims, found or stored. The kernel and the brute force have accepted each."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,6 +24,7 @@ from combexact.syntax.building import TRUE
 from combexact.syntax.text import to_text
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.family_format import family_table
+from combexact.theory.others import OtherFamily
 from combexact.theory.signatures import DEFINED
 from combexact.theory.statement import Domain, Statement
 
@@ -75,6 +77,7 @@ def _part_table(part: Part) -> Data:
             {x.name: to_text(x.condition.expanded)} if x.condition else x.name for x in subsets
         ],
         "partitions": [x.name for x in part.subsets if x.is_partition],
+        "others": _others_data(part.others),
     }
     return {
         **{key: names for key, names in sets.items() if names},
@@ -91,6 +94,13 @@ def _family_data(family: FamilyDefinition | Domain) -> object:
     return family_table(family) if isinstance(family, FamilyDefinition) else family.name
 
 
+def _others_data(others: Iterable[OtherFamily]) -> Data:
+    return {
+        x.name: {"family": family_table(x.definition), **{key: to_text(n) for key, n in x.values}}
+        for x in others
+    }
+
+
 def _text(statement: Statement) -> str:
     """All that it says. Two readings of one formula may differ as trees, but not in print."""
     formulas = [*map(to_text, (statement.formula, *statement.given))]
@@ -98,7 +108,8 @@ def _text(statement: Statement) -> str:
     names += [
         (x.name, str(x.is_partition), to_text(x.condition or TRUE)) for x in statement.subsets
     ]
-    return json.dumps([_family_data(statement.family), str(statement.eps), names, formulas])
+    families = [_family_data(statement.family), _others_data(statement.others)]
+    return json.dumps([families, str(statement.eps), names, formulas])
 
 
 def stored_claim(certificate: Data) -> Claim:

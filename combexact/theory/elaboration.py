@@ -7,6 +7,7 @@ from combexact.algebra.hypotheses import Hypotheses
 from combexact.algebra.intervals import FAR, Interval, may_hold
 from combexact.algebra.polynomials import collected
 from combexact.syntax.building import filled
+from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
     Call,
@@ -23,6 +24,7 @@ from combexact.syntax.tree import (
     substitute,
 )
 from combexact.theory.family import FamilyDefinition
+from combexact.theory.others import OtherFamily
 from combexact.theory.outcomes import rewritten
 from combexact.theory.signatures import Signature
 from combexact.theory.sorts import check_sorts
@@ -50,20 +52,35 @@ def elaborate(
     eps: Thresholds,
     offered: Mapping[str, Signature],
     subsets: Sequence[SubsetName] = (),
+    others: Sequence[OtherFamily] = (),
 ) -> Statement:
-    """A name of the user's hides the quantity that is `offered` under it."""
+    """A name of the user's hides the quantity that is `offered` under it.
+
+    A parameter that only the `others` have becomes an index.
+    """
     conditions = (free_names(x.condition) - {"a"} for x in subsets if x.condition)
-    names = free_names(relation).union(*map(free_names, given), *conditions)
-    declared = {*family.parameters, *family.defaults, *indices, *(x.name for x in subsets)}
+    values = (x for other in others for _, x in other.values)
+    names = free_names(relation).union(*map(free_names, (*given, *values)), *conditions)
+    declared = {*family.parameters, *family.defaults, *indices}
+    needed = (x for other in others for x in other.shared if x in names or x not in other.defaults)
+    further = [name for name in dict.fromkeys(needed) if name not in declared]
+    declared |= {*further, *(x.name for x in subsets), *(x.name for x in others)}
     ours = {name: offered[name] for name in sorted(names - declared) if name in offered}
-    formula, *stated = (with_thresholds(node, ours) for node in (relation, *given))
     parameters = (*family.parameters, *(name for name in family.defaults if name in names))
     defaults = {x: value for x, value in family.defaults.items() if x not in parameters}
+    varying = (*parameters, *indices, *further)
+    others = [other.completed(varying, defaults) for other in others]
+
+    def explicit(node: Node) -> Node:
+        return substitute(with_thresholds(node, ours), {x.name: x.call for x in others})
+
+    formula, *stated = map(explicit, (relation, *given))
     uses_split = bool(names & {"l", "k"}) or any(x.depends_on_split for x in ours.values())
     has_split = uses_split or not (isinstance(family, Domain) and family.least_size < 2)
     chooses = not isinstance(family, Domain) or family.has_methods
-    links = [*conjuncts(*stated)]
-    signed = _signed(indices, links, ours)
+    signed = _signed(indices, [*conjuncts(*stated)], ours)
+    joined = [node for other in others for node in other.hypotheses(signed)]
+    indices, links = (*indices, *further), [*conjuncts(*stated, *joined)]
     ranges = (
         filled("1 <= l < L" if has_split else "L >= 1"),
         *map(at_least_zero, parameters),
@@ -71,16 +88,16 @@ def elaborate(
         *(at_least_zero(name) for name in indices if name not in signed),
         *(at_most_size(name) for name in indices if all(_allows_more(x, name) for x in links)),
     )
+    said = {*map(to_text, (*ranges, *stated))} if joined else ()
+    stated += {text: x for x in joined if (text := to_text(x)) not in said}.values()
     statement = Statement(
         family=family,
         methods=tuple(methods),
         has_split=has_split,
         parameters=parameters,
         indices=tuple(indices),
-        subsets=tuple(
-            x._replace(condition=x.condition and with_thresholds(x.condition, ours))
-            for x in subsets
-        ),
+        subsets=tuple(x._replace(condition=x.condition and explicit(x.condition)) for x in subsets),
+        others=tuple(other for other in others if other.name in names),
         eps=eps,
         quantities=tuple(ours),
         ranges=ranges,

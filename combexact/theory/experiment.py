@@ -89,11 +89,14 @@ class Experiment:
             return objects
         return value if role == "eps" else whole(value, f"an argument of {name}")
 
-    def _of_part(self, name: str, part: Subset | Value, *threshold: Value) -> Any:
-        if not (chosen := as_subset(part)) or not chosen <= {*range(len(self.columns))}:
-            raise Undefined(f"{name}_of needs some of the algorithms; got {chosen}")
-        value = replace(self, columns=tuple(self.columns[a] for a in sorted(chosen)))[name]
+    def _of_part(self, name: str, part: Experiment | Subset | Value, *threshold: Value) -> Any:
+        value = (part if isinstance(part, Experiment) else self._among(as_subset(part)))[name]
         return value(*threshold) if threshold else value
+
+    def _among(self, chosen: Subset) -> Experiment:
+        if not chosen or not chosen <= {*range(len(self.columns))}:
+            raise Undefined(f"a part of the family needs some of the algorithms; got {chosen}")
+        return replace(self, columns=tuple(self.columns[a] for a in sorted(chosen)))
 
     @cached_property
     def _definitions(self) -> Mapping[str, Callable[..., object]]:

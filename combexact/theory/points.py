@@ -5,6 +5,8 @@ subset or a partition.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import product
 from math import prod
 from operator import itemgetter
@@ -12,10 +14,12 @@ from typing import Any
 
 from combexact import limits
 from combexact.errors import Undefined
+from combexact.exact.real import Value
 from combexact.syntax.tree import Node, free_names
 from combexact.syntax.values import Scope, value_of, vector_entry, whole
 from combexact.theory.experiment import Experiment, Order
 from combexact.theory.family import FamilyDefinition, VectorAlgorithms
+from combexact.theory.others import OtherFamily
 from combexact.theory.statement import ANY_MATRIX, ANY_ORDER, Statement
 from combexact.theory.subsets import Subset, partition_by
 
@@ -46,6 +50,7 @@ def scope_at(statement: Statement, method: str, point: Scope, names: Iterable[st
     experiment = _experiment(statement, method, scope)
     wanted = wanted.union(*(free_names(x.condition) for x in statement.subsets if x.condition))
     scope |= {name: experiment[name] for name in wanted & {*statement.quantities}}
+    scope |= {x.symbol: partial(_on_other, experiment, x) for x in statement.others}
     everybody = range(size := len(experiment.columns))
     for name, condition, is_partition in statement.subsets:
         if condition:
@@ -77,6 +82,12 @@ def _experiment(statement: Statement, method: str, scope: Scope) -> Experiment:
     if not columns:
         raise NoAlgorithm("the family has no algorithm")
     return Experiment(tuple(columns), L, scope.get("l", 0), method, order)
+
+
+def _on_other(experiment: Experiment, other: OtherFamily, *arguments: Value) -> Experiment:
+    if not (columns := columns_of(other.definition, other(*arguments).sizes())):
+        raise Undefined(f"{other.name} has no algorithm")
+    return replace(experiment, columns=tuple(columns), order=None)
 
 
 def _digits(number: int, length: int) -> Subset:

@@ -31,12 +31,16 @@ def check_sorts(statement: Statement, offered: Mapping[str, Signature]) -> None:
     sorts = {name: offered[name].gives for name in statement.quantities}
     sorts |= {x.name: ALGORITHMS for x in statement.subsets}
 
+    others = {other.symbol: other.name for other in statement.others}
+
     def checked(node: Node, ours: Set[str]) -> Node:
         name = getattr(node, "name", "")
         roles = offered[name].arguments if name in ours & {*statement.quantities} else ()
         for part, bound, role in zip(
             children(node), bound_names(node), [*roles, *[""] * len(children(node))], strict=False
         ):
+            if role != "B" and (other := others.get(getattr(part, "name", ""))):
+                raise InputError(f"{other} is a family; put it in Q_of, R_of or CCV_of")
             known = {x: sorts[x] for x in ours - {bound}}
             if isinstance(part, Name) and part.name in partitions & known.keys() and name != "size":
                 raise InputError(

@@ -15,6 +15,7 @@ from combexact.syntax.building import ZERO, number
 from combexact.syntax.tree import Compare, Name, Node, free_names
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.fields import within
+from combexact.theory.others import OtherFamily
 from combexact.theory.outcomes import HIDDEN, OUTCOME, OUTCOMES, SPELLED_OUT, over_outcomes
 
 
@@ -83,8 +84,8 @@ class Statement:
     """The relation is defined and true under each method, wherever the hypotheses hold.
 
     The integers are L, then l if it `has_split`, the `parameters` and the `indices`. Besides these,
-    `k`, `eps` and the subsets, a formula names only the `quantities`, which are ours. Each of them
-    has all its arguments, as in Q(eps). Abbreviations are written out.
+    `k`, `eps`, the subsets and the calls of the `others`, a formula names only the `quantities`,
+    which are ours. Each of them has all its arguments, as in Q(eps). Abbreviations are written out.
     """
 
     family: FamilyDefinition | Domain
@@ -94,9 +95,12 @@ class Statement:
     parameters: tuple[str, ...]
     indices: tuple[str, ...]
     subsets: tuple[SubsetName, ...]
+    # Those that a formula calls.
+    others: tuple[OtherFamily, ...] = ()
     eps: Thresholds
     quantities: tuple[str, ...]
-    # The hypotheses that the format and the family imply, and then those that the claim states.
+    # The hypotheses that the format and the family imply, and then those that the claim states,
+    # with those of its other families last.
     ranges: tuple[Node, ...]
     stated: tuple[Node, ...]
     formula: Node

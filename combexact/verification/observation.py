@@ -23,6 +23,7 @@ from combexact.model.ordered import OrderedSample
 from combexact.model.sample import Sample
 from combexact.theory.experiment import Experiment, Order
 from combexact.theory.methods import CLAIM_METHODS, METHODS
+from combexact.theory.others import Member
 from combexact.theory.outcomes import HIDDEN
 from combexact.theory.subsets import Subset
 
@@ -74,6 +75,13 @@ def _law(matrix: ErrorMatrix, l: int, method: str, is_reference: bool) -> Law:
     return CountedLaw(matrix, l, method, "enumeration", counts)
 
 
+@lru_cache(maxsize=2**6)
+def _other_family(member: Member) -> Family:
+    if (family := Family(member.family.definition, member.sizes())).algorithms < 1:
+        raise Undefined(f"{member.family.name} has no algorithm")
+    return family
+
+
 _all_rules = lru_cache(maxsize=2**6)(OrderedSample.error_matrix)
 _graph = lru_cache(maxsize=16)(splitting_graph)
 
@@ -84,7 +92,7 @@ class Observation:
     def __init__(self, subject: Any, L: int, l: int, method: str, counting: Counting) -> None:
         self.subject, self.L, self.l, self.method, self.counting = subject, L, l, method, counting
         self._known: dict[str, Any] = {}
-        self._parts: dict[Subset, Observation] = {}
+        self._parts: dict[Subset | Member, Observation] = {}
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._known:
@@ -96,14 +104,17 @@ class Observation:
     def under(self, method: str) -> "Observation":
         return Observation(self.subject, self.L, self.l, method, self.counting)
 
-    def among(self, subset: Subset) -> "Observation":
+    def among(self, subset: Subset | Member) -> "Observation":
         if subset not in self._parts:
-            if not 0 <= min(subset) <= max(subset) < self.matrix.algorithms:
-                last = self.matrix.algorithms - 1
-                raise Undefined(f"the algorithms are 0 to {last} here, and {subset} has others")
-            columns = self.matrix.columns(sorted(subset))
-            self._parts[subset] = Observation(columns, self.L, self.l, self.method, self.counting)
+            part = _other_family(subset) if isinstance(subset, Member) else self._columns(subset)
+            self._parts[subset] = Observation(part, self.L, self.l, self.method, self.counting)
         return self._parts[subset]
+
+    def _columns(self, subset: Subset) -> ErrorMatrix:
+        if not 0 <= min(subset) <= max(subset) < self.matrix.algorithms:
+            last = self.matrix.algorithms - 1
+            raise Undefined(f"the algorithms are 0 to {last} here, and {subset} has others")
+        return self.matrix.columns(sorted(subset))
 
     @property
     def in_order(self) -> bool:

@@ -38,7 +38,7 @@ class Point(NamedTuple):
     @property
     def shown(self) -> Values:
         """Its values, with the train set for the number of an outcome."""
-        values = {name: x for name, x in self.values.items() if name not in ("k", OUTCOME)}
+        values = {name: x for name, x in self.values.items() if name != "k" and name[0] != "#"}
         if OUTCOME in self.values:
             outcome = self.observe(by_reference).experiment.outcomes[self.values[OUTCOME]]
             values["X"] = Objects(outcome)
@@ -70,6 +70,7 @@ class Prepared:
         self, known: Values, seen: Observation, limits: Limits, order: ValueOrder | None = None
     ) -> Iterable[Values]:
         """`known` with each choice of subsets and indices, or with those that `order` gives."""
+        known = {**known, **{x.symbol: x for x in self._statement.others}}
         if not (self.each or self._statement.subsets):
             return (known,)
         return (

@@ -262,7 +262,7 @@ def applies(step: Statement, world: World) -> bool:
     is_same = (step.family, step.parameters) == (own.family, own.parameters)
     has_methods = not step.uses_method or {*world.methods} <= {*step.methods}
     fits = World.of(step, world.methods).is_uniform or not world.is_uniform
-    return (is_wider or is_same) and has_methods and fits
+    return (is_wider or is_same) and has_methods and fits and not step.others
 
 
 @dataclass(frozen=True)

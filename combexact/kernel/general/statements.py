@@ -26,6 +26,8 @@ def goal_of(statement: Statement, methods: tuple[str, ...], earlier: Sequence[St
     """That the relation has a value and is true, wherever the hypotheses hold."""
     if not statement.has_split:
         raise Rejected("the rules on sets need a split")
+    if statement.others:
+        raise Rejected("the rules on sets speak of one family")
     world = World.of(statement, methods)
     formula, given = world.translated(statement.formula, statement), premises(statement, world)
     variables = {own_name(name): INTEGER for name in statement.parameters}

@@ -9,14 +9,15 @@ from combexact.algebra.polynomials import collect
 from combexact.algebra.smtlib import is_arithmetic
 from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import conjuncts
-from combexact.kernel.theorems.choice import Choice
-from combexact.kernel.theorems.counting import MEASURED, Count, checked_law
+from combexact.kernel.theorems.counting import MEASURED, Count
 from combexact.kernel.theorems.family import Marks, Setting
 from combexact.kernel.theorems.folds import unshadowed
 from combexact.kernel.theorems.reasons import Argument
+from combexact.kernel.theorems.subjects import OF_A_PART, Subject, law_in, subject_of
 from combexact.syntax.building import FALSE, ONE, Span, filled, within
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
+    Add,
     Call,
     Fold,
     Name,
@@ -25,6 +26,7 @@ from combexact.syntax.tree import (
     free_names,
     map_children,
     substitute,
+    walk,
     with_children,
 )
 from combexact.theory.family import FamilyDefinition
@@ -80,10 +82,24 @@ class Instance:
     @cached_property
     def methods(self) -> tuple[str, ...]:
         """Those whose laws the relation needs."""
-        names = free_names(self.relation) & {*self.statement.quantities}
+        names = free_names(self._without_parts(self.relation)) & {*self.statement.quantities}
         if unknown := names - {*OF_A_LAW, "n"}:
             raise Rejected(f"no rule gives a formula for {min(unknown)}")
         return tuple(sorted({OF_A_LAW.get(name, ("",))[0] or self.method for name in names}))
+
+    def _without_parts(self, node: Node) -> Node:
+        if self._is_of_a_part(node):
+            node = Add(children(node)[1:])
+        return map_children(node, self._without_parts)
+
+    def _is_of_a_part(self, node: Node) -> bool:
+        return getattr(node, "name", "") in OF_A_PART.keys() & self.statement.quantities
+
+    @cached_property
+    def subjects(self) -> dict[Node, Subject]:
+        """The other families and the spans whose laws the relation needs."""
+        parts = (children(x)[0] for x in walk(self.relation) if self._is_of_a_part(x))
+        return {part: subject_of(part, self.statement, self.setting) for part in parts}
 
     @cached_property
     def relation(self) -> Node:
@@ -103,16 +119,15 @@ class Instance:
 
     def law(self, method: str, argument: Argument) -> Count:
         """The law that the argument proves, if the claim's hypotheses imply the argument's."""
-        setting = self.setting
         for node in argument.given:
-            if free_names(node) - {"l", *setting.parameters}:
-                raise Rejected(f"a law's hypothesis {to_text(node)} is not about the parameters")
             self.known.require(node, "a law's hypothesis may fail")
-        setting = Setting(setting.definition, setting.fixed, argument.given)
-        return checked_law(Choice(setting, method, argument))
+        return law_in(self.setting, method, argument)
 
     def comparisons(self, laws: Mapping[str, Count]) -> Iterator[tuple[Node, Node]]:
-        """Each comparison of the relation, as it is stated and with the laws in it."""
+        """Each comparison of the relation, as it is stated and with the laws in it.
+
+        The family's own laws go by their methods, and the others by the `key` of their subject.
+        """
 
         def valued(node: Node, known: Hypotheses) -> Node:
             if isinstance(node, Fold):
@@ -121,6 +136,10 @@ class Instance:
                 is_usable = is_arithmetic(span) and "eps" not in free_names(span)
                 term = valued(node.term, known.given(span) if is_usable else known)
                 return with_children(node, (term, *limits))
+            if isinstance(node, Call) and self._is_of_a_part(node):
+                subject, threshold = self.subjects[node.arguments[0]], (*node.arguments, ONE)[1]
+                law, quantity = laws[subject.key], OF_A_PART[node.name]
+                return subject.value(law, quantity, valued(threshold, known), known)
             node = map_children(node, lambda child: valued(child, known))
             if isinstance(node, Name | Call) and node.name in self.statement.quantities:
                 return self._value(node.name, children(node), laws, known)

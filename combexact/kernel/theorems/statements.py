@@ -1,7 +1,7 @@
 """The statements that a theorem's certificate makes."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 from combexact.errors import InputError, Rejected
@@ -13,6 +13,7 @@ from combexact.theory.family import FamilyDefinition
 from combexact.theory.family_format import FAMILY_KEYS, OWN_FAMILY, read_family
 from combexact.theory.fields import Arities, Fields, symbols
 from combexact.theory.methods import CLAIM_METHODS
+from combexact.theory.others import OtherFamily
 from combexact.theory.signatures import DEFINED
 from combexact.theory.statement import (
     ANY_MATRIX,
@@ -40,23 +41,28 @@ class _Relation:
     given: tuple[Condition, ...] = ()
     subsets: tuple[object, ...] = ()
     partitions: tuple[Identifier, ...] = ()
+    others: Mapping[Identifier, Mapping[str, object]] = field(default_factory=dict)
     title: str = ""
 
 
 def read_statements(theorem: Mapping[str, object], key: str = "claim") -> tuple[Statement, ...]:
     """Those under `claim`, or under `steps`.
 
-    An item adds to the theorem's `given` and `each`, and replaces its other keys.
+    An item adds to the theorem's `given`, `each` and other names, and replaces its other keys.
     """
     relations = []
     for item in typed(theorem.get(key, []), list, key):
         own = typed(item, dict, key)
-        joined = {
+        joined: dict[str, object] = {
             x: [y for keys in (theorem, own) for y in typed(keys.get(x, []), list, x)]
             for x in _LISTS
         }
+        outer, inner = (typed(keys.get("others", {}), dict, "others") for keys in (theorem, own))
+        joined["others"] = outer | inner
         relations.append(decode(_Relation, {**without(theorem, "claim", "steps"), **own, **joined}))
-    if not all(isinstance(x.family, dict) or x.family in [*DOMAINS] for x in relations):
+    families = [x.family for x in relations if x.family not in [*DOMAINS]]
+    families += [other.get("family") for x in relations for other in x.others.values()]
+    if not all(isinstance(family, dict) for family in families):
         raise InputError("in the certificate, a family must be written out")
     if not (relations or key != "claim") or not all(relation.method for relation in relations):
         raise InputError("the certificate has no relation, or no method for one")
@@ -64,12 +70,9 @@ def read_statements(theorem: Mapping[str, object], key: str = "claim") -> tuple[
 
 
 def _statement(relation: _Relation) -> Statement:
-    if isinstance(relation.family, dict):
-        family: FamilyDefinition | Domain = read_family(
-            OWN_FAMILY, Fields(relation.family, FAMILY_KEYS)
-        )
-    else:
-        family = DOMAINS[str(relation.family)]
+    own = relation.family
+    family: FamilyDefinition | Domain = DOMAINS[own] if isinstance(own, str) else _family(own)
+    others = [_other(name, table) for name, table in relation.others.items()]
     offered = {
         name: x
         for name, x in DEFINED.items()
@@ -80,6 +83,9 @@ def _statement(relation: _Relation) -> Statement:
         *_subsets(relation),
     ]
     declared = ("L", "l", "k", "eps", *family.parameters, *family.defaults, *relation.each)
+    declared += (*{name for other in others for name in other.shared} - {*declared},)
+    _require_known((x for other in others for _, x in other.values), symbols({*declared} - {"eps"}))
+    declared += (*relation.others,)
     if len({*declared, *(x.name for x in subsets)}) < len(declared) + len(subsets):
         raise InputError("in the certificate, a name in 'each' already has a meaning")
     if {*relation.method} - CLAIM_METHODS.keys() or (subsets and not offered):
@@ -98,7 +104,20 @@ def _statement(relation: _Relation) -> Statement:
         eps=read_thresholds(relation.eps),
         offered=offered,
         subsets=subsets,
+        others=others,
     )
+
+
+def _family(table: object) -> FamilyDefinition:
+    return read_family(OWN_FAMILY, Fields(table, FAMILY_KEYS))
+
+
+def _other(name: str, table: Mapping[str, object]) -> OtherFamily:
+    family = _family(table["family"])
+    values = decoded(Mapping[str, Node], without(table, "family"), "others")
+    if not values.keys() <= {*family.parameters, *family.defaults}:
+        raise InputError(f"in the certificate, {name} has a value for what is no parameter of it")
+    return OtherFamily(name, family, (*values.items(),))
 
 
 def _subsets(relation: _Relation) -> Iterator[SubsetName]:

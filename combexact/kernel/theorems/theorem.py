@@ -17,6 +17,7 @@ from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCerti
 from combexact.kernel.theorems.routes import goals_left
 from combexact.kernel.theorems.splits import check_on_a_split, is_about_one_split
 from combexact.kernel.theorems.statements import read_statements
+from combexact.kernel.theorems.subjects import law_in
 from combexact.kernel.theorems.witness import Witness, find_witness, is_witness, witness_names
 from combexact.syntax.building import all_equal, all_of, any_of, equal, implication
 from combexact.syntax.tree import Call, Name, Node, free_names
@@ -46,6 +47,8 @@ class ByLaws:
     instance: Instance
     laws: Mapping[str, Count]
     link: Link
+    # The laws of other families and of spans, by the key of their subject.
+    others: Mapping[str, Count]
 
 
 @dataclass(frozen=True)
@@ -116,14 +119,16 @@ def _check_case(whole: Instance, case: Case, arguments: Sequence[Argument]) -> I
     instance, laws = replace(whole, fixed=(*case.fixed.items(),)), {}
     is_on_a_split = is_about_one_split(instance.statement)
     for method in [instance.method] if is_on_a_split else instance.methods:
-        if not 0 <= case.laws.get(method, -1) < len(arguments):
-            raise Rejected(f"no law is cited for the {method} method")
-        laws[method] = instance.law(method, arguments[case.laws[method]])
+        laws[method] = instance.law(method, _cited(case, method, arguments))
     if is_on_a_split:
         check_on_a_split(instance, laws[instance.method])
         yield Step(instance.statement, ByCell(laws[instance.method]))
         return
-    comparisons = [*instance.comparisons(laws)]
+    others = {
+        x.key: law_in(x.setting, instance.method, _cited(case, x.key, arguments))
+        for x in instance.subjects.values()
+    }
+    comparisons = [*instance.comparisons(laws | others)]
     if len(comparisons) != len(case.links):
         raise Rejected(f"{len(comparisons)} comparisons have {len(case.links)} proofs")
     for (stated, valued), link in zip(comparisons, case.links, strict=True):
@@ -132,7 +137,14 @@ def _check_case(whole: Instance, case: Case, arguments: Sequence[Argument]) -> I
             for name, goal in goals_left(instance, stated, valued, link)
         )
         then = (*_laws_in(stated, instance, laws), *goals)
-        yield Step(Judgment(stated, instance.hypotheses), ByLaws(instance, laws, link), then)
+        rule = ByLaws(instance, laws, link, others)
+        yield Step(Judgment(stated, instance.hypotheses), rule, then)
+
+
+def _cited(case: Case, key: str, arguments: Sequence[Argument]) -> Argument:
+    if not 0 <= case.laws.get(key, -1) < len(arguments):
+        raise Rejected(f"no law is cited under {key!r}")
+    return arguments[case.laws[key]]
 
 
 def _laws_in(stated: Node, instance: Instance, laws: Mapping[str, Count]) -> Iterator[Step[Any]]:

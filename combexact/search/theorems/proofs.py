@@ -11,10 +11,13 @@ from combexact.errors import CombexactError, Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.kernel.certificate import Data, encode
 from combexact.kernel.identities.proposition import Proposition
+from combexact.kernel.theorems.counting import Count
+from combexact.kernel.theorems.family import Setting
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
 from combexact.kernel.theorems.routes import DIRECT, LINES, PAIRS, SAME, goals_left
 from combexact.kernel.theorems.splits import check_on_a_split, is_about_one_split
+from combexact.kernel.theorems.subjects import OF_A_PART, Subject
 from combexact.kernel.theorems.theorem import named
 from combexact.kernel.theorems.witness import find_witness
 from combexact.sampling.sampler import Point, Sampler
@@ -22,7 +25,7 @@ from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Finder, Stuck
 from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
 from combexact.syntax.building import all_equal, filled, number
-from combexact.syntax.tree import Call, Compare, Name, Node, Not, free_names, walk
+from combexact.syntax.tree import Call, Compare, Name, Node, Not, free_names, substitute, walk
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS
 from combexact.theory.signatures import DEFINED
@@ -103,6 +106,8 @@ def _is_blind_to_ties(statement: Statement) -> bool:
 
 
 def _looks_general(statement: Statement) -> bool:
+    if statement.others:
+        return False
     if statement.names.isdisjoint(statement.parameters):
         return bool(statement.quantities)
     # A union bound has the tails of single algorithms, and no other count.
@@ -114,7 +119,7 @@ def _looks_general(statement: Statement) -> bool:
 def _has_laws(statement: Statement) -> bool:
     asked = free_names(statement.formula) & {*statement.quantities}
     is_family = isinstance(statement.family, FamilyDefinition) and not statement.subsets
-    is_of_a_law = is_family and asked <= {*OF_A_LAW, "n", "algorithms"}
+    is_of_a_law = is_family and asked <= {*OF_A_LAW, *OF_A_PART, "span", "n", "algorithms"}
     return not asked or is_of_a_law or is_about_one_split(statement)
 
 
@@ -157,6 +162,8 @@ def _case(instance: Instance, known_laws: list[Argument], seconds: float) -> Cas
     if is_on_a_split:
         check_on_a_split(instance, laws[instance.method])
     else:
+        laws |= {x.key: _other_law(instance, x) for x in instance.subjects.values()}
+        arguments = {key: law.choice.argument for key, law in laws.items()}
         links = tuple(_link(instance, *pair, seconds) for pair in instance.comparisons(laws))
     known_laws += [x for x in dict.fromkeys(arguments.values()) if x not in known_laws]
     cited = {method: known_laws.index(x) for method, x in arguments.items()}
@@ -164,20 +171,31 @@ def _case(instance: Instance, known_laws: list[Argument], seconds: float) -> Cas
 
 
 def _argument(instance: Instance, method: str, earlier: Sequence[Argument]) -> Argument:
-    """An earlier one, one for the whole family, or one under the claim's hypotheses."""
     for argument in earlier:
         with suppress(Rejected):
             return instance.law(method, argument).choice.argument
-    setting = instance.setting
-    extra = (x for x in instance.known.premises if free_names(x) <= {*setting.parameters})
+    law = _law(instance.setting, method, instance.known.premises, "the family's law")
+    return law.choice.argument
+
+
+def _other_law(instance: Instance, subject: Subject) -> Count:
+    """It can use the hypotheses on those of the claim's names that are values of its parameters."""
+    own = {x.name: Name(name) for name, x in subject.values.items() if isinstance(x, Name)}
+    usable = [substitute(x, own) for x in instance.known.premises if free_names(x) <= own.keys()]
+    return _law(subject.setting, instance.method, usable, f"the law of {subject.name}")
+
+
+def _law(setting: Setting, method: str, premises: Sequence[Node], called: str) -> Count:
+    """One for the whole family, or else one under the claim's hypotheses."""
+    extra = (x for x in premises if free_names(x) <= {*setting.parameters})
     given = tuple(x for x in extra if not setting.known.shows(x))
     try:
-        return find_law(setting, method).choice.argument
+        return find_law(setting, method)
     except Stuck as stuck:
         with suppress(Stuck):
             if given:
-                return find_law(replace(setting, hypotheses=given), method).choice.argument
-        raise Missing(f"the family's law under the {method} method is missing: {stuck}") from None
+                return find_law(replace(setting, hypotheses=given), method)
+        raise Missing(f"{called} under the {method} method is missing: {stuck}") from None
 
 
 def _link(instance: Instance, stated: Node, valued: Node, seconds: float) -> Link:
