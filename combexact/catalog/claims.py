@@ -10,6 +10,7 @@ from combexact.documents.shown import Shown
 from combexact.errors import InputError, unknown
 from combexact.formulas.abbreviations import Abbreviations, read
 from combexact.formulas.formula import Formula
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare
 from combexact.theory.elaboration import elaborate
@@ -52,7 +53,8 @@ class Part:
     @property
     def hypotheses(self) -> tuple[Formula, ...]:
         """Those that are given, and then those that the other families add."""
-        return *self.given, *map(Formula, self.statement.stated[len(self.given) :])
+        joined = self.statement.stated[len(self.given) :]
+        return *self.given, *(Formula(tidy(node)) for node in joined)
 
     @cached_property
     def statement(self) -> Statement:
@@ -118,6 +120,12 @@ class Claim(Shown):
     @property
     def assumptions(self) -> tuple[Part, ...]:
         return tuple(part for part in (*self.lemmas, *self.parts) if part.is_assumed)
+
+    def reading(self) -> dict[str, object]:
+        """For JSON: its relations, and any other families that they name."""
+        others = [{x.name: str(x) for x in part.statement.others} for part in self.parts]
+        relations = {"read_as": [str(part.relation) for part in self.parts]}
+        return {**relations, **({"others": others} if any(others) else {})}
 
     def granting_assumptions(self) -> "Claim":
         """The claim that is left, with each assumed step as a hypothesis of all that follows."""

@@ -61,7 +61,7 @@ class Theorem(Shown):
             "reason": self.reason,
             "id": self.claim.id,
             "title": self.claim.title,
-            "read_as": [str(part.relation) for part in self.claim.parts],
+            **self.claim.reading(),
             "remaining": self.remaining and to_text(self.remaining.statement),
         }
 

@@ -159,7 +159,7 @@ class Verdict(Shown):
             "probes": self.probes,
             "covered": self.covered,
             "every_eps": self.every_eps,
-            "read_as": [str(part.relation) for part in self.claim.parts],
+            **self.claim.reading(),
             "reason": self.reason or None,
             "counterexample": self.counterexample.as_json() if self.counterexample else None,
         }

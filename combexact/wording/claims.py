@@ -44,6 +44,7 @@ from combexact.theory.statement import at_most_size
 from combexact.wording import sources
 from combexact.wording.families import family_in_words
 from combexact.wording.notation import Notation, curly_quotes, marked_up
+from combexact.wording.others import other_in_words
 from combexact.wording.printed import WIDEST_INLINE, Printed, whole_range
 
 Item = TypeVar("Item")
@@ -71,7 +72,7 @@ def statement_of(notation: Notation) -> Passage:
 
 def _setting_of(part: Part) -> Hashable:
     statement = part.statement
-    return statement.family, statement.parameters, statement.methods, statement.eps
+    return statement.family, statement.parameters, statement.methods, statement.eps, part.others
 
 
 def context_of(notation: Notation) -> Passage:
@@ -132,12 +133,12 @@ def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[lis
 
 def _in_setting(notation: Notation, parts: list[Part], end: str, is_further: bool) -> Passage:
     """Relations about one family, each group after the hypotheses that it alone has."""
-    shared = [f.tree for f in parts[0].given if all(f in part.given for part in parts)]
+    shared = [f.tree for f in parts[0].hypotheses if all(f in x.hypotheses for x in parts)]
     indices = [index for index in _each(parts[0]) if all(index in _each(part) for part in parts)]
 
     def own(part: Part) -> tuple[tuple[_Index, ...], tuple[Node, ...]]:
         each = tuple(index for index in _each(part) if index not in indices)
-        return each, tuple(f.tree for f in part.given if f.tree not in shared)
+        return each, tuple(f.tree for f in part.hypotheses if f.tree not in shared)
 
     text = _setting(notation, parts, is_further)
     ranges, others = _ranges(notation, parts[0], indices, shared)
@@ -311,6 +312,8 @@ def _setting(notation: Notation, parts: list[Part], is_further: bool) -> Passage
     method = [" and ", _methods(parts[0].methods)] * any(
         part.statement.uses_method for part in parts
     )
+    others = {x: part.statement for part in parts for x in part.statement.others}
+    own += [word for other in others.items() for word in other_in_words(*other)]
     return ["Now take " if is_further else "Take ", *taken, *method, ". ", *own]
 
 

@@ -103,6 +103,18 @@ class Argument:
 
 
 @dataclass(frozen=True)
+class Embedding:
+    """The smaller family's parts lie at these `places` among the larger's, wrong parts aside.
+
+    `image` is the copy of each of its algorithms, and `best` is the one that marks nothing.
+    """
+
+    places: tuple[int, ...]
+    image: tuple[Node, ...]
+    best: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
 class Link:
     """How one comparison follows from the laws. `proofs` has one for each goal that is left."""
 
@@ -110,6 +122,7 @@ class Link:
     trimmed: bool = False
     complement: bool = False
     proofs: Mapping[str, object] = field(default_factory=dict)
+    embedding: Embedding | None = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The proof of a whole claim: each part, under each method, in each case."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -12,6 +12,7 @@ from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.replay import check_steps, read_witness
 from combexact.kernel.proof import Conjunction, Judgment, Proof, Step
 from combexact.kernel.theorems.counting import Count
+from combexact.kernel.theorems.embedding import EMBEDDING, check_embedding, sides_of
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
 from combexact.kernel.theorems.routes import goals_left
@@ -132,9 +133,14 @@ def _check_case(whole: Instance, case: Case, arguments: Sequence[Argument]) -> I
     if len(comparisons) != len(case.links):
         raise Rejected(f"{len(comparisons)} comparisons have {len(case.links)} proofs")
     for (stated, valued), link in zip(comparisons, case.links, strict=True):
+        left: Iterable[tuple[str, Proposition]] = ()
+        if link.route == EMBEDDING and link.embedding:
+            check_embedding(instance, *sides_of(instance, stated, laws | others), link.embedding)
+        else:
+            left = goals_left(instance, stated, valued, link)
         goals = (
             replace(_checked(goal, json.dumps(link.proofs.get(name, {}))), name=name)
-            for name, goal in goals_left(instance, stated, valued, link)
+            for name, goal in left
         )
         then = (*_laws_in(stated, instance, laws), *goals)
         rule = ByLaws(instance, laws, link, others)

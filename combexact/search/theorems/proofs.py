@@ -12,6 +12,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.kernel.certificate import Data, encode
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.theorems.counting import Count
+from combexact.kernel.theorems.embedding import EMBEDDING
 from combexact.kernel.theorems.family import Setting
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
@@ -24,6 +25,7 @@ from combexact.sampling.sampler import Point, Sampler
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Finder, Stuck
 from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
+from combexact.search.theorems.embeddings import find_embedding
 from combexact.syntax.building import all_equal, filled, number
 from combexact.syntax.tree import Call, Compare, Name, Node, Not, free_names, substitute, walk
 from combexact.theory.family import FamilyDefinition
@@ -164,7 +166,7 @@ def _case(instance: Instance, known_laws: list[Argument], seconds: float) -> Cas
     else:
         laws |= {x.key: _other_law(instance, x) for x in instance.subjects.values()}
         arguments = {key: law.choice.argument for key, law in laws.items()}
-        links = tuple(_link(instance, *pair, seconds) for pair in instance.comparisons(laws))
+        links = tuple(_link(instance, laws, *pair, seconds) for pair in instance.comparisons(laws))
     known_laws += [x for x in dict.fromkeys(arguments.values()) if x not in known_laws]
     cited = {method: known_laws.index(x) for method, x in arguments.items()}
     return Case(links, cited, dict(instance.fixed))
@@ -198,7 +200,11 @@ def _law(setting: Setting, method: str, premises: Sequence[Node], called: str) -
         raise Missing(f"{called} under the {method} method is missing: {stuck}") from None
 
 
-def _link(instance: Instance, stated: Node, valued: Node, seconds: float) -> Link:
+def _link(
+    instance: Instance, laws: dict[str, Count], stated: Node, valued: Node, seconds: float
+) -> Link:
+    if instance.subjects and (embedding := find_embedding(instance, stated, laws)):
+        return Link(EMBEDDING, embedding=embedding)
     failure = None
     for link in _routes(valued):
         try:
