@@ -339,7 +339,10 @@ def _abbreviations(
     if clash := own.keys() & {*each}:
         raise InputError(f"{min(clash)!r} is both in each and in [define]")
     # A file's own names hide the common ones, and with them those that build on them.
-    hidden, common = {*own, *fixed, *each, *(x.name for x in others)} - {*RESERVED, "m"}, common_abbreviations()
+    hidden, common = (
+        {*own, *fixed, *each, *(x.name for x in others)} - {*RESERVED, "m"},
+        common_abbreviations(),
+    )
     return {x: common[x] for x in common if not hidden & reached(common, [x])} | {**own}
 
 

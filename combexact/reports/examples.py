@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from combexact.catalog.quantities import QUANTITIES
 from combexact.documents.blocks import Display, Passage, Strong, ended
 from combexact.documents.tex.displays import Lines
 from combexact.formulas.abbreviations import expand, reached
 from combexact.reports.instances import Instance
 from combexact.syntax.tree import Call, Name, Node, children, free_names, with_children
+from combexact.theory.elaboration import with_thresholds
 from combexact.wording import amounts
 from combexact.wording.amounts import point_words
 from combexact.wording.notation import Notation
@@ -77,7 +79,9 @@ def _written_out(instance: Instance) -> Node:
 
 
 def _filled(instance: Instance, node: Node) -> Node:
-    return amounts.filled(node, instance.scope, instance.tails)
+    if "eps" in instance.scope:
+        node = with_thresholds(node, {name: QUANTITIES[name] for name in instance.tails})
+    return amounts.filled(node, instance.scope)
 
 
 def _definitions(notation: Notation, instances: Sequence[Instance]) -> list[Lines]:

@@ -15,7 +15,9 @@ from combexact.exact.rational import exact
 from combexact.exact.real import Value
 from combexact.formulas.evaluate import evaluate
 from combexact.model.at_point import AtPoint, applicable, read_values
+from combexact.model.family import Family
 from combexact.model.law import Law
+from combexact.model.matrix import ErrorMatrix
 from combexact.syntax.tree import Compare, Node, VectorSum, free_names, walk
 from combexact.syntax.values import RELATIONS
 from combexact.theory.family import FamilyDefinition
@@ -26,7 +28,7 @@ from combexact.verification.observation import Observation
 # The true value stands beside a user's formula only if it can be had this quickly.
 _SECONDS_FOR_TRUTH = 10
 _VECTORS = 100_000
-_OF_LAW = {name for name, quantity in QUANTITIES.items() if quantity.kind == "law"}
+_OF_LAW = {name for name, x in QUANTITIES.items() if x.kind in ("law", "part of a law")}
 
 
 def instances_of(
@@ -125,7 +127,8 @@ class Instance(AtPoint):
         return any(not RELATIONS[op](x, y) for op, x, y in links if x is not None and y is not None)
 
     def value_of(self, node: Node) -> Value | None:
-        needed = free_names(node) - self.scope.keys()
+        scope = {**self.scope, **{other.symbol: other for other in self.statement.others}}
+        needed = free_names(node) - scope.keys()
         if not needed <= _OF_LAW & {*self.statement.quantities}:
             return None
         if (seen := self._observed if needed else None) is None and needed:
@@ -134,7 +137,7 @@ class Instance(AtPoint):
             return None
         # A user's formula is worth showing even where the true value is out of reach.
         with suppress(TooLarge) if needed and not self.is_trusted else nullcontext():
-            return evaluate(node, {**self.scope, **{n: seen[n] for n in needed if seen}})
+            return evaluate(node, {**scope, **{n: seen[n] for n in needed if seen}})
         return None
 
     def _is_vast(self, node: Node) -> bool:
@@ -155,8 +158,15 @@ class Instance(AtPoint):
         engine, budget = (
             ("formula", None) if self.is_trusted else ("auto", Budget(_SECONDS_FOR_TRUTH))
         )
-        with nullcontext() if self.is_trusted else suppress(TooLarge):
-            law = select.law(member, self.scope["l"], method, engine, budget=budget)
+
+        def counted(source: Family | ErrorMatrix, l: int, method: str) -> Law:
+            law = select.law(
+                source, l, method, engine if source is member else "auto", budget=budget
+            )
             assert isinstance(law, Law)
-            return Observation(member, law.objects, law.train, method, lambda *_: law)
+            return law
+
+        seen = Observation(member, member.objects, int(self.scope["l"]), method, counted)
+        with nullcontext() if self.is_trusted else suppress(TooLarge):
+            return seen if seen.law is not None else None
         return None

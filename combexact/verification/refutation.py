@@ -99,7 +99,9 @@ def compute_command(found: Counterexample) -> str:
     is_named = isinstance(part.family, FamilyDefinition) and part.family.name != OWN_FAMILY
     if not (is_computed and is_named and found.method in METHODS and found.cleared is None):
         return ""
-    options = _options({name: x for name, x in values.items() if name not in part.statement.indices})
+    options = _options(
+        {name: x for name, x in values.items() if name not in part.statement.indices}
+    )
     options += [f"--method {found.method}"] * (found.method != "pessimistic")
     start = f"combexact compute {shlex.quote(part.family.name)}"
     return " ".join([start, *options, "--engine reference"])

@@ -77,7 +77,9 @@ def _side(
         size, many, first = (substitute(x, values) for x in (part.size, marked(part), part.first))
         parts[part.wrong].append(Marked(size, many, None if part.segment else first))
     is_algorithm = substitute(marks.is_algorithm, values)
-    return Side((quantity, threshold), (*variables,), is_algorithm, (*parts[False],), (*parts[True],))
+    return Side(
+        (quantity, threshold), (*variables,), is_algorithm, (*parts[False],), (*parts[True],)
+    )
 
 
 def is_copy(small: Side, large: Side, places: Sequence[int]) -> Node:
