@@ -209,6 +209,9 @@ def _combine(operation: str, *operands: Value) -> Value:
                 return other
             if is_rational(constant) and constant == 0:
                 return 0
+    is_negated = isinstance(last, Real) and last.operation == "*" and _is_same(last.operands[1], -1)
+    if operation == "+" and is_negated and _is_same(first, cast(Real, last).operands[0]):
+        return 0
     if isinstance(first, Real) and {operation, first.operation} == {"exp", "log"}:
         return first.operands[0]
     form = _monomial(operation, operands)
@@ -224,6 +227,14 @@ def _combine(operation: str, *operands: Value) -> Value:
     elif operation in ("exp", "**") and not (is_rational(last) and -1 <= last <= 1):
         ends(enclose(value, intervals(_PRECISIONS[0])))
     return value
+
+
+def _is_same(one: Value, other: Value) -> bool:
+    """Whether the two are one expression, whose difference no enclosure could show to be 0."""
+    if isinstance(one, Real) and isinstance(other, Real):
+        is_alike = (one.operation, one.operations) == (other.operation, other.operations)
+        return is_alike and all(map(_is_same, one.operands, other.operands))
+    return is_rational(one) and is_rational(other) and one == other
 
 
 def _regrouped(operation: str, left: Value, right: Value) -> tuple[Value, Value]:

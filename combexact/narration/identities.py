@@ -18,6 +18,7 @@ from combexact.kernel.identities.reductions import (
     Extreme,
     Lemma,
     Naming,
+    Roots,
     Rounding,
     Squares,
     Termwise,
@@ -120,6 +121,8 @@ def _reduction(rule: object) -> Words:
             return "This is the case ", *listed(cases, ", "), " of a lemma."
         case Naming(name, formula):
             return "Write ", Name(name), " for ", parse(formula), "."
+        case Roots():
+            return ("Write the fractional powers as roots.",)
         case Either(formula):
             return "Take the two cases of ", parse(formula), "."
         case BothWays():

@@ -27,7 +27,7 @@ from combexact.proving.outcome import Outcome, scope, sentence
 from combexact.search.identities.refutation import find_witness
 from combexact.search.solving import Stuck
 from combexact.search.sums.setting import is_zero
-from combexact.search.sums.simpler import SHARE, UNPROVED, Summing, sums_in
+from combexact.search.sums.simpler import SHARE, UNPROVED, Summing, folds_in, sums_in
 from combexact.syntax.building import equal
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import Compare, Node, children, is_condition
@@ -125,7 +125,7 @@ def summation(
     timeout: float = 30,
     preamble: PathLike | None = None,
 ) -> Summation:
-    """An equal formula with no `Sum`, or with fewer, or else a recurrence. Each is proved.
+    """An equal formula with fewer of `Sum` and `Product`, or else a recurrence. Each is proved.
 
     Every name is an integer unless it is in `real`. `timeout` counts seconds of processor time.
     LaTeX may use the macros of the TeX file `preamble`.
@@ -140,8 +140,9 @@ def summation(
     if is_condition(node := read.expanded):
         raise InputError(f"{to_text(node)} is a claim; give one side to sum, or all of it to prove")
     posed = read_proposition(Formula(is_zero(read.tree), read.abbreviations), given, real)
-    if not sums_in(posed.statement):
-        raise InputError(f"{to_text(node)} has no Sum; write one as Sum(C(n, j), (j, 0, n))")
+    if not any(folds_in(posed.statement)):
+        example = "Sum(C(n, j), (j, 0, n))"
+        raise InputError(f"{to_text(node)} has no Sum and no Product; write one as {example}")
     work = Summing(posed.real, require_seconds(timeout))
     try:
         with Deadline(timeout):
@@ -165,7 +166,7 @@ def _summed(posed: Proposition, work: Summing) -> Summation:
             return Summation(posed, reason=proof.reason if proof.undefined_at else UNPROVED)
         return Summation(posed, Formula(found.formula), proof=proof)
     reason = work.reasons[0] if work.reasons else "no closed form was found"
-    if work.reasons not in ([], [UNPROVED]):
+    if work.reasons not in ([], [UNPROVED]) or not sums_in(node):
         return Summation(posed, reason=reason)
     if isinstance(recurrence := work.by_recurrence(posed, node), str):
         return Summation(posed, reason=f"{reason}, and {recurrence}")

@@ -22,7 +22,7 @@ def command(
     latex: options.Latex = False,
     as_json: options.Json = False,
 ) -> None:
-    """Find the closed form of a sum, or else its recurrence, and prove it."""
+    """Find the closed form of a sum or a product, or else a recurrence, and prove it."""
     from combexact.proving.summation import summation
 
     found = summation(formula, given or (), real or (), timeout, preamble)

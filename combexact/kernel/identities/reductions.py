@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TypeAlias
 
+from combexact.algebra.polynomials import collected
+from combexact.algebra.smtlib import is_total
 from combexact.errors import Rejected
 from combexact.kernel.certificate import INLINE
 from combexact.kernel.identities.piecewise import PIECEWISE
 from combexact.kernel.identities.proposition import Proposition, oriented
 from combexact.kernel.identities.rules import require
-from combexact.syntax.building import ONE, ZERO, alternatives, equal, is_whole, replaced
+from combexact.syntax.building import ONE, ZERO, alternatives, equal, is_whole, raised_to, replaced
 from combexact.syntax.plain import read_plain
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
@@ -41,6 +43,8 @@ from combexact.syntax.tree import (
     with_children,
 )
 
+_HIGHEST_ROOT = 12
+
 
 @dataclass(frozen=True)
 class Lemma:
@@ -52,10 +56,15 @@ class Lemma:
 
 @dataclass(frozen=True)
 class Naming:
-    """A new name stands for the floor, ceil or sqrt that is printed so."""
+    """A new name stands for the floor, ceil or root that is printed so."""
 
     name: str
     formula: str
+
+
+@dataclass(frozen=True)
+class Roots:
+    """Write each power with a fraction for its exponent as a whole power of a root."""
 
 
 @dataclass(frozen=True)
@@ -101,8 +110,9 @@ class Congruence:
 
 
 Reduction: TypeAlias = (
-    Lemma | Naming | Either | BothWays | Termwise | Extreme | Squares | Rounding | Congruence
-)
+    Lemma | Naming | Roots | Either | BothWays | Termwise | Extreme | Squares | Rounding
+    | Congruence
+)  # fmt: skip
 Claims: TypeAlias = Iterator[tuple[str, Proposition]]
 
 
@@ -113,6 +123,9 @@ def claims_left(claim: Proposition, part: Node, rule: Reduction) -> list[tuple[s
             return list(_lemma(claim, rule))
         case Naming():
             return list(_naming(claim, rule))
+        case Roots():
+            statement, *given = map(with_roots, (claim.statement, *claim.given))
+            return [("rest", Proposition(statement, (*given,), claim.real))]
         case Either():
             return list(_either(claim, rule))
     large, relation, small = oriented(part)
@@ -160,15 +173,37 @@ def _naming(claim: Proposition, rule: Naming) -> Claims:
             meaning = [Compare((new, u, Add((new, ONE))), ("<=", "<"))]
         case Call("ceil", (u,)):
             meaning = [Compare((Add((new, Neg(ONE))), u, new), ("<", "<="))]
-        case Call("sqrt", (u,)):
-            meaning = [_is(Mul((new, new)), "==", u), _is(new, ">=", ZERO)]
+        case Call("sqrt", (u,)) | Pow(u, _) if degree := degree_of(piece):
+            meaning = [_is(Mul((new,) * degree), "==", u), _is(new, ">=", ZERO)]
             real |= {rule.name}
             yield "root", claim.stating(_is(u, ">=", ZERO))
         case _:
-            raise Rejected(f"{rule.formula} is no floor, ceil or sqrt")
+            raise Rejected(f"{rule.formula} is no floor, ceil or root")
     yield from _defined(claim, u)
     statement, *given = (replaced(formula, piece, new) for formula in formulas)
     yield "rest", Proposition(statement, (*given, *meaning), real)
+
+
+def with_roots(node: Node) -> Node:
+    """u**(3/2) as sqrt(u)**3, which has a value at just the same points."""
+    node = map_children(node, with_roots)
+    if not (isinstance(node, Pow) and is_total(node.exponent)):
+        return node
+    if (exponent := collected(node.exponent).value) is None or exponent.denominator == 1:
+        return node
+    power, degree = int(exponent.numerator), int(exponent.denominator)
+    root = Pow(node.base, Div(ONE, Number(degree))) if degree > 2 else Call("sqrt", (node.base,))
+    return raised_to(root, power) if power > 0 else Div(ONE, raised_to(root, -power))
+
+
+def degree_of(root: Node) -> int:
+    """2 for sqrt(u), q for u**(1/q), and 0 for what is no root."""
+    match root:
+        case Call("sqrt"):
+            return 2
+        case Pow(_, Div(Number(1), Number(int(degree)))) if 1 < degree <= _HIGHEST_ROOT:
+            return degree
+    return 0
 
 
 def _either(claim: Proposition, rule: Either) -> Claims:
@@ -186,7 +221,7 @@ def _either(claim: Proposition, rule: Either) -> Claims:
 def _part(claim: Proposition, text: str) -> Node:
     """The part of the statement or of a condition that is printed so."""
     for node in chain.from_iterable(map(walk, with_whole_thresholds(claim))):
-        if isinstance(node, Call | Bracket) and to_text(node) == text:
+        if isinstance(node, Call | Bracket | Pow) and to_text(node) == text:
             _require_known(claim, node)
             return node
     raise Rejected(f"the claim has no part {text}")

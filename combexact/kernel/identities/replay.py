@@ -17,6 +17,7 @@ from combexact.kernel.identities.reductions import (
     Lemma,
     Naming,
     Reduction,
+    Roots,
     Rounding,
     Squares,
     Termwise,
@@ -57,6 +58,7 @@ _ON_GOALS: Mapping[str, type[Rule]] = {
 _ON_FORMULAS: Mapping[str, type[Reduction]] = {
     "lemma": Lemma,
     "name": Naming,
+    "roots": Roots,
     "either": Either,
     "both": BothWays,
     "termwise": Termwise,

@@ -17,9 +17,12 @@ from combexact.kernel.identities.reductions import (
     Lemma,
     Naming,
     Reduction,
+    Roots,
     Rounding,
     Squares,
     Termwise,
+    degree_of,
+    with_roots,
     with_whole_thresholds,
 )
 from combexact.kernel.identities.translate import goal_of, hypotheses
@@ -62,6 +65,8 @@ _BOUNDS_OF_A_POWER = [
 
 def reductions(claim: Proposition) -> Iterator[Reduction]:
     """For a claim of one comparison."""
+    if any(with_roots(x) != x for x in (claim.statement, *claim.given)):
+        yield Roots()
     large, relation, small = oriented(claim.statement)
     folds = [side for side in (large, small) if isinstance(side, Fold)]
     if extremes := [fold for fold in folds if fold.kind in ("Max", "Min")]:
@@ -133,7 +138,7 @@ def _is_awkward(node: Node, claim: Proposition) -> bool:
         return False
     if alternatives(node) and node not in walk(with_whole_thresholds(claim)[0]):
         return False
-    if isinstance(node, Call) and node.name == "sqrt":
+    if degree_of(node):
         return True
     with suppress(Rejected):
         list(cases(node, Scope(claim.space, claim.space.variables)))
@@ -143,8 +148,8 @@ def _is_awkward(node: Node, claim: Proposition) -> bool:
 
 
 def _is_piece(node: Node) -> bool:
-    is_call = isinstance(node, Call) and node.name in (*PIECEWISE, "sqrt")
-    return is_call or isinstance(node, Bracket)
+    is_call = isinstance(node, Call) and node.name in PIECEWISE
+    return is_call or isinstance(node, Bracket) or degree_of(node) > 0
 
 
 def _varying_powers(claim: Proposition) -> list[Pow]:

@@ -5,10 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 
-from combexact.algebra.linear import Linear, moving, region
+from combexact.algebra.linear import Linear, Region, moving, region
 from combexact.algebra.projection import essential, implies
 from combexact.algebra.rings import Poly, compose, distinct
 from combexact.errors import Rejected
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.kernel.identities.formulas import term_as_formula
 from combexact.kernel.identities.goals import Goal, simplify_goal
 from combexact.kernel.identities.terms import Term
@@ -55,7 +56,11 @@ def equal_formulas(
     terms = Closer(setting).closed(goal)
     sums = simplify_goal(replace(goal, terms=tuple(term for term in terms if term.depth)))
     rest = replace(goal, terms=tuple(term for term in terms if not term.depth))
-    if sums.terms != goal.terms or not sums.terms:
+    if not goal.depth:
+        with suppress(NoClosedForm):
+            halved = (_without_halves(term, goal.context) for term in goal.terms)
+            yield tidy(_assembled(setting, [], replace(goal, terms=tuple(halved))))
+    elif sums.terms != goal.terms:
         with suppress(NoClosedForm):
             yield _assembled(setting, list(sums.terms), rest)
     if setting.poles:
@@ -69,6 +74,17 @@ def equal_formulas(
         bounds = Compare((Number(0), remainder, modulus), ("<=", "<"))
         for found in equal_formulas(node, (*given, bounds), real, quotients - 1):
             yield substitute(found, {q: Call("floor", (Div(dividend, modulus),))})
+
+
+def _without_halves(term: Term, context: Region) -> Term:
+    """By Legendre's duplication formula, (1/2)·(3/2)···(n - 1/2) is (2n)!/(4**n·n!)."""
+    ring = term.top.ring
+    for product in term.products:
+        factor, n, e = product
+        if 2 * factor == 2 * ring.gens[0] + 1 and implies(region(*context, *term.region), n):
+            rest = replace(term, products=tuple(x for x in term.products if x != product))
+            term = rest.times(Term(ring.one, (), ((n * 2, e), (n, -e)), ((ring(2), n * -2 * e),)))
+    return term
 
 
 def _assembled(setting: Setting, sums: list[Term], rest: Goal) -> Node:

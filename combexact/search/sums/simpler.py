@@ -1,4 +1,4 @@
-"""Finding a formula with fewer sums, or a recurrence, with a certificate."""
+"""Finding a formula with fewer sums or products, or a recurrence, with a certificate."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -97,10 +97,10 @@ class Summing:
             whole = self.whole(node, given)
         if deadline.remaining < 0:
             self.reasons.append(too_late(self.seconds))
-        if not sums_in(whole.formula):
+        if whole.certificates and not sums_in(whole.formula):
             return whole
         parts = self.parts(node, given, seconds * (1 - SHARE))
-        return min(parts, whole, key=lambda found: sums_in(found.formula))
+        return min(parts, whole, key=lambda found: folds_in(found.formula))
 
     def parts(self, node: Node, given: tuple[Node, ...], seconds: float) -> Found:
         if isinstance(node, VectorSum):
@@ -110,7 +110,7 @@ class Summing:
             node = avoiding(node, self.real.union(*map(free_names, (node, *given))))
             inside = (*given, Compare((node.low, Name(node.index), node.high), ("<=", "<=")))
         found = [
-            (self.simpler if _is_sum(child) else self.parts)(child, given if i else inside, seconds)
+            (self.simpler if _is_open(child) else self.parts)(child, given if i else inside, seconds)
             for i, child in enumerate(children(node))
         ]
         return Found(
@@ -125,7 +125,7 @@ class Summing:
         best: Found = Found(node)
         try:
             for found in candidates(general, given, real):
-                if sums_in(found) < sums_in(general):
+                if folds_in(found) < folds_in(general):
                     claim = Proposition(equal(general, found), given, real)
                     if certificate := self.proof(claim):
                         lemmas = (Lemma(claim, hidden),) if hidden else ()
@@ -223,9 +223,14 @@ def _times(coefficient: Node, node: Node) -> Node:
     return node if coefficient == Number(1) else Mul((*factors, node))
 
 
-def _is_sum(node: Node) -> bool:
-    return isinstance(node, Fold) and node.kind == "Sum"
+def _is_open(node: Node, kinds: tuple[str, ...] = ("Sum", "Product")) -> bool:
+    return isinstance(node, Fold) and node.kind in kinds
 
 
 def sums_in(node: Node) -> int:
-    return sum(_is_sum(part) or isinstance(part, VectorSum) for part in walk(node))
+    return sum(_is_open(part, ("Sum",)) or isinstance(part, VectorSum) for part in walk(node))
+
+
+def folds_in(node: Node) -> tuple[int, int]:
+    """Its sums and its products. A closed form has fewer, in this order."""
+    return sums_in(node), sum(_is_open(part, ("Product",)) for part in walk(node))
