@@ -11,7 +11,7 @@ from combexact.exact.rational import Exact
 from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.formulas.simplifying.condensing import condense
+from combexact.formulas.simplifying.condensing import Simplifier, condense
 from combexact.formulas.simplifying.summands import plus
 from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
 from combexact.kernel.theorems.counting import added
@@ -22,6 +22,7 @@ from combexact.search.closed_forms import (
     lettered,
     shortest_proved,
     stating,
+    with_sums_closed,
 )
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.building import ONE, ZERO, filled, fresh
@@ -83,7 +84,8 @@ def family_claim(
     default unless they or the points name it. A formula that had to be discovered is proved.
     """
     plain, condensed = _forms(family, quantity, method, given, points)
-    return condensed() if declared_law(family, method) else shortest_proved(plain, condensed).claim
+    is_declared = declared_law(family, method)
+    return condensed(condense) if is_declared else shortest_proved(plain, condensed).claim
 
 
 def family_theorem(
@@ -99,7 +101,7 @@ def _forms(
     method: str,
     texts: Sequence[object],
     points: Sequence[Mapping[str, Exact]],
-) -> tuple[Claim, Callable[[], Claim]]:
+) -> tuple[Claim, Callable[[Simplifier], Claim]]:
     """As the law gives it, and as an author would print it."""
     given = read_hypotheses(texts, family, {})
     named = {*points[0]}.union(*(formula.names for formula in given))
@@ -115,7 +117,9 @@ def _forms(
     return shown or _abbreviated(plain, []), partial(_condensed, plain, terms, points)
 
 
-def _condensed(plain: Claim, terms: Sequence[Term], points: Sequence[Mapping[str, Exact]]) -> Claim:
+def _condensed(
+    plain: Claim, terms: Sequence[Term], points: Sequence[Mapping[str, Exact]], simplify: Simplifier
+) -> Claim:
     (part,) = plain.parts
     left, formula = children(part.relation.tree)
     # The range of the algorithm's number is the last hypothesis. Each run has its own.
@@ -124,13 +128,14 @@ def _condensed(plain: Claim, terms: Sequence[Term], points: Sequence[Mapping[str
     general = tidied(formula, known := hypotheses_of(part.statement))
     for name in part.statement.parameters:
         is_met = all(AtPoint(part.statement, point).scope.get(name, 1) for point in points)
-        if before := _script_brackets(condense(general, known)) if is_met else 0:
+        if before := _script_brackets(simplify(general, known)) if is_met else 0:
             wider = replace(part, given=(*part.given, Formula(filled("x >= 1", x=Name(name)))))
             there = hypotheses_of(wider.statement)
-            if not there.is_absurd and _script_brackets(condense(general, there)) < before:
+            if not there.is_absurd and _script_brackets(simplify(general, there)) < before:
                 part, known = wider, there
     if isinstance(left, Name):
-        parts = [stating(part, left, condense(general, known))]
+        right = with_sums_closed(left, simplify(general, known), part.statement)
+        parts = [stating(part, left, right)]
     else:
         runs = None if points[0] else _runs(terms, part.statement)
         parts = [_choice(part, general, *run) for run in runs or [(Name("a"), own)]]

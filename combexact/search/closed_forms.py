@@ -10,7 +10,7 @@ from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim, Part
 from combexact.errors import NotApplicable, Rejected, unknown
 from combexact.formulas.formula import Formula
-from combexact.formulas.simplifying.condensing import condense
+from combexact.formulas.simplifying.condensing import Simplifier, condense, cost, folds, mirrored
 from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
 from combexact.syntax.building import equal, filled
 from combexact.syntax.tree import (
@@ -28,7 +28,7 @@ from combexact.syntax.tree import (
 from combexact.theory.family import FamilyDefinition, VectorAlgorithms
 from combexact.theory.measures import FUNCTIONALS
 from combexact.theory.methods import method_named
-from combexact.theory.statement import Thresholds
+from combexact.theory.statement import Statement, Thresholds
 from combexact.theory.term_formulas import term_formula
 from combexact.theory.terms import DeclaredLaw, Term
 
@@ -115,12 +115,14 @@ def closed_form(
     (part,) = plain.parts
     known, (left, right) = hypotheses_of(part.statement), children(part.relation.tree)
     if declared_law(definition, method):
-        tree = tidied(right, known)
+        tree = with_sums_closed(left, tidied(right, known), part.statement)
     else:
-        proof = shortest_proved(
-            plain, lambda: replace(plain, parts=(stating(part, left, condense(right, known)),))
-        )
-        tree = children(proof.claim.parts[0].relation.tree)[1]
+
+        def shorter(simplify: Simplifier) -> Claim:
+            formula = with_sums_closed(left, simplify(right, known), part.statement)
+            return replace(plain, parts=(stating(part, left, formula),))
+
+        tree = children(shortest_proved(plain, shorter).claim.parts[0].relation.tree)[1]
     numbers = {name: Number(x) for name, x in values.items()}
     return Formula(substitute(tree, numbers), about_splits=True)
 
@@ -168,6 +170,15 @@ def stating(part: Part, left: Node, right: Node) -> Part:
     return replace(part, relation=Formula(equal(left, right)))
 
 
+def with_sums_closed(quantity: Node, formula: Node, statement: Statement) -> Node:
+    """Only CCV needs the prover for that. The sums of the others close when they are condensed."""
+    if quantity != Name("CCV"):
+        return formula
+    from combexact.search.sums.unasked import closed
+
+    return closed(formula, statement)
+
+
 def lettered(formula: Node) -> Node:
     """With the papers' letter d for the index of each single sum over a run."""
     if isinstance(formula, Add):
@@ -177,22 +188,32 @@ def lettered(formula: Node) -> Node:
     return formula
 
 
-def shortest_proved(plain: Claim, condensed: Callable[[], Claim]) -> "TheoremProof":
+def shortest_proved(plain: Claim, condensed: Callable[[Simplifier], Claim]) -> "TheoremProof":
     """The proof of a law's formula as it stands, or of a clearly shorter one within reach."""
     from combexact.search.theorem_proofs import found
     from combexact.search.theorems.proofs import Missing
 
     (part,) = plain.parts
-    if _depth(part.relation.tree) < 3 and (part.each or _length(plain) <= _LONGEST_CONDENSED):
-        with suppress(Missing), Deadline(SHORTENING_SECONDS):
-            shorter = condensed()
-            is_split = len(shorter.parts) > 1
-            if is_split or 10 * _length(shorter) < 9 * _length(plain):
+    is_small = _depth(part.relation.tree) < 3 and (
+        part.each or _length(plain) <= _LONGEST_CONDENSED
+    )
+    with suppress(Missing), Deadline(SHORTENING_SECONDS):
+        if is_small or _has_mirrors(part.statement):
+            shorter = condensed(condense if is_small else mirrored)
+            one, other = (claim.parts[0].statement.formula for claim in (shorter, plain))
+            has_fewer = folds(one) < folds(other) and cost(one) <= cost(other)
+            if shorter.parts[1:] or has_fewer or 10 * _length(shorter) < 9 * _length(plain):
                 return found(shorter, SHORTENING_SECONDS)
     try:
         return found(plain, SHORTENING_SECONDS)
     except Missing as missing:
         raise _no_closed_form(plain.id, part.methods[0], str(missing)) from None
+
+
+def _has_mirrors(statement: Statement) -> bool:
+    known = hypotheses_of(statement)
+    formula = tidied(children(statement.formula)[1], known)
+    return not statement.indices and folds(mirrored(formula, known)) < folds(formula)
 
 
 def _depth(node: Node) -> int:

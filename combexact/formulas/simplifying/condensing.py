@@ -4,13 +4,14 @@ It builds on `tidy` and gives the same promise. Unlike `tidy`, it changes a form
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations, permutations, product
 
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.formulas.simplifying.collecting import factors_of, terms_of
+from combexact.formulas.simplifying.mirrors import with_powers, without_mirrors
 from combexact.formulas.simplifying.summands import (
     alternatives,
     block_among,
@@ -46,6 +47,8 @@ from combexact.syntax.tree import (
 # In symbols: what a reader minds as much as a sum sign, or as a bracket in a subscript.
 _SUM_COST, _SCRIPT_BRACKET_COST = 25, 20
 
+Simplifier = Callable[[Node, Hypotheses], Node]
+
 
 def condense(node: Node, known: Hypotheses) -> Node:
     """The same value under the hypotheses.
@@ -56,7 +59,12 @@ def condense(node: Node, known: Hypotheses) -> Node:
     >>> to_text(condense(both, Hypotheses((parse("0 <= n <= D"),), whole=frozenset("nD"))))
     'Sum(d*C(n, d), (d, 0, n)) + C(n + 2, 4)'
     """
-    return tidied(_with_short_sums(_condensed(node, known), known), known)
+    return with_powers(tidied(_with_short_sums(_condensed(node, known), known), known))
+
+
+def mirrored(node: Node, known: Hypotheses) -> Node:
+    """A quicker way, for a formula that is too deep to condense."""
+    return with_powers(without_mirrors(node, known))
 
 
 def _with_short_sums(node: Node, known: Hypotheses) -> Node:
@@ -97,10 +105,10 @@ def _sum(fold: Fold, known: Hypotheses) -> Node:
         part = replace(fold, term=term)
         if simpler := collapsed(part, known) or exchanged(part, known):
             rest = replace(fold, term=Add((*terms[:i], *terms[i + 1 :])))
-            if not terms[1:] or (_tails(term) and _sums(simpler) < _sums(part)):
+            if not terms[1:] or (_tails(term) and folds(simpler) < folds(part)):
                 return _condensed(Add((rest, simpler)), known)
     others = (_condensed(form, known) for form in alternatives(fold, known))
-    return min([tidied(fold, known), *others], key=_cost)
+    return min([tidied(fold, known), *others], key=cost)
 
 
 def _product(node: Node, known: Hypotheses) -> Node:
@@ -189,7 +197,7 @@ def _merged(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
             if (rest.low, rest.high) == (shorter.low, shorter.high):
                 total = replace(rest, term=Add((first.term, second.term)))
                 both = Add((_condensed(end, known), _condensed(total, known)))
-                if _cost(both) < _cost(one) + _cost(other):
+                if cost(both) < cost(one) + cost(other):
                     yield both
 
 
@@ -220,7 +228,7 @@ def _factored(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
         yield tidied(Mul((*(x for x in shared if x not in late), rest, *late)), known)
 
 
-def _sums(node: Node) -> int:
+def folds(node: Node) -> int:
     return sum(isinstance(part, Fold) for part in walk(node))
 
 
@@ -232,9 +240,9 @@ def _tails(node: Node) -> list[Node]:
     return [part for part in walk(node) if _is_call(part, "H")]
 
 
-def _cost(node: Node, in_script: bool = False) -> int:
+def cost(node: Node, in_script: bool = False) -> int:
     """How long the formula feels. A sum within a sum counts double."""
-    inside = sum(_cost(child, in_script or isinstance(node, Call)) for child in children(node))
+    inside = sum(cost(child, in_script or isinstance(node, Call)) for child in children(node))
     if isinstance(node, Fold):
-        return inside + _SUM_COST * _sums(node)
+        return inside + _SUM_COST * folds(node)
     return inside + (_SCRIPT_BRACKET_COST if in_script and isinstance(node, Bracket) else 1)

@@ -16,7 +16,7 @@ from combexact.kernel.identities.terms import Term
 from combexact.kernel.identities.zeros import may_vanish
 from combexact.search import as_formulas
 from combexact.search.sums.binomials import Writing
-from combexact.search.sums.closing import Closer, recurrences, telescoped
+from combexact.search.sums.closing import SOLVED_ORDER, Closer, recurrences, telescoped
 from combexact.search.sums.cover import cover
 from combexact.search.sums.hypergeometric import NoClosedForm
 from combexact.search.sums.recurrences import applied
@@ -48,12 +48,16 @@ class NeedsConditions(NoClosedForm):
 
 
 def equal_formulas(
-    node: Node, given: tuple[Node, ...], real: frozenset[str], quotients: int = _MOST_QUOTIENTS
+    node: Node,
+    given: tuple[Node, ...],
+    real: frozenset[str],
+    quotients: int = _MOST_QUOTIENTS,
+    order: int = SOLVED_ORDER,
 ) -> Iterator[Node]:
     """The formula with as few sums as can be found, then the same by residue classes."""
     setting = Setting.of(node, given, real)
     space, goal = setting.space, setting.goal(node)
-    terms = Closer(setting).closed(goal)
+    terms = Closer(setting, order).closed(goal)
     sums = simplify_goal(replace(goal, terms=tuple(term for term in terms if term.depth)))
     rest = replace(goal, terms=tuple(term for term in terms if not term.depth))
     if not goal.depth:
@@ -72,7 +76,7 @@ def equal_formulas(
         q = next(name for i in count() if (name := f"q{i}") not in space.names)
         remainder = Add((dividend, Neg(Mul((modulus, Name(q))))))
         bounds = Compare((Number(0), remainder, modulus), ("<=", "<"))
-        for found in equal_formulas(node, (*given, bounds), real, quotients - 1):
+        for found in equal_formulas(node, (*given, bounds), real, quotients - 1, order):
             yield substitute(found, {q: Call("floor", (Div(dividend, modulus),))})
 
 

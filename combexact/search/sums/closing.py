@@ -27,7 +27,8 @@ from combexact.search.sums.hypergeometric import NoClosedForm
 from combexact.search.sums.recurrences import applied, solved
 from combexact.search.sums.setting import Setting
 
-_HIGHEST_ORDER = 4
+# The highest of a recurrence that is solved.
+SOLVED_ORDER = 4
 _STRIP = 64
 _PERIODS = (2, 3, 4, 6)
 
@@ -37,6 +38,7 @@ Way = Callable[[], list[Term]]
 @dataclass(frozen=True)
 class Closer:
     setting: Setting
+    order: int = SOLVED_ORDER
     _known: dict[object, list[Term]] = field(default_factory=dict)
 
     def closed(self, goal: Goal, ceiling: int = INDICES + 1) -> list[Term]:
@@ -126,7 +128,7 @@ class Closer:
         return self.closed(simplify_goal(replace(goal, terms=tuple(terms))))
 
     def _by_recurrence(self, goal: Goal) -> Iterator[Way]:
-        for direction, found in recurrences(goal, _HIGHEST_ORDER):
+        for direction, found in recurrences(goal, self.order):
             yield partial(self._solved, goal, direction, found)
 
     def _solved(self, goal: Goal, direction: Linear, found: Ansatz) -> list[Term]:

@@ -110,7 +110,9 @@ class Summing:
             node = avoiding(node, self.real.union(*map(free_names, (node, *given))))
             inside = (*given, Compare((node.low, Name(node.index), node.high), ("<=", "<=")))
         found = [
-            (self.simpler if _is_open(child) else self.parts)(child, given if i else inside, seconds)
+            (self.simpler if _is_open(child) else self.parts)(
+                child, given if i else inside, seconds
+            )
             for i, child in enumerate(children(node))
         ]
         return Found(
