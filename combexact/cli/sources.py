@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice, product
-from math import prod
-from typing import TYPE_CHECKING
+from math import floor
+from typing import TYPE_CHECKING, TypeVar
 
 from combexact import limits
-from combexact.errors import InputError, TooLarge
+from combexact.errors import InputError, TooLarge, unknown
 
 if TYPE_CHECKING:
     from combexact.catalog.resolving import Kind
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from combexact.exact.rational import Rational
     from combexact.model.family import Family
     from combexact.model.matrix import ErrorMatrix
+
+Case = TypeVar("Case")
+# A letter that is not the e of 1e3.
+_NAMES_SOMETHING = re.compile(r"(?!(?<=[\d.])[eE][-+]?\d)[^\W\d_]")
 
 
 def assignments(arguments: list[str] | None, **options: object) -> dict[str, str]:
@@ -35,15 +40,16 @@ def assignments(arguments: list[str] | None, **options: object) -> dict[str, str
     return values
 
 
-def sweep(name: str, text: str) -> list[int]:
-    """The values of `7`, `1..40`, `10..100..10` or a list of those with commas."""
-    from combexact.exact.rational import integer
+def sweep(name: str, text: str, sizes: Mapping[str, int] | None = None) -> list[int]:
+    """The values of `7`, `1..40`, `10..100..10` or a list of those with commas.
 
+    Any of these numbers may be a formula in the `sizes`.
+    """
     values: list[int] = []
-    for item in text.split(","):
+    for item in _items(text):
         if item.startswith("0") and item[1:2].isdigit() and "," in text:
             raise InputError(f"{name}={text}: a comma separates values; write thousands without it")
-        ends = [integer(end, name) for end in item.split("..")]
+        ends = [_whole(name, end, sizes) for end in item.split("..")]
         if len(ends) > 3 or (len(ends) == 3 and ends[2] < 1) or ends[0] > ends[len(ends) > 1]:
             raise InputError(f"{name}={text}: write a range as LOW..HIGH or LOW..HIGH..STEP")
         span = range(ends[0], ends[len(ends) > 1] + 1, *ends[2:])
@@ -53,6 +59,36 @@ def sweep(name: str, text: str) -> list[int]:
             )
         values += span
     return values
+
+
+def _items(text: str) -> list[str]:
+    """A comma within brackets belongs to a formula."""
+    items: list[str] = []
+    for piece in text.split(","):
+        is_open = items and items[-1].count("(") > items[-1].count(")")
+        items.append(f"{items.pop()},{piece}" if is_open else piece)
+    return items
+
+
+def _whole(name: str, text: str, sizes: Mapping[str, int] | None) -> int:
+    from combexact.exact.rational import integer
+    from combexact.formulas.evaluate import evaluate
+    from combexact.formulas.parse import parse
+    from combexact.syntax.tree import free_names, is_condition
+    from combexact.theory.fields import within
+
+    if sizes is None or not _NAMES_SOMETHING.search(text):
+        return integer(text, name)
+    with within(f"{name}{' ' if name.startswith('-') else '='}{text}"):
+        for other in sorted(free_names(formula := parse(text)) - sizes.keys()):
+            raise unknown("name", other, sizes, f"it may use {', '.join(sizes) or 'none'}")
+        if is_condition(formula):
+            raise InputError("a size is a number, not a relation")
+        value = evaluate(formula, sizes)
+        if value != floor(value):
+            at = " ".join(f"{x}={n}" for x, n in sizes.items() if x in free_names(formula))
+            raise InputError(f"it is {value} at {at}; write floor({text}) to round it down")
+    return integer(value, name)
 
 
 def threshold(text: str) -> Rational:
@@ -101,12 +137,21 @@ def subjects(
             )
         yield matrix
         return
-    ranges = {name: sweep(name, x) for name, x in assignments(arguments).items()}
-    if prod(map(len, ranges.values())) > limits.LONGEST_SWEEP:
-        raise TooLarge(f"a sweep may have {limits.LONGEST_SWEEP:,} cases at most")
+    texts = assignments(arguments)
+    following = {name: x for name, x in texts.items() if _NAMES_SOMETHING.search(x)}
+    ranges = {name: sweep(name, x) for name, x in texts.items() if name not in following}
     definition = load_family(source)
-    for values in product(*ranges.values()):
-        yield family_at(definition, dict(zip(ranges, values, strict=True)))
+    points = bounded(dict(zip(ranges, x, strict=True)) for x in product(*ranges.values()))
+    for name, text in following.items():
+        points = bounded({**x, name: value} for x in points for value in sweep(name, text, x))
+    yield from (family_at(definition, point) for point in points)
+
+
+def bounded(cases: Iterable[Case]) -> list[Case]:
+    """Those of a sweep, unless they are too many."""
+    if (listed := [*islice(cases, limits.LONGEST_SWEEP + 1)])[limits.LONGEST_SWEEP :]:
+        raise TooLarge(f"a sweep may have {limits.LONGEST_SWEEP:,} cases at most")
+    return listed
 
 
 def as_options(options: Mapping[str, object]) -> list[str]:

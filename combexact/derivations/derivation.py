@@ -13,6 +13,7 @@ from combexact.errors import InputError, unknown
 from combexact.files import PathLike
 from combexact.narration.steps import PROVED, Step, checks_in_words, numbered
 from combexact.narration.theorems import algebra_of
+from combexact.proving.corollaries import Corollary, corollaries_shown
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.wording.claims import remarks, statement_of
 from combexact.wording.notation import Notation, curly_quotes
@@ -33,6 +34,7 @@ class Derivation(Shown):
     theorem: tuple[Block, ...] = ()
     example: tuple[Block, ...] = ()
     proof: TheoremProof | None = field(default=None, compare=False)
+    corollaries: tuple[Corollary, ...] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "steps", numbered(self.steps, self.title))
@@ -118,6 +120,8 @@ class Derivation(Shown):
         if is_gathered:
             checks = checks_in_words(self.steps)
             yield Note(Phrase(*checks)) if is_slides else Paragraph(checks, "Remark.")
+        if self.corollaries is not None:
+            yield from corollaries_shown(self.corollaries)
 
     def __str__(self) -> str:
         return self.text()

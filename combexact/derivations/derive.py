@@ -29,6 +29,7 @@ from combexact.narration.narrator import Narrator
 from combexact.narration.steps import ENUMERATED, Check, StepFailed
 from combexact.narration.theorems import argument_of
 from combexact.proving.api import THEOREM_SECONDS, prove_claim
+from combexact.proving.corollaries import corollaries
 from combexact.proving.formulas import several
 from combexact.search import theorem_proofs
 from combexact.search.solving import Stuck
@@ -53,6 +54,7 @@ def derive(
     example: Any = None,
     quantity: str | None = None,
     given: Iterable[str] | str = (),
+    corollaries: bool = False,
     **values: Any,
 ) -> Derivation:
     """The argument for a statement, for a family's formula, or for the Q of an error matrix.
@@ -60,7 +62,8 @@ def derive(
     A statement is a catalog id or a claim about a family. With `train` and the values of the
     parameters (`eps` is optional), its derivation is a worked example. One about any matrix or any
     order also takes your own as `example`. A family's theorem is found from its definition, for a
-    `quantity` and under the hypotheses `given`; with `train` and values, its matrix is derived.
+    `quantity` and under the hypotheses `given`, and with the `corollaries` that can be proved; with
+    `train` and values, its matrix is derived.
 
     >>> derive("single-algorithm").steps[-1]
     <Step, proved: Q = H(L, l, m, l/L*(m - eps*k))>
@@ -74,10 +77,15 @@ def derive(
         raise InputError("the train size is given twice, as train and as l")
     named = {name: x for name, x in {"l": train, **named}.items() if x is not None}
     is_general = example is None and not named.keys() & {"L", "l", "eps"}
-    kind = kinds_of(source, *KINDS)[0]
+    kind, *others = kinds_of(source, *KINDS)
+    kind = "family" if corollaries and "family" in others else kind
     if is_general and kind == "family":
         return _of_family(
-            load_family(source), quantity or "Q", method or "pessimistic", given, named
+            load_family(source), quantity or "Q", method or "pessimistic", given, named, corollaries
+        )
+    if corollaries:
+        raise InputError(
+            "only the theorem of a family has corollaries; give no train size and no L"
         )
     if quantity:
         raise InputError("only the theorem of a family has a choice of quantity")
@@ -177,7 +185,13 @@ def _of_family(
     method: str,
     given: Sequence[object],
     values: Mapping[str, object],
+    with_corollaries: bool,
 ) -> Derivation:
     fixed = [f"{name} == {integer(x, name)}" for name, x in values.items()]
     proof = family_theorem(definition, quantity, method, [*fixed, *given])
-    return _with_pictures(proof.claim, *_told(proof, method))
+    derivation = _with_pictures(proof.claim, *_told(proof, method))
+    if not with_corollaries:
+        return derivation
+    varying = proof.claim.parts[0].statement.parameters
+    found = corollaries(definition, method, [*fixed, *given], varying)
+    return replace(derivation, corollaries=tuple(x for x in found if x.kind != quantity))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from combexact.budget import Deadline
@@ -112,17 +113,9 @@ def closed_form(
     for name in values.keys() - {*definition.parameters}:
         raise unknown(f"parameter of {definition.name}", name, definition.parameters)
     plain, _ = law_theorem(definition, quantity, method, optional, values)
-    (part,) = plain.parts
-    known, (left, right) = hypotheses_of(part.statement), children(part.relation.tree)
-    if declared_law(definition, method):
-        tree = with_sums_closed(left, tidied(right, known), part.statement)
-    else:
-
-        def shorter(simplify: Simplifier) -> Claim:
-            formula = with_sums_closed(left, simplify(right, known), part.statement)
-            return replace(plain, parts=(stating(part, left, formula),))
-
-        tree = children(shortest_proved(plain, shorter).claim.parts[0].relation.tree)[1]
+    is_declared = declared_law(definition, method)
+    claim = _simplified(plain, tidied) if is_declared else proved_formula(plain).claim
+    tree = children(claim.parts[0].relation.tree)[1]
     numbers = {name: Number(x) for name, x in values.items()}
     return Formula(substitute(tree, numbers), about_splits=True)
 
@@ -170,6 +163,18 @@ def stating(part: Part, left: Node, right: Node) -> Part:
     return replace(part, relation=Formula(equal(left, right)))
 
 
+def proved_formula(plain: Claim) -> "TheoremProof":
+    """A law's theorem, with its formula as short as can be proved."""
+    return shortest_proved(plain, partial(_simplified, plain))
+
+
+def _simplified(plain: Claim, simplify: Simplifier) -> Claim:
+    (part,) = plain.parts
+    left, right = children(part.relation.tree)
+    right = with_sums_closed(left, simplify(right, hypotheses_of(part.statement)), part.statement)
+    return replace(plain, parts=(stating(part, left, right),))
+
+
 def with_sums_closed(quantity: Node, formula: Node, statement: Statement) -> Node:
     """Only CCV needs the prover for that. The sums of the others close when they are condensed."""
     if quantity != Name("CCV"):
@@ -194,9 +199,9 @@ def shortest_proved(plain: Claim, condensed: Callable[[Simplifier], Claim]) -> "
     from combexact.search.theorems.proofs import Missing
 
     (part,) = plain.parts
-    is_small = _depth(part.relation.tree) < 3 and (
-        part.each or _length(plain) <= _LONGEST_CONDENSED
-    )
+    # In CCV each term has a twin for the common errors, which goes when its sums are closed.
+    longest = _LONGEST_CONDENSED * (2 if "CCV" in part.statement.quantities else 1)
+    is_small = _depth(part.relation.tree) < 3 and (part.each or _length(plain) <= longest)
     with suppress(Missing), Deadline(SHORTENING_SECONDS):
         if is_small or _has_mirrors(part.statement):
             shorter = condensed(condense if is_small else mirrored)

@@ -6,7 +6,7 @@ from math import inf
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.algebra.intervals import FAR, Interval, may_hold
 from combexact.algebra.polynomials import collected
-from combexact.syntax.building import filled
+from combexact.syntax.building import filled, number
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Add,
@@ -23,6 +23,7 @@ from combexact.syntax.tree import (
     map_children,
     substitute,
 )
+from combexact.theory.blocks import is_count
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.others import OtherFamily
 from combexact.theory.outcomes import rewritten
@@ -79,7 +80,7 @@ def elaborate(
     has_split = uses_split or not (isinstance(family, Domain) and family.least_size < 2)
     chooses = not isinstance(family, Domain) or family.has_methods
     signed = _signed(indices, [*conjuncts(*stated)], ours)
-    joined = [node for other in others for node in other.hypotheses(signed)]
+    joined = [node for other in others for node in _hypotheses(other, signed)]
     indices, links = (*indices, *further), [*conjuncts(*stated, *joined)]
     ranges = (
         filled("1 <= l < L" if has_split else "L >= 1"),
@@ -121,6 +122,14 @@ def with_thresholds(node: Node, quantities: Mapping[str, Signature]) -> Node:
         return Call(node.name, (*children(node), Name("eps"))) if lacks_it else node
 
     return rewritten(node, quantities.keys(), completed)
+
+
+def _hypotheses(other: OtherFamily, signed: Iterable[str]) -> Iterator[Node]:
+    """In the claim's names, of which only the `signed` ones may be negative."""
+    for _, value in other.values:
+        yield from is_count(value, substitute(value, dict.fromkeys(signed, number(-1))))
+    for node in other.definition.given:
+        yield substitute(substitute(node, other.defaults), dict(other.values))
 
 
 def _allows_more(link: Node, index: str) -> bool:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from combexact.errors import Undefined
 from combexact.exact.real import Value
-from combexact.syntax.building import number
 from combexact.syntax.text import to_text
-from combexact.syntax.tree import Call, Name, Node, substitute
+from combexact.syntax.tree import Call, Name, Node
 from combexact.syntax.values import value_of, whole
-from combexact.theory.blocks import is_count
 from combexact.theory.family import FamilyDefinition
 
 
@@ -51,13 +49,6 @@ class OtherFamily:
         names = (x for x in self.shared if x in varying or x not in self.defaults)
         shared = ((name, defaults.get(name, Name(name))) for name in names)
         return replace(self, values=(*shared, *self.values))
-
-    def hypotheses(self, signed: Collection[str]) -> Iterator[Node]:
-        """In the claim's names, of which only the `signed` ones may be negative."""
-        for _, value in self.values:
-            yield from is_count(value, substitute(value, dict.fromkeys(signed, number(-1))))
-        for node in self.definition.given:
-            yield substitute(substitute(node, self.defaults), dict(self.values))
 
     def __call__(self, *arguments: Value) -> Member:
         return Member(self, arguments)

@@ -20,7 +20,9 @@ def other_in_words(other: OtherFamily, statement: Statement) -> Passage:
     else:
         called, definition = [f"the following family{_title(other)}"], family_in_words(family)
         changed |= {name: substitute(x, changed) for name, x in defaults.items()}
-    places = [[Printed(x), " in the place of ", Printed(Name(name))] for name, x in changed.items()]
+    places: list[Passage] = [
+        [Printed(x), " in the place of ", Printed(Name(name))] for name, x in changed.items()
+    ]
     values = [", with ", *listing(places)] * bool(places)
     return ["Let ", Printed(Name(other.name)), " be ", *called, *values, ". ", *definition]
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import combexact as cx
 from combexact import kernel
 from combexact.brute_force import Disagreement, try_statement
-from combexact.errors import InputError, Rejected
+from combexact.errors import InputError, NotApplicable, Rejected
 from combexact.kernel.certificate import with_header
 from combexact.kernel.general.rules import applies
 from combexact.kernel.general.statements import goal_of
@@ -293,3 +293,9 @@ def test_a_certificate_names_no_file(theorem):
     forged["theorem"]["others"]["U"]["family"] = "examples/families/two-step-chain.toml"
     with pytest.raises(InputError, match="must be written out"):
         cx.recheck(forged)
+
+
+def test_the_steps_tell_the_embedding_and_a_derivation_is_refused(theorem):
+    assert "holds a copy of the smaller" in " ".join(theorem.text().split())
+    with pytest.raises(NotApplicable, match="one law"):
+        cx.derive(EXAMPLE)

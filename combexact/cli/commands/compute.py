@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import shlex
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +19,9 @@ Levels = Annotated[
     valued(
         "P", "Give the smallest deviation that is exceeded with probability at most P.", "--eta"
     ),
+]
+Trains = Annotated[
+    str, valued("N", "The size of the train set, a range, or a formula such as L/2.", "--train")
 ]
 Engine = Annotated[
     str,
@@ -38,7 +40,7 @@ CsvFile = Annotated[Path | None, output_option("Write that table as CSV.")]
 @matrix_options.reads(matrix_options.OF_MATRIX)
 def command(
     source: options.Source,
-    train: Annotated[str, options.TRAINS],
+    train: Trains,
     arguments: options.Assignments = None,
     eps: options.Thresholds = None,
     method: Annotated[str, options.METHOD] = "pessimistic",
@@ -74,9 +76,13 @@ def command(
     thresholds = tuple(dict.fromkeys(map(sources.threshold, eps or [])))
     levels = tuple(map(rational, eta or []))
     questions = Questions(thresholds, levels, strict=strict, risk=risk, steps=steps, choice=choice)
-    jobs = list(
-        product(sources.subjects(source, arguments, reading), sources.sweep("--train", train))
-    )
+    jobs = [
+        (subject, l)
+        for subject in sources.subjects(source, arguments, reading)
+        for l in sources.sweep(
+            "--train", train, getattr(subject, "parameters", {"L": subject.objects})
+        )
+    ]
     outputs = [path for path in (steps_csv, choice_csv) if path]
     if len(jobs) > 1 and (outputs or ((steps or choice) and not as_json)):
         raise InputError("steps and choice probabilities are for one case; leave out the range")

@@ -55,6 +55,9 @@ def command(
     example: Example = None,
     quantity: options.Quantity = None,
     given: options.Given = None,
+    corollaries: Annotated[
+        bool, typer.Option("--corollaries", help="Add a family's corollaries that can be proved.")
+    ] = False,
     save: Save = None,
     form: Format = None,
     standalone: options.Standalone = False,
@@ -77,10 +80,18 @@ def command(
     values: dict[str, Any] = sources.assignments(arguments, l=train, eps=eps)
     if name := min(values.keys() & {"train", "method", "example", "quantity", "given"}, default=""):
         raise InputError(f"write --{name} {values[name]}, not {name}={values[name]}")
+    if "corollaries" in values:
+        raise InputError("write --corollaries, with no value")
     subject = source if example else sources.resolved(source, reading, *KINDS)
     own = read_matrix(example, **reading) if example else None
     derivation = derive(
-        subject, method=method, example=own, quantity=quantity, given=given or (), **values
+        subject,
+        method=method,
+        example=own,
+        quantity=quantity,
+        given=given or (),
+        corollaries=corollaries,
+        **values,
     )
     if save:
         derivation.save(save)

@@ -24,7 +24,7 @@ from combexact.search.solving import Stuck
 from combexact.search.sums.candidates import equal_formulas
 from combexact.search.sums.hypergeometric import NoClosedForm
 from combexact.search.sums.simpler import sums_in
-from combexact.syntax.building import ZERO, alternatives, equal, filled, replaced, total
+from combexact.syntax.building import ONE, ZERO, alternatives, equal, filled, replaced, total
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -35,7 +35,6 @@ from combexact.syntax.tree import (
     Name,
     Neg,
     Node,
-    Number,
     VectorSum,
     free_names,
     map_children,
@@ -124,7 +123,7 @@ class _Closing:
 
     def _typical(self, node: Node) -> Node:
         if isinstance(node, Bracket):
-            return Number(int(evaluate(node.condition, self._roomy)))
+            return ONE if evaluate(node.condition, self._roomy) else ZERO
         return map_children(node, self._typical)
 
     def _closed(self, node: Node) -> Node | None:
