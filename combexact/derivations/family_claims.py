@@ -21,8 +21,8 @@ from combexact.search.closed_forms import (
     law_theorem,
     lettered,
     shortest_proved,
+    simplified,
     stating,
-    with_sums_closed,
 )
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.building import ONE, ZERO, filled, fresh
@@ -134,8 +134,7 @@ def _condensed(
             if not there.is_absurd and _script_brackets(simplify(general, there)) < before:
                 part, known = wider, there
     if isinstance(left, Name):
-        right = with_sums_closed(left, simplify(general, known), part.statement)
-        parts = [stating(part, left, right)]
+        parts = [simplified(part, left, general, simplify)]
     else:
         runs = None if points[0] else _runs(terms, part.statement)
         parts = [_choice(part, general, *run) for run in runs or [(Name("a"), own)]]

@@ -114,7 +114,7 @@ def closed_form(
         raise unknown(f"parameter of {definition.name}", name, definition.parameters)
     plain, _ = law_theorem(definition, quantity, method, optional, values)
     is_declared = declared_law(definition, method)
-    claim = _simplified(plain, tidied) if is_declared else proved_formula(plain).claim
+    claim = _with_formula(plain, tidied) if is_declared else proved_formula(plain).claim
     tree = children(claim.parts[0].relation.tree)[1]
     numbers = {name: Number(x) for name, x in values.items()}
     return Formula(substitute(tree, numbers), about_splits=True)
@@ -165,23 +165,23 @@ def stating(part: Part, left: Node, right: Node) -> Part:
 
 def proved_formula(plain: Claim) -> "TheoremProof":
     """A law's theorem, with its formula as short as can be proved."""
-    return shortest_proved(plain, partial(_simplified, plain))
+    return shortest_proved(plain, partial(_with_formula, plain))
 
 
-def _simplified(plain: Claim, simplify: Simplifier) -> Claim:
+def _with_formula(plain: Claim, simplify: Simplifier) -> Claim:
     (part,) = plain.parts
     left, right = children(part.relation.tree)
-    right = with_sums_closed(left, simplify(right, hypotheses_of(part.statement)), part.statement)
-    return replace(plain, parts=(stating(part, left, right),))
+    return replace(plain, parts=(simplified(part, left, right, simplify),))
 
 
-def with_sums_closed(quantity: Node, formula: Node, statement: Statement) -> Node:
-    """Only CCV needs the prover for that. The sums of the others close when they are condensed."""
-    if quantity != Name("CCV"):
-        return formula
-    from combexact.search.sums.unasked import closed
+def simplified(part: Part, left: Node, right: Node, simplify: Simplifier) -> Part:
+    """Only CCV needs the prover to close its sums. Those of the others close in the simplifier."""
+    short = simplify(right, hypotheses_of(part.statement))
+    if left == Name("CCV"):
+        from combexact.search.sums.unasked import closed
 
-    return closed(formula, statement)
+        short = closed(short, right, part.statement)
+    return stating(part, left, short)
 
 
 def lettered(formula: Node) -> Node:
@@ -199,15 +199,14 @@ def shortest_proved(plain: Claim, condensed: Callable[[Simplifier], Claim]) -> "
     from combexact.search.theorems.proofs import Missing
 
     (part,) = plain.parts
-    # In CCV each term has a twin for the common errors, which goes when its sums are closed.
-    longest = _LONGEST_CONDENSED * (2 if "CCV" in part.statement.quantities else 1)
-    is_small = _depth(part.relation.tree) < 3 and (part.each or _length(plain) <= longest)
+    is_mean, is_shallow = "CCV" in part.statement.quantities, _depth(part.relation.tree) < 3
+    is_small = is_shallow and (part.each or _length(plain) <= _LONGEST_CONDENSED)
     with suppress(Missing), Deadline(SHORTENING_SECONDS):
-        if is_small or _has_mirrors(part.statement):
+        if is_small or (is_shallow and is_mean) or _has_mirrors(part.statement):
             shorter = condensed(condense if is_small else mirrored)
             one, other = (claim.parts[0].statement.formula for claim in (shorter, plain))
-            has_fewer = folds(one) < folds(other) and cost(one) <= cost(other)
-            if shorter.parts[1:] or has_fewer or 10 * _length(shorter) < 9 * _length(plain):
+            is_plainer = (is_mean or folds(one) < folds(other)) and cost(one) <= cost(other)
+            if shorter.parts[1:] or is_plainer or 10 * _length(shorter) < 9 * _length(plain):
                 return found(shorter, SHORTENING_SECONDS)
     try:
         return found(plain, SHORTENING_SECONDS)

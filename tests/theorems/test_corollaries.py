@@ -55,7 +55,8 @@ def test_a_closed_form_that_is_not_proved_is_not_taken(monkeypatch):
     statement = cx.claim("CCV >= 0", family="monotone-chain").parts[0].statement
     monkeypatch.setattr(unasked._Closing, "forms", lambda self, ccv: [parse("m/L")])
     monkeypatch.setattr(unasked, "seems_false", lambda claim: False)
-    assert unasked.closed.__wrapped__(parse(CHAIN_CCV), statement) == parse(CHAIN_CCV)
+    ccv = parse(CHAIN_CCV)
+    assert unasked.closed.__wrapped__(ccv, ccv, statement) == ccv
 
 
 @pytest.mark.slow

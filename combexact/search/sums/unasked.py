@@ -15,6 +15,7 @@ from combexact.errors import CombexactError, Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.simplifying.collecting import factors_of, terms_of
 from combexact.formulas.simplifying.condensing import condense, cost
+from combexact.formulas.simplifying.summands import plus, term_at
 from combexact.formulas.simplifying.tidy import hypotheses_of, tidied
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.replay import check_steps
@@ -45,17 +46,23 @@ from combexact.theory.statement import Statement
 
 # Of processor time, for the search and again for the proofs.
 _SECONDS = 3
+# In symbols. The proof about a longer formula would not end in that time.
+_LONGEST = 750
 _TEST_SIZE, _PLACES = filled("L - l"), filled("k*C(L, l)")
 
 
 @lru_cache(maxsize=2**6)
-def closed(ccv: Node, statement: Statement) -> Node:
-    """The shortest form of a formula for CCV that is proved equal to it, or else itself."""
-    if any(isinstance(x, VectorSum) for x in walk(ccv)) or max(map(sums_in, terms_of(ccv))) > 2:
+def closed(ccv: Node, by_terms: Node, statement: Statement) -> Node:
+    """The shortest form of a formula for CCV that is proved equal to it, or else itself.
+
+    The search starts from the same `by_terms` of the law, whose sums are not yet merged.
+    """
+    is_deep = max(map(sums_in, terms_of(ccv))) > 2 or VectorSum in map(type, walk(ccv))
+    if is_deep or cost(ccv) > _LONGEST:
         return ccv
     closing, forms = _Closing(statement), list[Node]()
     with Deadline(_SECONDS):
-        for form in closing.forms(ccv):
+        for form in closing.forms(by_terms):
             forms += [form] * (cost(form) < cost(ccv))
     with Deadline(_SECONDS):
         return next((x for x in sorted(forms, key=cost) if closing.proves(equal(ccv, x))), ccv)
@@ -86,10 +93,12 @@ class _Closing:
         common = [x for x in self.statement.parameters if x in free_names(ccv) - counted]
         common = [x for x in common if self._is_common(x, ccv)]
         share = filled("n/L", n=total(map(Name, common)))
-        rest = condense(substitute(ccv, dict.fromkeys(common, ZERO)), self.known)
+        terms = terms_of(tidied(substitute(ccv, dict.fromkeys(common, ZERO)), self.known))
+        apart = (x for term in terms for x in terms_of(self._peeled(term)))
+        rest = total(condense(x, self.known) for x in apart)
         if any(map(_has_cases, walk(rest))):
             return
-        yield tidied(Add((share, rest)), self.known)
+        yield tidied(Add((share, condense(rest, self.known))), self.known)
         pieces = [*_pieces(rest)]
         unclosed = [x for x in pieces if not self._closes(x)]
         left = condense(total(unclosed), self.known)
@@ -98,6 +107,14 @@ class _Closing:
             # Its cases are often one formula, since a binomial is 0 outside its range.
             for errors in dict.fromkeys([self._typical(found), found]):
                 yield tidied(Add((share, *self._rates(errors), left)), self.known)
+
+    def _peeled(self, term: Node) -> Node:
+        """A sum with its last term apart, if brackets tell that one from the others."""
+        if not isinstance(term, Fold) or term.kind != "Sum":
+            return term
+        rest = tidied(replace(term, high=plus(term.high, -1)), self.known)
+        last = filled("[a <= b]*t", a=term.low, b=term.high, t=term_at(term, term.high))
+        return Add((rest, last)) if len(_cases(rest)) < len(_cases(term)) else term
 
     def _closes(self, piece: Node) -> bool:
         """One that compares two names, or that takes longer steps than 1, is not tried."""
@@ -149,10 +166,13 @@ def _without_k(node: Node) -> Node:
 
 
 def _has_cases(node: Node) -> bool:
-    """Whether it is a sum over many cases, on which the search would only use up its time."""
-    if not isinstance(node, Fold):
-        return False
-    return len({x for x in walk(node.term) if alternatives(x) and node.index in free_names(x)}) > 1
+    """Whether it is a multiple sum with cases, on which the search would only use up its time."""
+    return isinstance(node, Fold) and sums_in(node) > 1 and len(_cases(node)) > 1
+
+
+def _cases(node: Node) -> set[Node]:
+    """Its brackets and extremes that depend on the index of a sum."""
+    return {x for x in walk(node) if alternatives(x) and free_names(x) - free_names(node)}
 
 
 def _counts(node: Node) -> tuple[Node, ...]:
