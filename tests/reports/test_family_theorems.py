@@ -91,7 +91,7 @@ def test_algorithms_go_by_their_names():
 
 
 def test_each_family_has_a_title_of_its_own():
-    titles = {cx.latex(name, quantity="CCV").splitlines()[0] for name in family_names()}
+    titles = {cx.latex(name, quantity="R").splitlines()[0] for name in family_names()}
     assert len(titles) == len(family_names())
 
 

@@ -10,7 +10,6 @@ from combexact.formulas.simplifying.collecting import terms_of
 from combexact.formulas.simplifying.summands import plus
 from combexact.formulas.simplifying.support import is_defined
 from combexact.formulas.simplifying.tidy import tidied
-from combexact.kernel.theorems.outline import outline
 from combexact.syntax.building import ZERO, Span, raised_to, summed, times, within
 from combexact.syntax.tree import (
     Add,
@@ -39,6 +38,9 @@ def without_mirrors(node: Node, known: Hypotheses) -> Node:
 
 
 def _joined(one: Node, other: Node, known: Hypotheses) -> Iterator[Node]:
+    # Imported here, since the kernel is slow to load and few formulas get this far.
+    from combexact.kernel.theorems.outline import outline
+
     (spans, term), (others, image) = _nest(one), _nest(other)
     names = [span.name for span in spans]
     is_apart = free_names(Add((one, other))).union(known.whole).isdisjoint(names)
