@@ -87,7 +87,7 @@ def _lines(part: Part, kept: Sequence[str], example: Example) -> Iterator[Node]:
     situation, written = example.situation, part.relation.tree
     others = {name: x for name, x in part.relation.abbreviations.items() if name not in kept}
     is_about_one_split = situation.is_about_one_split(part.relation.expanded)
-    if part.subsets or (part.statement.quantities and situation.subject is None):
+    if part.subsets or part.others or (part.statement.quantities and situation.subject is None):
         return
     many = _FEW_VALUES if is_about_one_split or part.each[1:] else _MANY_VALUES
     eps = {} if example.eps is None else {"eps": example.eps}

@@ -9,6 +9,7 @@ from combexact.catalog.claims import Claim, Part
 from combexact.kernel.general.definitions import ALGORITHM, OBJECT, OUTCOME
 from combexact.kernel.general.rules import Reasoning
 from combexact.kernel.proof import Step
+from combexact.kernel.theorems.theorem import ByLaws
 from combexact.narration.argument import Assertion, Words, prose, written_steps
 from combexact.search.theorem_proofs import TheoremProof
 from combexact.syntax.tree import Call, Name, children
@@ -26,6 +27,13 @@ _SCHEMES = {
     "pigeonholes": "Different error vectors are different sets of objects.",
     "numbers": "What is left is a relation between numbers.",
 }
+_BY_A_COPY = (
+    "The larger family holds a copy of the smaller, with the same best algorithm. So on each split "
+    "its choice has as many train errors, and at least as many test errors."
+)
+_BY_THEIR_LAWS = (
+    "Put in the law of each family. What is left is algebra with binomial coefficients."
+)
 
 
 def by_written_steps(claim: Claim, proof: TheoremProof) -> Iterator[Assertion]:
@@ -57,7 +65,9 @@ def _route(trees: list[Step[Any]]) -> Words:
 
 
 def _moves(step: Step[Any]) -> Iterator[str]:
-    if isinstance(rule := step.rule, Reasoning):
+    if isinstance(rule := step.rule, ByLaws) and rule.others:
+        yield _BY_A_COPY if rule.link.embedding else _BY_THEIR_LAWS
+    if isinstance(rule, Reasoning):
         yield from (words for scheme, words in _SCHEMES.items() if getattr(rule, scheme))
         if rule.termwise:
             _, sort = step.then[-1].claim.variables[-1]

@@ -79,6 +79,7 @@ def argument_of(proof: TheoremProof, method: str) -> list[Assertion]:
     links = [x for x in _links(proof) if x.rule.instance.method == method]
     if (
         proof.claim.steps
+        or any(x.rule.others for x in links)
         or not any(x.laws for x in links)
         or {x.part for x in links} != {*proof.claim.parts}
     ):
@@ -218,7 +219,7 @@ def told(proof: TheoremProof) -> Iterator[Block]:
 
 def algebra_of(proof: TheoremProof) -> Iterator[Block]:
     """Each link from the laws to the claim, with the proofs of its goals."""
-    links = [x for x in _links(proof) if x.part in proof.claim.parts]
+    links = [x for x in _links(proof) if x.part in proof.claim.parts and not x.rule.link.embedding]
     yield from [Heading("The algebra", is_minor=True)] * bool(links)
     for link in links:
         part, step, rule = link

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import combexact as cx
 from combexact import kernel
 from combexact.brute_force import Disagreement, try_statement
-from combexact.errors import InputError, NotApplicable, Rejected
+from combexact.errors import InputError, Rejected
 from combexact.kernel.certificate import with_header
 from combexact.kernel.general.rules import applies
 from combexact.kernel.general.statements import goal_of
@@ -295,7 +295,6 @@ def test_a_certificate_names_no_file(theorem):
         cx.recheck(forged)
 
 
-def test_the_steps_tell_the_embedding_and_a_derivation_is_refused(theorem):
+def test_the_steps_and_the_derivation_tell_the_embedding(theorem):
     assert "holds a copy of the smaller" in " ".join(theorem.text().split())
-    with pytest.raises(NotApplicable, match="one law"):
-        cx.derive(EXAMPLE)
+    assert "holds a copy of the smaller" in " ".join(cx.derive(EXAMPLE).text().split())
