@@ -13,6 +13,12 @@ from combexact.model.family import family_at
 KINDS = tomllib.loads((Path(__file__).parent / "data/families/kinds.toml").read_text())
 METHODS = ("pessimistic", "optimistic", "first", "randomized")
 _THRESHOLDS = (0, mpq(1, 6), mpq(1, 2))
+BROOM = {
+    "parameters": ["m", "D", "N"],
+    "algorithms": "D + N + 1",
+    "blocks": {"common": "m", "handle": "D", "fan": "N"},
+    "error": {"common": True, "handle": "j <= a", "fan": "j == a - D"},
+}
 
 
 def small_families(setting, many, seed=0):

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from law_checks import BROOM
 
 import combexact as cx
 from combexact import kernel
@@ -19,12 +20,6 @@ from combexact.syntax.text import to_text
 from combexact.verification.verdict import Verdict
 
 CHAIN_CCV = "m/L + 1/(l + 1) - C(L - D, l + 1)/(k*C(L, l))"
-BROOM = {
-    "parameters": ["m", "D", "N"],
-    "algorithms": "D + N + 1",
-    "blocks": {"common": "m", "handle": "D", "fan": "N"},
-    "error": {"common": True, "handle": "j <= a", "fan": "j == a - D"},
-}
 TWO_MINIMA = {
     "parameters": ["m", "u", "D"],
     "algorithms": "2*D + 2",

@@ -9,6 +9,7 @@ from itertools import product
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from law_checks import BROOM
 
 import combexact as cx
 from combexact import kernel
@@ -23,19 +24,13 @@ from combexact.kernel.theorems.reasons import Embedding
 from combexact.search import theorem_proofs
 from combexact.search.theorems import proofs
 from combexact.search.theorems.proofs import Missing
-from combexact.syntax.building import ONE, ZERO
+from combexact.syntax.building import ZERO, number
 from combexact.syntax.text import to_text
 from combexact.syntax.values import value_of
 from combexact.theory.points import scope_at
 
 CHAIN, UNIMODAL = "monotone-chain", "unimodal-chain"
 EXAMPLE = "examples/claims/longer-chain.toml"
-BROOM = {
-    "parameters": ["m", "D", "N"],
-    "algorithms": "D + N + 1",
-    "blocks": {"common": "m", "handle": "D", "fan": "N"},
-    "error": {"common": True, "handle": "j <= a", "fan": "j == a - D"},
-}
 # Its algorithm 0 is no best one: the others do not make its error.
 RIVALS = {
     "parameters": ["m", "D"],
@@ -212,7 +207,7 @@ def test_a_true_comparison_is_proved(claim):
         slow(comparing("Q == Q_of(U)", CHAIN, values={"m": "D", "D": "m"})),
         slow(comparing("Q <= Q_of(U)", "unit-neighborhood")),
         slow(comparing("Q <= Q_of(U)", RIVALS, "single", {"D": 1})),
-        slow(cx.claim("CCV_of(1) <= CCV", family=CHAIN, given=["D >= 1"])),
+        slow(cx.claim("CCV_of(2) <= CCV", family=CHAIN, given=["D >= 2"])),
         slow(cx.claim("CCV_of(span(1, D)) >= 0", family=CHAIN)),
         slow(cx.claim("CCV_of(D/2) >= 0", family=CHAIN)),
     ],
@@ -259,7 +254,7 @@ def test_no_embedding_puts_two_branches_into_one():
 
 @pytest.mark.slow
 def test_an_embedding_needs_the_best_algorithm():
-    statement = cx.claim("CCV_of(1) <= CCV", family=CHAIN, given=["D >= 1"]).parts[0].statement
+    statement = cx.claim("CCV_of(2) <= CCV", family=CHAIN, given=["D >= 2"]).parts[0].statement
     instance = proofs.Instance(statement, "pessimistic")
     (subject,) = instance.subjects.values()
     laws = {
@@ -267,10 +262,11 @@ def test_an_embedding_needs_the_best_algorithm():
         subject.key: proofs.find_law(subject.setting, "pessimistic"),
     }
     small, large = sides_of(instance, instance.relation, laws)
-    # The algorithm 1 alone, with its own error as a mark.
-    small = replace(small, parts=(Marked(ONE, ONE, ZERO),), common=large.common)
+    # The algorithm 2 alone, with its own errors as marks.
+    two = number(2)
+    small = replace(small, parts=(Marked(two, two, ZERO),), common=large.common)
     with pytest.raises(Rejected, match="no best algorithm"):
-        check_embedding(instance, small, large, Embedding((0,), (ONE,), (ZERO,)))
+        check_embedding(instance, small, large, Embedding((0,), (two,), (ZERO,)))
 
 
 def test_the_brute_force_counts_the_other_family():
