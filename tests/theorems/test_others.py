@@ -178,7 +178,7 @@ SPAN = {"each": ["a"], "given": ["a <= D"]}
         slow(comparing("R <= R_of(U)", BROOM)),
         slow(comparing("CCV <= CCV_of(U)", CHAIN, values={"m": "m + 1"})),
         slow(comparing("Q <= Q_of(U)", CHAIN, values={"D": "D + 1"}, method="randomized")),
-        slow(comparing("Q <= Q_of(U)", "lattice", UNIMODAL, {"p": 2})),
+        slow(comparing("Q <= Q_of(U)", "lattice", UNIMODAL, given=["p == 2"])),
         slow(comparing("Q == Q_of(U)", "pencil", UNIMODAL, {"p": 2})),
         slow(comparing("Q_of(span(0, D)) == Q_of(U)", CHAIN, UNIMODAL)),
         slow(

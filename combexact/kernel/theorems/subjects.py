@@ -1,6 +1,6 @@
 """The law behind Q_of and its like: that of another family, or of a span of the claim's own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from combexact.algebra.hypotheses import Hypotheses
@@ -12,7 +12,17 @@ from combexact.kernel.theorems.family import Setting
 from combexact.kernel.theorems.reasons import Argument
 from combexact.syntax.building import filled, fresh
 from combexact.syntax.text import to_text
-from combexact.syntax.tree import Add, Call, Name, Node, free_names, substitute
+from combexact.syntax.tree import (
+    Add,
+    Call,
+    Compare,
+    Name,
+    Node,
+    Number,
+    conjuncts,
+    free_names,
+    substitute,
+)
 from combexact.theory.others import OtherFamily
 from combexact.theory.statement import Statement
 
@@ -58,7 +68,8 @@ def subject_of(part: Node, statement: Statement, own: Setting) -> Subject:
     """`part` stands in Q_of. A number is the span of that one algorithm."""
     others = {other.symbol: other for other in statement.others}
     if isinstance(part, Call) and part.name in others:
-        return _other(others[part.name], part.arguments[1:])
+        pinned = dict(_equations(statement))
+        return _other(others[part.name], [substitute(x, pinned) for x in part.arguments[1:]])
     ends = (part, part)
     if isinstance(part, Call) and part.name == "span" and "span" in statement.quantities:
         ends = part.arguments[0], part.arguments[1]
@@ -67,7 +78,15 @@ def subject_of(part: Node, statement: Statement, own: Setting) -> Subject:
     return _span(own, *ends)
 
 
-def _other(other: OtherFamily, arguments: tuple[Node, ...]) -> Subject:
+def _equations(statement: Statement) -> Iterator[tuple[str, Node]]:
+    """The indices that a hypothesis gives one value. A case fixes only parameters."""
+    for link in conjuncts(*statement.given):
+        match link:
+            case Compare((Name(name), Number() as value), ("==",)) if name in statement.indices:
+                yield name, value
+
+
+def _other(other: OtherFamily, arguments: Sequence[Node]) -> Subject:
     """A parameter that is a constant may give the family its shape, so it is fixed."""
     values = dict(zip(dict(other.values), arguments, strict=True))
     constants = {name: x for name, x in values.items() if whole_value(x) is not None}
