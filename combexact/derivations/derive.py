@@ -78,7 +78,7 @@ def derive(
     named = {name: x for name, x in {"l": train, **named}.items() if x is not None}
     is_general = example is None and not named.keys() & {"L", "l", "eps"}
     kind, *others = kinds_of(source, *KINDS)
-    kind = "family" if corollaries and "family" in others else kind
+    kind = "family" if (corollaries or quantity) and "family" in others else kind
     if is_general and kind == "family":
         return _of_family(
             load_family(source), quantity or "Q", method or "pessimistic", given, named, corollaries

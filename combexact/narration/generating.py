@@ -241,6 +241,15 @@ class BySets:
         columns = [*(self._objects(x, is_compact=True) for x in case.placements), "the others"]
         return Picture(columns, [(self._name(case), [*patches, Patch(Shade.BLANK, "free")])])
 
+    def telescoping(self, formula: Node) -> Words:
+        """Words for the runs of algorithms whose sums the formula has closed."""
+        runs = [case for case, *_ in self.groups if case.index]
+        level = [x for x in runs if x.index[0].name not in free_names(x.errors)]
+        if not level or sum(isinstance(x, Fold) for x in walk(formula)) >= len(runs):
+            return []
+        names = listed(map(self._name, level))
+        return [" All the ", *names, " have equally many errors, so their terms telescope."]
+
     @property
     def has_signs(self) -> bool:
         return any(x.not_all for group in self.groups for case in group for x in case.placements)

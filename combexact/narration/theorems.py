@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from combexact.catalog.claims import Part
-from combexact.documents.blocks import Block, Display, Heading, Paragraph, listed
+from combexact.documents.blocks import Block, Display, Heading, Inline, Paragraph, listed
 from combexact.formulas.formula import Formula
 from combexact.kernel.proof import Step
 from combexact.kernel.theorems.counting import Count
@@ -167,7 +167,7 @@ def _algebra(link: _Link) -> Words:
     ]
 
 
-def _adding(link: _Link, story: BySets | ByCells | None) -> Iterator[str | Node]:
+def _adding(link: _Link, story: BySets | ByCells | None) -> Iterator[Inline | Node]:
     """With a word on what the hypotheses do."""
     assert story
     quantity, formula = link.quantity, link.part.relation.expanded
@@ -188,6 +188,8 @@ def _adding(link: _Link, story: BySets | ByCells | None) -> Iterator[str | Node]
             yield " At the end of a chain the test set is full, so the next object is in the train"
             yield " set anyway, and the same formula holds."
         return
+    if isinstance(story, BySets):
+        yield from story.telescoping(formula)
     for fold in [x for x in walk(formula) if isinstance(x, Fold) and x.high == Name("k")][:1]:
         yield from (
             " The test set has no room for ",
