@@ -44,9 +44,10 @@ def run_claim(text):
     table = tomllib.loads(text)
     if "claim" in table and "family" in table:
         claim = cx.claim(table.pop("claim"), **table)
-        assert cx.verify(claim, max_size=4).verdict == claim.expect
+        assert cx.verify(claim, max_size=4, prove=False).verdict == claim.expect
 
 
+@pytest.mark.proofs
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run_as_written(page, cli, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -167,6 +167,19 @@ def test_an_expected_refutation_passes_and_its_absence_fails(cli):
     assert cli("verify", "lattice-as-printed", "--max-size", 2).status == 1
 
 
+def test_the_table_of_the_catalog_fits_the_screen_and_explains_only_surprises(cli):
+    lines = cli("verify", "--max-size", 2).out.splitlines()
+    table = lines[: lines.index("In no paper")]
+    assert max(map(len, table)) <= 100
+    assert sum("Tight Bounds for the Probability of Overfitting" in line for line in table) == 1
+    assert "pair-as-printed Theorem 7 refuted, as expected" in " ".join(" ".join(table).split())
+    explained = {line.partition(":")[0] for line in lines}
+    # The lattice first fails at L = 3.
+    assert "lattice-as-printed" in explained and "pair-as-printed" not in explained
+    asked = cli("verify", "pair", "pair-as-printed", "--max-size", 2, "--evidence").out
+    assert "every parameter with L <= 2" in asked and "left side" in asked
+
+
 def test_a_refutation_is_reproduced_by_its_commands(cli):
     (found,) = json.loads(cli("verify", "pair-as-printed", "--json").out)
     example = found["counterexample"]

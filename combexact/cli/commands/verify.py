@@ -30,6 +30,9 @@ def command(
     no_proof: Annotated[
         bool, typer.Option("--no-proof", help="Only try cases; do not prove what holds.")
     ] = False,
+    evidence: Annotated[
+        bool, typer.Option("--evidence", help="Show each statement's cases or counterexample.")
+    ] = False,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
@@ -54,7 +57,7 @@ def command(
     if as_json:
         print_json([verdict.as_json() for verdict in verdicts])
     else:
-        print_verdicts(verdicts, with_readings=bool(names))
+        print_verdicts(verdicts, evidence)
     if report:
         from combexact.reports.audit import audit_document
 
