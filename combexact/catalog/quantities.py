@@ -6,6 +6,8 @@ from functools import cache, partial
 from itertools import combinations
 from math import comb
 
+from gmpy2 import mpq
+
 from combexact.catalog.quantity import Beyond, Observed, OfPart, Quantity
 from combexact.catalog.universes.distributions import expected
 from combexact.catalog.universes.registry import UNIVERSES
@@ -41,8 +43,8 @@ def _beyond(of_deviation: bool, strict: bool, x: Observed) -> object:
 
 
 def _choice(x: Observed) -> object:
-    if x.law.engine != "formula":
-        return x.law.choice()
+    if isinstance(law := x.law, CountedLaw):
+        return [mpq(sum(law.outcomes_of(a).values()), law.splits) for a in range(law.algorithms)]
     entry = vector_entry("P", range(x.law.algorithms), x.law.choice())
     return lambda a: exact(entry(a))
 
@@ -106,7 +108,12 @@ def _term_sets(which: str, x: Observed) -> list[list[Subset]]:
 def _defined(name: str, meaning: str = "") -> Quantity:
     """One that has no quicker way to be measured than its definition."""
     own = DEFINED[name]
-    measure: _Measure = lambda x: OPERATIONS.get(name) or x.experiment[name]  # noqa: E731
+
+    def measure(x: Observed) -> object:
+        if name in OPERATIONS:
+            return OPERATIONS[name]
+        return cache(x.experiment[name]) if own.arguments else x.experiment[name]
+
     return Quantity(own.head, own.kind, measure, meaning, gives=own.gives)
 
 
@@ -261,7 +268,7 @@ def _under(quantity: Quantity, method: str) -> Quantity:
         quantity,
         head=quantity.head.replace(quantity.name, f"{quantity.name}_{method_symbol(method)}", 1),
         kind="named method",
-        measure=lambda x: quantity.measure(x.under(method)),
+        measure=lambda x: x.under(method)[quantity.name],
         meaning="",
     )
 

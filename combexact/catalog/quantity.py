@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
 from combexact.catalog.universes.distributions import Holdout
 from combexact.errors import Undefined
 from combexact.exact.rational import Exact, exact
 from combexact.exact.real import Value
+from combexact.formulas.evaluator.small import Entries
+from combexact.formulas.evaluator.steps import Ramp
 from combexact.model.generating import GeneratingSets
 from combexact.model.graph import SplittingGraph
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.model.tail import Tail
 from combexact.syntax.tree import Call, Name, Node
-from combexact.syntax.values import whole
 from combexact.theory.experiment import Experiment
 from combexact.theory.others import Member
 from combexact.theory.signatures import Signature
@@ -96,25 +98,17 @@ class Beyond:
     tail: Tail
     strict: bool
 
-    def __call__(self, threshold: Value) -> Exact:
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.tail, self.strict))
+
+    def __call__(self, threshold: Value | Ramp) -> Any:
+        if isinstance(threshold, Ramp):
+            return threshold.through(self.tail.values, self.tail.above, inclusive=self.strict)
         return self.tail.more_than(threshold) if self.strict else self.tail.at_least(threshold)
-
-
-@dataclass(frozen=True)
-class Entries:
-    """A function of whole numbers, the first of which is `start`. Entries may be `Entries`."""
-
-    name: str
-    start: int
-    entries: tuple[Any, ...]
-
-    def __call__(self, first: Value, *rest: Value) -> Any:
-        index = whole(first, f"the argument of {self.name}")
-        last = self.start + len(self.entries) - 1
-        if not self.start <= index <= last:
-            raise Undefined(f"{self.name} takes {self.start} to {last} here, not {index}")
-        entry = self.entries[index - self.start]
-        return entry(*rest) if rest else entry
 
 
 @dataclass(frozen=True)

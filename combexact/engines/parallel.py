@@ -22,7 +22,7 @@ from combexact.errors import TooLarge
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _clusters: dict[Executor | None, Cluster] = {}
 
 
@@ -151,7 +151,7 @@ def _follow(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The work makes many small objects and few cycles.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
 

@@ -69,6 +69,7 @@ class Domain:
 # The domains that the kernel has rules for.
 NUMBERS_ALONE = Domain("numbers", least_size=1)
 ANY_MATRIX, ANY_ORDER = Domain("any-matrix"), Domain("any-order")
+DOMAINS = {x.name: x for x in (NUMBERS_ALONE, ANY_MATRIX, ANY_ORDER)}
 
 
 class SubsetName(NamedTuple):

@@ -1,17 +1,17 @@
 """Checking a batch of cases. This is the work that runs on every core."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import zip_longest
+from typing import NamedTuple
 
 from combexact.catalog.claims import Part
 from combexact.errors import TooLarge, Undecided, Undefined
-from combexact.model.family import Family
 from combexact.sampling.ranges import Limits
 from combexact.verification.cases import Case
 from combexact.verification.observation import Observation, by_enumeration
-from combexact.verification.points import Point, Prepared, Values, lookup, prepared
+from combexact.verification.points import Point, Prepared, prepared
+from combexact.verification.relation import Values
 from combexact.verification.thresholds import Outcome
 from combexact.verification.verdict import point_text
 
@@ -79,12 +79,12 @@ class Findings:
         if outcome.failure is not None:
             self.failure = point._replace(values={**shown, **outcome.failure})
 
-    def credit(self, number: int, ready: Prepared, value_of: Callable[[str], Any]) -> None:
+    def credit(self, number: int, ready: Prepared, values: Values, seen: Observation) -> None:
         """Count a point at which the part holds towards the evidence for it."""
         self.tried.add(number)
         for i, (vacuity, _) in enumerate(ready.vacuities):
             if (number, i) not in self.tested:
-                outcome = vacuity.decide(value_of)
+                outcome = vacuity.decide(values, seen)
                 if outcome.failure is not None or (outcome.problem and outcome.every_eps):
                     self.tested.add((number, i))
 
@@ -99,44 +99,34 @@ class Batch(NamedTuple):
     # What earlier batches have settled.
     tested: frozenset[Test] = frozenset()
 
-    def run(self) -> Findings:
-        """Try the cases in order, and stop at the first counterexample."""
-        found = Findings(self.claim, tested=set(self.tested))
-        parts = list(zip(self.numbers, self.parts, map(prepared, self.parts), strict=True))
-        for case in self.cases:
+
+def run_abreast(batches: Sequence[Batch]) -> list[Findings]:
+    """Try each batch's cases in order, up to its first counterexample.
+
+    Claims about one family mostly have the same cases, and then measure each of them once.
+    """
+    findings = [Findings(batch.claim, tested=set(batch.tested)) for batch in batches]
+    parts = [[*zip(x.numbers, x.parts, map(prepared, x.parts), strict=True)] for x in batches]
+    for abreast in zip_longest(*(batch.cases for batch in batches)):
+        last, observation = None, None
+        for case, own, found in zip(abreast, parts, findings, strict=True):
+            if case is None or found.is_final:
+                continue
+            L = case.parameters["L"]
             try:
-                if not case.is_empty:
-                    check_case(case, parts, range(1, case.parameters["L"]), _observer(case), found)
+                if observation is None or case != last:
+                    if case.is_empty:
+                        continue
+                    last = case
+                    observation = Observation(case.subject, L, 0, "pessimistic", by_enumeration)
+                check_case(case, own, range(1, L), observation, found)
             except (Undefined, Undecided, TooLarge, RecursionError) as error:
-                cause = (
-                    "the formula is too intricate" if isinstance(error, RecursionError) else error
-                )
+                is_deep = isinstance(error, RecursionError)
+                cause = "the formula is too intricate" if is_deep else error
                 problem = f"at {point_text(case.parameters, None)}: {cause}"
                 abandoned = not isinstance(error, Undefined | Undecided)
-                found.add(Findings(self.claim, problem=problem, abandoned=abandoned))
-            if found.is_final:
-                break
-        return found
-
-
-# Gives the observation of one case for a train size and a method.
-Observer = Callable[[int, str], Observation]
-
-
-def observer(case: Case, make: Callable[..., Observation], *rest: Any) -> Observer:
-    L = case.parameters["L"]
-    return lru_cache(maxsize=None)(lambda l, method: make(case.subject, L, l, method, *rest))
-
-
-def _observer(case: Case) -> Observer:
-    values = case.subject.parameters if isinstance(case.subject, Family) else case.parameters
-    return _shared_observer(case, tuple(values.items()))
-
-
-# The claims of one round have the same cases, and measure them once.
-@lru_cache(maxsize=2**6)
-def _shared_observer(case: Case, values: object) -> Observer:
-    return observer(case, Observation, by_enumeration)
+                found.add(Findings(found.claim, problem=problem, abandoned=abandoned))
+    return findings
 
 
 def settings(
@@ -154,16 +144,16 @@ def check_case(
     case: Case,
     parts: list[tuple[int, Part, Prepared]],
     sizes: Iterable[int],
-    observe: Observer,
+    observation: Observation,
     found: Findings,
 ) -> None:
     counted: set[object] = set()
     try:
         for number, part, ready in parts:
             for known, method in settings(part, case, sizes, part.methods):
-                seen = observe(known.get("l", 0), method or "pessimistic")
+                seen = observation.at(known.get("l", 0), method)
                 for values in ready.values(known, seen, found.limits):
-                    outcome = ready.relation.decide(value_of := lookup(values, seen))
+                    outcome = ready.relation.decide(values, seen)
                     if outcome.tried:
                         counted.add((method, *values.items()))
                     if outcome.problem or outcome.failure is not None:
@@ -173,6 +163,6 @@ def check_case(
                         if found.is_final:
                             return
                     elif outcome.tried:
-                        found.credit(number, ready, value_of)
+                        found.credit(number, ready, values, seen)
     finally:
         found.cases += len(counted)

@@ -8,7 +8,7 @@ from typing import Any
 from combexact.catalog.quantities import QUANTITIES
 from combexact.catalog.universes.distributions import Holdout, holdouts
 from combexact.catalog.universes.samples import Points
-from combexact.engines import conjectures, reference, select
+from combexact.engines import conjectures, reference
 from combexact.engines.generating import check_deterministic, generating_sets
 from combexact.errors import NotApplicable, TooLarge, Undefined
 from combexact.exact.counts import C
@@ -26,11 +26,16 @@ from combexact.theory.methods import CLAIM_METHODS, METHODS
 from combexact.theory.others import Member
 from combexact.theory.outcomes import HIDDEN
 from combexact.theory.subsets import Subset
+from combexact.verification import bit_slicing
 
 # Gives the law of a family or a matrix, for a train size and a method.
 Counting = Callable[[Family | ErrorMatrix, int, str], Law]
 
 _QUICK_VISITS, _MOST_VISITS = 4_000_000, 300_000_000
+# With more objects, a set of splits is too long to keep.
+_MOST_SLICED = 20
+# These depend only on how many splits give each number of errors and of train errors.
+_OF_OUTCOMES = ("Q", "Q_strict", "R", "R_strict", "CCV", "mean_deviation", "sigma")
 
 
 def visiting(matrix: ErrorMatrix, l: int) -> int:
@@ -43,7 +48,7 @@ def by_reference(source: Family | ErrorMatrix, l: int, method: str) -> Law:
 
 
 def by_enumeration(source: Family | ErrorMatrix, l: int, method: str) -> Law:
-    return _law(as_matrix(source), l, method, method not in METHODS)
+    return _law(as_matrix(source), l, method, False)
 
 
 def by_engines(source: Family | ErrorMatrix, l: int, method: str) -> Law:
@@ -53,6 +58,8 @@ def by_engines(source: Family | ErrorMatrix, l: int, method: str) -> Law:
         return by_reference(matrix, l, method)
     if method not in METHODS:
         raise TooLarge(f"the {method} method is counted split by split, and there are too many")
+    from combexact.engines import select
+
     for engine in ("chain", "blocks"):
         with suppress(NotApplicable, TooLarge):
             return select.law(matrix, l, method, engine)
@@ -65,12 +72,16 @@ def by_engines(source: Family | ErrorMatrix, l: int, method: str) -> Law:
     return by_reference(matrix, l, method)
 
 
-# Large enough for the cases of one round, which several claims share.
-@lru_cache(maxsize=2**12)
+# The parts of small matrices recur.
+@lru_cache(maxsize=2**10)
 def _law(matrix: ErrorMatrix, l: int, method: str, is_reference: bool) -> Law:
-    if is_reference:
+    if not is_reference and matrix.objects <= _MOST_SLICED:
+        counts = bit_slicing.count(matrix, l, method)
+    elif is_reference or method not in METHODS:
         counts = reference.count(matrix, l, CLAIM_METHODS[method])
     else:
+        from combexact.engines import select
+
         counts = select.enumerated_counts(matrix, l, method)
     return CountedLaw(matrix, l, method, "enumeration", counts)
 
@@ -86,23 +97,52 @@ _all_rules = lru_cache(maxsize=2**6)(OrderedSample.error_matrix)
 _graph = lru_cache(maxsize=16)(splitting_graph)
 
 
-class Observation:
-    """`subject` is a family, a matrix, an ordered sample, some points or a distribution."""
+@lru_cache(maxsize=2**13)
+def _shared_values(L: int, l: int, outcomes: object) -> dict[str, Any]:
+    return {}
+
+
+class Observation(dict[str, Any]):
+    """The quantities by name, each measured when it is first asked for.
+
+    `subject` is a family, a matrix, an ordered sample, some points or a distribution.
+    """
 
     def __init__(self, subject: Any, L: int, l: int, method: str, counting: Counting) -> None:
         self.subject, self.L, self.l, self.method, self.counting = subject, L, l, method, counting
-        self._known: dict[str, Any] = {}
         self._parts: dict[Subset | Member, Observation] = {}
+        self._others: dict[tuple[int, str], Observation] = {}
 
-    def __getitem__(self, name: str) -> Any:
-        if name not in self._known:
-            self._known[name] = (
-                self.experiment[name] if name in HIDDEN else QUANTITIES[name].value(self)
-            )
-        return self._known[name]
+    def __missing__(self, name: str) -> Any:
+        if name in HIDDEN:
+            value = self.experiment[name]
+        elif self.l and not QUANTITIES[name].depends_on_split:
+            value = self.at(0)[name]
+        else:
+            value = self._measured(name)
+        self[name] = value
+        return value
+
+    def _measured(self, name: str) -> Any:
+        known = {}
+        if name in _OF_OUTCOMES and isinstance(law := self.law, CountedLaw):
+            known = _shared_values(self.L, self.l, frozenset(law.outcomes().items()))
+        if name not in known:
+            known[name] = QUANTITIES[name].value(self)
+        return known[name]
+
+    def at(self, l: int, method: str | None = None) -> "Observation":
+        """The same case with this train size and method."""
+        if (key := (l, method or "pessimistic")) not in self._others:
+            self._others[key] = other = self._like(*key)
+            other._others = self._others
+        return self._others[key]
+
+    def _like(self, l: int, method: str) -> "Observation":
+        return Observation(self.subject, self.L, l, method, self.counting)
 
     def under(self, method: str) -> "Observation":
-        return Observation(self.subject, self.L, self.l, method, self.counting)
+        return self.at(self.l, method)
 
     def among(self, subset: Subset | Member) -> "Observation":
         if subset not in self._parts:
@@ -138,7 +178,7 @@ class Observation:
     @cached_property
     def law(self) -> Law:
         if isinstance(self.subject, Points):
-            return _nearest_neighbor_law(self.subject, self.l)
+            return self.subject.nearest_neighbor_law(self.l)
         source = self.subject if isinstance(self.subject, Family) else self.matrix
         return self.counting(source, self.l, self.method)
 
@@ -183,11 +223,3 @@ class Observation:
     @cached_property
     def holdouts(self) -> Sequence[Holdout]:
         return list(holdouts(self.subject, self.L, self.l, CLAIM_METHODS[self.method]))
-
-
-@lru_cache(maxsize=64)
-def _nearest_neighbor_law(points: Points, l: int) -> Law:
-    from combexact.bounds.neighbors import nearest_neighbor_rule
-
-    sample = Sample(list(points.coordinates), points.labels)
-    return select.law(sample, l, learner=nearest_neighbor_rule)

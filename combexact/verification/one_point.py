@@ -14,7 +14,7 @@ from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 from combexact.theory.statement import Thresholds
 from combexact.verification.cases import Case
-from combexact.verification.checking import Findings, check_case, observer
+from combexact.verification.checking import Findings, check_case
 from combexact.verification.evidence import verdict_of
 from combexact.verification.observation import Observation, by_engines
 from combexact.verification.points import prepared
@@ -43,8 +43,8 @@ def verify_at(claim: Claim, point: Mapping[str, object]) -> Verdict:
         if at in admitted and not found.is_final:
             case, sizes = Case(at.integers, at.family), [int(values.get("l", 0))]
             try:
-                observe = observer(case, Observation, _counted)
-                check_case(case, [(number, part, prepared(part))], sizes, observe, found)
+                seen = Observation(at.family, at.integers["L"], 0, "pessimistic", _counted)
+                check_case(case, [(number, part, prepared(part))], sizes, seen, found)
             except (Undefined, Undecided, TooLarge, NotApplicable) as error:
                 found.problem = str(error)
     shown = {name: x for name, x in values.items() if name not in ("k", "eps")}

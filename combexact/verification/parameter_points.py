@@ -14,7 +14,8 @@ from combexact.sampling import boundaries
 from combexact.sampling.ranges import Ranges, is_bounded
 from combexact.sampling.sampler import drawn
 from combexact.syntax.tree import Node, free_names, substitute
-from combexact.verification.points import Values, prepared
+from combexact.verification.points import prepared
+from combexact.verification.relation import Values
 from combexact.verification.work import Meter
 
 _K = {"k": parse("L - l")}

@@ -1,6 +1,6 @@
 """The points of one part of a claim within a case: its subsets and the values of `each`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import product
@@ -16,11 +16,9 @@ from combexact.theory.statement import Statement
 from combexact.theory.subsets import Objects, Subset
 from combexact.verification.cases import Case
 from combexact.verification.observation import Counting, Observation, by_reference
-from combexact.verification.relation import Relation
+from combexact.verification.relation import Relation, Values
 from combexact.verification.subsets import partitions_of, subsets_of
 from combexact.verification.vacuity import vacuities
-
-Values = Mapping[str, Any]
 
 
 class Point(NamedTuple):
@@ -55,9 +53,9 @@ class Prepared:
     """A statement that is ready to be tried. It is tested once each of its `vacuities` is false."""
 
     def __init__(self, statement: Statement) -> None:
-        self.relation = Relation.of(statement)
+        self.relation = Relation(statement)
         found = vacuities(self.relation.tree, statement.quantities)
-        self.vacuities = [(Relation.of(statement, condition), words) for condition, words in found]
+        self.vacuities = [(Relation(statement, condition), words) for condition, words in found]
         self.each = [name for name in statement.indices if name in statement.names]
         self._statement = statement
         self._given = [x for x in statement.given if free_names(x) & {*self.each}]

@@ -17,11 +17,11 @@ from combexact.sampling.ranges import Limits
 from combexact.syntax.values import Scope
 from combexact.theory.statement import Thresholds
 from combexact.verification.cases import Case, member
-from combexact.verification.checking import Findings, observer, settings
+from combexact.verification.checking import Findings, settings
 from combexact.verification.observation import Observation
 from combexact.verification.parameter_points import Drawing, ParameterPoint
-from combexact.verification.points import Point, Prepared, lookup, prepared
-from combexact.verification.thresholds import Outcome, decide
+from combexact.verification.points import Point, Prepared, prepared
+from combexact.verification.thresholds import Outcome
 from combexact.verification.work import Meter, MeteredObservation, Spent, formula_work
 
 _SAMPLED_THRESHOLDS = 6
@@ -72,14 +72,15 @@ class Prober:
         meter.pay_for_listing(case.subject)
         if case.is_empty:
             return
-        observe, random = observer(case, MeteredObservation, meter), Random(drawn and drawn.seed)
+        L, random = case.parameters["L"], Random(drawn.seed) if drawn else None
+        observation = MeteredObservation(case.subject, L, 0, "pessimistic", meter)
         for place, (number, part, ready) in enumerate(self.parts):
-            methods = random.sample(part.methods, len(part.methods)) if drawn else part.methods
+            methods = random.sample(part.methods, len(part.methods)) if random else part.methods
             order = partial(self.drawings[place].indices, drawn) if drawn else None
             # The first parts must leave some work for the others.
             floor = meter.left * (len(self.parts) - place - 1) // len(self.parts) if drawn else 0
             for known, method in settings(part, case, sizes, methods):
-                seen = observe(known.get("l", 0), method or "pessimistic")
+                seen = observation.at(known.get("l", 0), method)
                 with suppress(*[Spent] * bool(drawn)):
                     for values in ready.values(known, seen, Limits(), order):
                         point = Point(part, case, values, method)
@@ -116,7 +117,7 @@ class Prober:
         elif not drawn:
             raise Spent
         if is_whole and outcome.tried and not outcome.problem and outcome.failure is None:
-            self.found.credit(number, ready, lookup(point.values, seen))
+            self.found.credit(number, ready, point.values, seen)
         return outcome.failure is not None
 
 
@@ -124,10 +125,11 @@ def _outcome(
     ready: Prepared, point: Point, seen: Observation, meter: Meter, drawn: ParameterPoint | None
 ) -> tuple[Outcome, bool]:
     """With whether it is for every eps. A probe that cannot afford that takes a few thresholds."""
-    relation, value_of = ready.relation, lookup(point.values, seen)
-    if not relation.admits(value_of):
+    relation = ready.relation
+    if not relation.admits(point.values, seen):
         return Outcome(), True
-    scope = {"L": seen.L, **{name: value_of(name) for name in relation.names}}
+    arguments = relation.arguments(point.values, seen)
+    scope = {"L": seen.L, **dict(zip(relation.names, arguments, strict=True))}
     interval = relation.thresholds
     work = 10 + formula_work(relation.tree, {**scope, "eps": mpq(interval.low + interval.high, 2)})
     meter.spend(min(work, 100))
@@ -135,7 +137,7 @@ def _outcome(
     whole = work * (2 * max(len(steps), seen.L // 4) + 3 if relation.uses_eps else 1)
     if not (drawn and relation.uses_eps and 2 * whole > meter.left):
         meter.spend(whole)
-        outcome = relation.decide(value_of)
+        outcome = relation.decide(point.values, seen)
         meter.spent += max(0, outcome.work * work // 3 - whole)
         return outcome, True
     outcome = Outcome()
@@ -143,7 +145,7 @@ def _outcome(
         if (tries and work > meter.left) or outcome.failure or outcome.problem:
             break
         meter.spend(work)
-        found = decide(relation.tree, scope, Thresholds(eps, eps, True, True), relation.varying)
+        found = relation.within(arguments, Thresholds(eps, eps, True, True))
         outcome = found if found.tried or found.problem else outcome
     return outcome, False
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from combexact.budget import Deadline
 from combexact.catalog.claims import Claim
-from combexact.kernel.theorems.statements import DOMAINS
 from combexact.theory.family import FamilyDefinition
+from combexact.theory.statement import DOMAINS
 
 # Of processor time. `prove` allows more.
 _SECONDS = 20

@@ -29,7 +29,7 @@ def confirm(claim: Claim, point: Point, cleared: int | None) -> Counterexample:
 
     `cleared` is None where every smaller case has been tried, or else how far that is so.
     """
-    L, relation = point.values["L"], Relation.of(point.part.statement.evaluable)
+    L, relation = point.values["L"], Relation(point.part.statement.evaluable)
     observation = point.observe(by_reference if cleared is None else by_engines)
     value_of = lookup({**point.values, "k": L - point.values.get("l", 0)}, observation)
     scope = {

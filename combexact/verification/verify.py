@@ -4,28 +4,26 @@ import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import closing, nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from math import inf
-from time import monotonic
 from typing import TypeVar
 
 from combexact import limits, progress
-from combexact.budget import seconds_left
+from combexact.budget import Deadline, seconds_left
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.statements import statement
 from combexact.catalog.universes.registry import NUMBERS
 from combexact.catalog.universes.universe import Universe
-from combexact.engines.parallel import cores, ordered_map, pool
+from combexact.engines.parallel import OBJECTS_BETWEEN_COLLECTIONS, cores, ordered_map, pool
 from combexact.errors import InputError, TooLarge
 from combexact.exact.rational import integer
 from combexact.files import PathLike
 from combexact.syntax.tree import Node
 from combexact.verification.cases import cases
-from combexact.verification.checking import Batch, Findings
+from combexact.verification.checking import Batch, Findings, run_abreast
 from combexact.verification.evidence import Group, Plan, scopes_of, verdict_of
-from combexact.verification.one_point import verify_at
 from combexact.verification.probing import Probing
 from combexact.verification.proving import is_proved, is_worth_proving
 from combexact.verification.verdict import Verdict
@@ -35,14 +33,14 @@ FAMILY_MAX_SIZE = 8
 SPLITS_MAX_SIZE = 5
 
 # Starting workers costs more than a short job takes.
-_SECONDS_ALONE = 1
-_BATCH_CASES = 32
+_SECONDS_ALONE = 2
+_BATCH_CASES = 256
 # The work of one claim's probes. The catalog's statements are settled, and get a share of it.
 PROBING_WORK = 3_600_000
 _CATALOG_SHARE = 12
 _GLANCED_SIZE, _GLANCE_SHARE = 4, 24
 
-Job = Batch | Probing
+Job = list[Batch] | Probing
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -66,6 +64,8 @@ def verify(
     if at is not None:
         if max_size is not None:
             raise InputError("give either the values of one point or a largest size, not both")
+        from combexact.verification.one_point import verify_at
+
         return verify_at(statement(claim), at)
     (verdict,) = verify_all([statement(claim)], max_size, executor, prove=prove)
     return verdict
@@ -81,11 +81,12 @@ def verify_all(
     """The verdict of each claim. Long work goes to the executor, or else to all the cores."""
     if max_size is not None and (max_size := integer(max_size, "the largest size")) < 2:
         raise InputError(f"the largest size must be at least 2; got {max_size}")
-    verdicts = _verdicts(claims, [_plan(claim, max_size) for claim in claims], executor)
-    tried = [n for n, x in enumerate(verdicts) if prove and x and is_worth_proving(x.claim)]
-    answers = _mapped(is_proved, (claims[n] for n in tried), executor)
-    for n, proved in zip(tried, progress.track(answers, "proving", len(tried)), strict=True):
-        verdicts[n] = replace(verdicts[n], proved=proved)
+    with _Workers(executor) as workers:
+        verdicts = _verdicts(claims, [_plan(claim, max_size) for claim in claims], workers)
+        tried = [n for n, x in enumerate(verdicts) if prove and x and is_worth_proving(x.claim)]
+        answers = workers.map(is_proved, (claims[n] for n in tried))
+        for n, proved in zip(tried, progress.track(answers, "proving", len(tried)), strict=True):
+            verdicts[n] = replace(verdicts[n], proved=proved)
     return verdicts
 
 
@@ -93,11 +94,12 @@ def glance(claim: Claim, is_probed: bool = True) -> Verdict:
     """The smallest cases and a few probes, which stand beside a proof as an independent check."""
     groups = _plan(claim, _GLANCED_SIZE).items()
     plan = {group._replace(is_probed=is_probed): numbers for group, numbers in groups}
-    return _verdicts([claim], [plan], None, _GLANCE_SHARE)[0]
+    with _Workers(None) as workers:
+        return _verdicts([claim], [plan], workers, _GLANCE_SHARE)[0]
 
 
 def _verdicts(
-    claims: Sequence[Claim], plans: Sequence[Plan], executor: Executor | None, share: int = 0
+    claims: Sequence[Claim], plans: Sequence[Plan], workers: "_Workers", share: int = 0
 ) -> list[Verdict]:
     findings = [Findings(number) for number in range(len(claims))]
     sizes = [max(group.max_size for group in plan) for plan in plans]
@@ -111,7 +113,7 @@ def _verdicts(
         while not findings[number].is_final and (batch := next(waiting, None)):
             yield batch
 
-    def rounds() -> Iterator[list[Job]]:
+    def rounds() -> Iterator[Job]:
         """Claims about one family advance together, so a worker enumerates each case once."""
         for (_, size), team in teams.items():
             for L in range(1, size + 1):
@@ -122,10 +124,10 @@ def _verdicts(
             for number in team:
                 for job in _probings(number, claims[number], plans[number], share):
                     if not findings[number].is_final:
-                        yield [job]
+                        yield job
 
     with progress.task("verifying", 1000 * len(claims)) as advance:
-        for found in chain.from_iterable(_mapped(_run, rounds(), executor)):
+        for found in chain.from_iterable(workers.map(_run, rounds())):
             findings[found.claim].add(found)
     return [
         verdict_of(claim, found, scopes_of(claim, plan, found), range(len(claim.parts)))
@@ -187,31 +189,26 @@ def _given(parts: tuple[Part, ...]) -> tuple[Node, ...]:
     return tuple(node for node in first if all(node in given for given in others))
 
 
-def _run(jobs: list[Job]) -> list[Findings]:
-    """Collecting garbage all along would walk the large caches again and again."""
-    is_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return [job.run() for job in jobs]
-    finally:
-        if is_collecting:
-            gc.enable()
+def _run(job: Job) -> list[Findings]:
+    return [job.run()] if isinstance(job, Probing) else run_abreast(job)
 
 
-def _mapped(
-    function: Callable[[Item], Result], items: Iterator[Item], executor: Executor | None
-) -> Iterator[Result]:
-    """Here at first, and then on the workers if that takes long."""
-    deadline = monotonic() + _SECONDS_ALONE
-    while ahead := [*islice(items, 1)]:
-        # Workers would not keep a deadline.
-        if executor or (cores() > 1 and monotonic() > deadline and seconds_left() == inf):
-            break
-        yield function(ahead[0])
-    if not ahead:
-        return
-    with (
-        nullcontext(executor) if executor else pool() as workers,
-        closing(ordered_map(workers, function, chain(ahead, items))) as results,
-    ):
-        yield from results
+class _Workers(ExitStack):
+    """Work is done here at first. A pool starts if several pieces are left after that."""
+
+    def __init__(self, executor: Executor | None) -> None:
+        super().__init__()
+        self._executor, self._pool, self._alone = executor, executor, Deadline(_SECONDS_ALONE)
+        self.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+
+    def map(self, function: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result]:
+        for item in items:
+            # Workers would not keep a deadline.
+            is_long = self._alone.remaining < 0 and seconds_left() == inf and cores() > 1
+            if (ahead := [*islice(items, int(is_long))]) or self._executor:
+                self._pool = self._pool or self.enter_context(pool())
+                results = ordered_map(self._pool, function, chain([item], ahead, items))
+                yield from self.enter_context(closing(results))
+            else:
+                yield function(item)

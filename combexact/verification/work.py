@@ -13,7 +13,6 @@ from typing import Any
 from combexact import budget
 from combexact.catalog.quantities import QUANTITIES
 from combexact.catalog.universes.samples import Points
-from combexact.engines import reference
 from combexact.errors import CombexactError
 from combexact.exact.counts import C
 from combexact.formulas.evaluate import evaluate
@@ -26,7 +25,7 @@ from combexact.syntax.tree import Node
 from combexact.syntax.values import Scope, whole
 from combexact.theory.experiment import Experiment
 from combexact.theory.family import VectorAlgorithms
-from combexact.theory.methods import CLAIM_METHODS, METHODS
+from combexact.theory.methods import METHODS
 from combexact.theory.signatures import DEFINED
 from combexact.verification import bit_slicing, merging
 from combexact.verification.observation import Observation, visiting
@@ -61,17 +60,16 @@ class Meter(budget.Meter):
         """A law from the matrix alone, whatever closed form its family has."""
         self.pay_for_matrix(source)
         matrix, counts = as_matrix(source), None
+        visits = bit_slicing.work(matrix, l) + visiting(matrix, l) * (method == "arbitrary") // 4
         if method in METHODS:
             # Merging gives way to a visit to every split, where that is affordable and quicker.
-            visits = bit_slicing.work(matrix, l)
             trial = Meter(self.left if visits > self.left else min(visits // 2, self.left - visits))
             with suppress(Spent):
                 counts = merging.count(matrix, l, method, trial.spend)
             self.spend(trial.spent)
-            counts = counts or bit_slicing.count(matrix, l, method, self.spend)
-        else:
-            self.spend(visiting(matrix, l))
-            counts = reference.count(matrix, l, CLAIM_METHODS[method])
+        if not counts:
+            self.spend(visits)
+            counts = bit_slicing.count(matrix, l, method)
         self.spend(30 + 5 * len(counts))
         return CountedLaw(matrix, l, method, "merging", counts)
 
@@ -127,10 +125,12 @@ class MeteredObservation(Observation):
         self._meter.spend(_OUTCOME_WORK * visiting(self.matrix, self.l) * (self.l > 0))
         return super().experiment
 
-    def __getitem__(self, name: str) -> Any:
-        if name not in self._known and name in QUANTITIES:
-            self._meter.spend(self._work(name))
-        return super().__getitem__(name)
+    def _like(self, l: int, method: str) -> Observation:
+        return MeteredObservation(self.subject, self.L, l, method, self._meter)
+
+    def _measured(self, name: str) -> Any:
+        self._meter.spend(self._work(name))
+        return super()._measured(name)
 
     def _work(self, name: str) -> int:
         quantity, L, l = QUANTITIES[name], self.L, self.l
@@ -143,7 +143,7 @@ class MeteredObservation(Observation):
             )
         if quantity.kind == "sets":
             return self._sets_work
-        if name == "algorithms":
+        if name == "algorithms" or quantity.kind == "named method":
             return 10
         if quantity.kind == "order":
             return 60 * L

@@ -94,7 +94,6 @@ def test_a_counterexample_that_the_reference_engine_denies_is_not_reported(monke
         return CountedLaw(family.matrix(), l, method, "enumeration", {(0, 0): 2})
 
     monkeypatch.setattr(checking, "by_enumeration", miscounted)
-    monkeypatch.setattr(checking, "_shared_observer", checking._shared_observer.__wrapped__)
     with pytest.raises(AssertionError, match="does not confirm"):
         cx.verify("single-algorithm")
 

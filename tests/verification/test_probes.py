@@ -4,14 +4,14 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import combexact as cx
 from combexact.catalog.families import family_names
 from combexact.catalog.universes.matrices import ANY_MATRIX
 from combexact.engines import reference
-from combexact.theory.methods import METHODS
+from combexact.theory.methods import CLAIM_METHODS, METHODS
 from combexact.verification import bit_slicing, merging, probe, probing
 
 THEOREMS = Path(__file__).parents[1] / "data/theorems"
@@ -115,10 +115,11 @@ def test_any_matrix_has_a_member_of_every_bundled_family_at_every_size():
     assert cx.verify(claim, max_size=9).verdict == "refuted"
 
 
-@given(st.data(), st.integers(2, 7), st.sampled_from([*METHODS]))
+@settings(max_examples=200)
+@given(st.data(), st.integers(2, 9), st.sampled_from([*CLAIM_METHODS]))
 def test_the_counts_of_the_probes_agree_with_the_definition(data, L, method):
     masks = data.draw(st.lists(st.integers(0, 2**L - 1), min_size=1, max_size=12))
     matrix, l = cx.ErrorMatrix.from_masks(L, masks), data.draw(st.integers(1, L - 1))
-    for counting in (bit_slicing, merging):
-        found = counting.count(matrix, l, method, lambda work: None)
-        assert found == reference.count(matrix, l, METHODS[method])
+    expected = reference.count(matrix, l, CLAIM_METHODS[method])
+    assert bit_slicing.count(matrix, l, method) == expected
+    assert method not in METHODS or merging.count(matrix, l, method, lambda work: None) == expected

@@ -1,5 +1,6 @@
 """Labelled samples to try claims on: partial orders, and points for the nearest neighbor."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, permutations, product
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from combexact.catalog.universes.universe import OF_A_MATRIX, StandIn, Universe, at_most, up_to
 from combexact.documents.blocks import Phrase
 from combexact.errors import InputError
+from combexact.model.law import CountedLaw
+from combexact.model.matrix import ErrorMatrix
 from combexact.model.order import check_objects
 from combexact.model.ordered import OrderedSample
 
@@ -22,6 +25,24 @@ _Order = frozenset[tuple[int, int]]
 class Points(NamedTuple):
     coordinates: tuple[tuple[int, ...], ...]
     labels: tuple[int, ...]
+
+    def nearest_neighbor_law(self, l: int) -> CountedLaw:
+        """By a visit to every split. The algorithms are the error vectors, as they first occur."""
+        L, labels = len(self.labels), self.labels
+        distances = ([_square(x, y) for y in self.coordinates] for x in self.coordinates)
+        nearest = [sorted(range(L), key=own.__getitem__) for own in distances]
+        columns: dict[int, int] = {}
+        counts = Counter[tuple[int, int]]()
+        for train in map(frozenset, combinations(range(L), l)):
+            neighbors = (next(filter(train.__contains__, order)) for order in nearest)
+            mask = sum(1 << i for i, j in enumerate(neighbors) if labels[i] != labels[j])
+            # A train object is its own nearest neighbor.
+            counts[columns.setdefault(mask, len(columns)), 0] += 1
+        return CountedLaw(ErrorMatrix.from_masks(L, columns), l, "nearest", "reference", counts)
+
+
+def _square(x: Sequence[int], y: Sequence[int]) -> int:
+    return sum((a - b) ** 2 for a, b in zip(x, y, strict=True))
 
 
 def _describe_orders(max_size: int) -> str:
@@ -109,8 +130,7 @@ def points_without_ties(L: int) -> Iterator[Points]:
 def _drawn_points(random: Random, width: int, L: int) -> Points | None:
     side = 10**6 * (1 + L // 16) ** 4
     points = tuple(tuple(random.randrange(side) for _ in range(1 + width % 3)) for _ in range(L))
-    pairs = combinations(points, 2)
-    squares = [sum((a - b) ** 2 for a, b in zip(*pair, strict=True)) for pair in pairs]
+    squares = [_square(*pair) for pair in combinations(points, 2)]
     if len({0, *squares}) <= len(squares):
         return None
     return Points(points, tuple(random.randrange(3 - width % 2) for _ in points))

@@ -16,8 +16,8 @@ from combexact.theory.methods import CLAIM_METHODS
 from combexact.theory.others import OtherFamily
 from combexact.theory.signatures import DEFINED
 from combexact.theory.statement import (
-    ANY_MATRIX,
     ANY_ORDER,
+    DOMAINS,
     NUMBERS_ALONE,
     Domain,
     Statement,
@@ -26,7 +26,6 @@ from combexact.theory.statement import (
 )
 
 _LISTS = ("given", "each", "subsets", "partitions")
-DOMAINS = {x.name: x for x in (NUMBERS_ALONE, ANY_MATRIX, ANY_ORDER)}
 
 
 @dataclass(frozen=True)
