@@ -76,14 +76,15 @@ Region = tuple[Linear, ...]
 
 def region(*forms: Linear) -> Region:
     """Where all the forms are nonnegative, keeping the tightest form of each slope."""
-    tightest: dict[tuple[int, ...], int] = {}
+    tightest: dict[tuple[int, ...], Linear] = {}
     for form in forms:
-        slope, constant, common = form.slope, form.constant, gcd(*form.slope)
-        if common > 1:
-            slope, constant = tuple([a // common for a in slope]), constant // common
-        if common or constant < 0:
-            tightest[slope] = min(constant, tightest.get(slope, constant))
-    return tuple([Linear(*pair) for pair in sorted(tightest.items())])
+        if (common := gcd(*form.slope)) > 1:
+            form = Linear(tuple([a // common for a in form.slope]), form.constant // common)
+        if (common or form.constant < 0) and (
+            form.constant < tightest.setdefault(form.slope, form).constant
+        ):
+            tightest[form.slope] = form
+    return tuple([tightest[slope] for slope in sorted(tightest)])
 
 
 def moving(direction: Linear, times: int) -> Substitution:

@@ -38,12 +38,12 @@ def projected(
     left, is_exact = set(variables), True
     while forms and left and not any(form.is_constant for form in forms):
         columns = [*zip(*[form.slope for form in forms], strict=True)]
-        _, i = min((_elimination_cost(columns[i]), i) for i in left)
-        left -= {i, *(j for j in left if not any(columns[j]))}
+        (_, is_inexact, _), i = min([(_elimination_cost(columns[i]), i) for i in left])
+        left = {j for j in left if j != i and any(columns[j])}
         kept, new = [f for f in forms if not f.slope[i]], shadows(forms, _slope_at(i))
         if len(new) > _MOST_FORMS:
             new, is_exact = [], False
-        forms, is_exact = normal(*kept, *new), is_exact and _is_exact(columns[i])
+        forms, is_exact = normal(*kept, *new), is_exact and not is_inexact
     return forms, is_exact
 
 
@@ -51,14 +51,11 @@ def _slope_at(position: int) -> Callable[[Linear], int]:
     return lambda form: form.slope[position]
 
 
-def _is_exact(column: Sequence[int]) -> bool:
-    return max(column) <= 1 or min(column) >= -1
-
-
-def _elimination_cost(column: Sequence[int]) -> tuple[bool, bool, int]:
+@lru_cache(maxsize=2**14)
+def _elimination_cost(column: tuple[int, ...]) -> tuple[bool, bool, int]:
     above = len([a for a in column if a > 0])
     below = len(column) - above - column.count(0)
-    return not above + below, not _is_exact(column), above * below
+    return not above + below, max(column) > 1 and min(column) < -1, above * below
 
 
 def feasible(*forms: Linear) -> bool:
@@ -83,7 +80,8 @@ def essential(forms: Region, known: Region = ()) -> Region:
 
 @lru_cache(maxsize=100_000)
 def _feasible(forms: Region) -> bool:
-    variables = set().union(*(form.variables for form in forms))
+    columns = zip(*[form.slope for form in forms], strict=True)
+    variables = [i for i, column in enumerate(columns) if any(column)]
     contradiction, is_exact = projected(forms, variables, region)
     if contradiction or is_exact:
         return not contradiction

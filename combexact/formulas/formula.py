@@ -47,7 +47,7 @@ class Formula:
     @cached_property
     def names(self) -> frozenset[str]:
         """The symbols and functions that need a value."""
-        return frozenset(use.name for use in free_uses(self.expanded))
+        return free_names(self.expanded)
 
     def evaluate(self, /, **values: NumberLike) -> Any:
         """The exact value: a `Rational`, a `Real` if it is irrational, or a condition's truth.

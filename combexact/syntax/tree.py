@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
+from operator import attrgetter
 from typing import Any, TypeAlias, TypeVar, dataclass_transform
 
 from combexact.exact.rational import Exact
@@ -217,20 +218,22 @@ def product_of(factors: Sequence[Node]) -> Node:
     return factors[0] if len(factors) == 1 else Mul(tuple(factors))
 
 
+_CHILDREN: Mapping[type, Callable[[Any], tuple[Node, ...]]] = {
+    Add: attrgetter("terms"),
+    Mul: attrgetter("factors"),
+    Call: attrgetter("arguments"),
+    **dict.fromkeys((Compare, Logic), attrgetter("operands")),
+    **dict.fromkeys((Neg, Not), lambda node: (node.operand,)),
+    Bracket: lambda node: (node.condition,),
+    Div: attrgetter("numerator", "denominator"),
+    Pow: attrgetter("base", "exponent"),
+    Fold: attrgetter("term", "low", "high"),
+    VectorSum: attrgetter("term", "low", "high", "first", "last"),
+}
+
+
 def children(node: Node) -> tuple[Node, ...]:
-    match node:
-        case Number() | Name():
-            return ()
-        case Add(parts) | Mul(parts) | Call(_, parts) | Compare(parts) | Logic(_, parts):
-            return parts
-        case Neg(only) | Not(only) | Bracket(only):
-            return (only,)
-        case Div(left, right) | Pow(left, right):
-            return left, right
-        case Fold():
-            return node.term, node.low, node.high
-        case VectorSum():
-            return node.term, node.low, node.high, node.first, node.last
+    return parts(node) if (parts := _CHILDREN.get(type(node))) else ()
 
 
 def with_children(node: Node, parts: tuple[Node, ...]) -> Node:
@@ -255,7 +258,8 @@ def with_children(node: Node, parts: tuple[Node, ...]) -> Node:
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
-    return with_children(node, tuple(map(change, children(node))))
+    parts = children(node)
+    return with_children(node, tuple(map(change, parts))) if parts else node
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -285,10 +289,12 @@ def free_uses(node: Node) -> Iterator[Name | Call]:
 
 
 def _free_names(node: Node) -> frozenset[str]:
-    is_use = isinstance(node, Name) or (isinstance(node, Call) and node.name not in FUNCTIONS)
-    parts = zip(map(free_names, children(node)), bound_names(node), strict=True)
-    own = frozenset([getattr(node, "name", "")] * is_use)
-    return own.union(*(names - {bound} if bound else names for names, bound in parts))
+    parts = [*map(free_names, children(node))]
+    if isinstance(node, Fold | VectorSum):
+        parts = [names - {bound} for names, bound in zip(parts, bound_names(node), strict=True)]
+    elif isinstance(node, Name) or (isinstance(node, Call) and node.name not in FUNCTIONS):
+        parts.append(frozenset([node.name]))
+    return parts[0] if len(parts) == 1 else frozenset().union(*parts)
 
 
 free_names = remembered("_free_names", _free_names)
@@ -300,9 +306,10 @@ def substitute(node: Node, values: Mapping[str, Node]) -> Node:
         return node
     if isinstance(node, Name):
         return values.get(node.name, node)
-    if isinstance(node, Fold | VectorSum):
-        used = [values[name] for name in free_names(node) & values.keys()]
-        node = avoiding(node, frozenset().union(*map(free_names, used)))
+    if not isinstance(node, Fold | VectorSum):
+        return with_children(node, tuple([substitute(child, values) for child in children(node)]))
+    used = [values[name] for name in free_names(node) & values.keys()]
+    node = avoiding(node, frozenset().union(*map(free_names, used)))
     parts = (
         substitute(child, {name: value for name, value in values.items() if name != bound})
         for child, bound in zip(children(node), bound_names(node), strict=True)
