@@ -60,6 +60,7 @@ BARE, NONLINEAR = "bare", "nonlinear"
 _SIGNS = {"==": "=", "!=": "distinct"}
 _RING = ("+", "-", "*", "ite")
 _QUANTIFIERS, _VARIABLE = ("forall", "exists"), "?"
+_NO_TERMS: frozenset[_Term] = frozenset()
 _OF_AN_ORDER = ("precedes", "label", "in_wedge")
 
 
@@ -83,12 +84,16 @@ class _Term:
     _hash: int = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        head, parts, own = self.head, self.parts, self.__dict__
-        own["_hash"] = hash((head, parts))
-        found = frozenset([self] * head.startswith(_VARIABLE)).union(*[x.variables for x in parts])
-        own["variables"] = found - {parts[0]} if head in _QUANTIFIERS else found
-        own["is_literal"] = head[0] not in ("|", _VARIABLE) and all(x.is_literal for x in parts)
-        own["depth"] = (head in _QUANTIFIERS) + max([0, *(x.depth for x in parts)])
+        head, own = self.head, self.__dict__
+        own["_hash"] = hash((head, self.parts))
+        found = frozenset([self]) if head[0] == _VARIABLE else _NO_TERMS
+        is_literal, depth = head[0] not in ("|", _VARIABLE), 0
+        for part in self.parts:
+            found = found | part.variables if part.variables else found
+            is_literal, depth = is_literal and part.is_literal, max(depth, part.depth)
+        if head in _QUANTIFIERS:
+            found, depth = found - {self.parts[0]}, depth + 1
+        own.update(variables=found, is_literal=is_literal, depth=depth)
 
     def __hash__(self) -> int:
         return self._hash
@@ -114,6 +119,7 @@ class _Term:
 _Scope = Mapping[str, _Term]
 
 
+@lru_cache(maxsize=2**8)
 def _numeral(value: Exact) -> _Term:
     top = _Term(str(abs(value.numerator)), INTEGER)
     top = _Term("to_real", REAL, (top if value >= 0 else _Term("-", INTEGER, (top,)),))
@@ -150,6 +156,7 @@ def _choice(condition: _Term, yes: _Term, no: _Term = _ZERO) -> _Term:
     return _Term("ite", REAL, (condition, yes, no))
 
 
+@lru_cache(maxsize=2**12)
 def _has_truths(comparison: Compare) -> bool:
     atoms = {atom for side in comparison.operands for atom in normal(side).atoms}
     bits = [*filter(is_bit, atoms)]
@@ -172,6 +179,7 @@ def follows(
     mode is `BARE`. Or else, if it is `NONLINEAR`, it gets the products and no quantifier.
     """
     parts: list[_Logic] = []
+    world = world.unstated
     for fact in (Fact(Not(goal)), *facts):
         own = tuple(x for x in variables.items() if x[0] in free_names(fact.formula))
         parts.append(_translated(fact, own, world, mode))
@@ -180,8 +188,14 @@ def follows(
         done.update(names)
         texts = (text for name in dict.fromkeys(names) for text in _axioms(name, done, world, mode))
         parts += [_translated(axiom(text, world), (), world, mode) for text in texts]
-    solver = Solver([], real=["eps"], polynomial=mode == NONLINEAR, steps=steps)
-    solver.add_script(_over_the_reals(parts) if mode == NONLINEAR else _quantified(parts, world))
+    script = _over_the_reals(parts) if mode == NONLINEAR else _quantified(parts, world)
+    return _has_no_model(script, mode == NONLINEAR, steps)
+
+
+@lru_cache(maxsize=2**9)
+def _has_no_model(script: str, is_polynomial: bool, steps: int) -> bool:
+    solver = Solver([], real=["eps"], polynomial=is_polynomial, steps=steps)
+    solver.add_script(script)
     return solver.excludes()
 
 

@@ -106,6 +106,12 @@ class World:
         return "minimizing" if {*self.methods} <= {*MINIMIZING} else "arbitrary"
 
     @cached_property
+    def unstated(self) -> "World":
+        """The same matrices with nothing claimed, so that the steps of a proof share terms."""
+        silent = replace(self.statement, formula=ONE, ranges=(), stated=())
+        return replace(self, statement=replace(silent, indices=(), quantities=()))
+
+    @cached_property
     def outcomes(self) -> Node:
         return filled("C(L, l)" if self.is_uniform else "outcomes")
 
