@@ -47,6 +47,8 @@ def try_statement(statement: Statement, method: str, witness: Point, share: int 
         return scope_at(statement, method, point, free_names(node))
 
     given = [*statement.given, *[statement.eps.condition] * statement.uses_eps]
+    # Most points are turned away without a matrix.
+    given.sort(key=lambda node: not free_names(node) <= {*witness, "k"})
     boxes: list[Mapping[str, Sequence[Exact]]] = [{name: [x] for name, x in witness.items()}]
     for L in range(1, _LARGEST_SIZE + 1):
         box: dict[str, Sequence[Exact]] = {"L": [L], "l": range(1, L), **coordinates(statement, L)}

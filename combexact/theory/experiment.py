@@ -68,7 +68,7 @@ class Experiment:
             return partial(self._of_part, name.removesuffix("_of"))
         if name in OPERATIONS:
             return OPERATIONS[name]
-        define = self._definitions[name]
+        define = self._definition(name)
         if name not in DEFINED:
             return define() if name == OUTCOMES else define
         if not (roles := DEFINED[name].arguments):
@@ -98,8 +98,13 @@ class Experiment:
             raise Undefined(f"a part of the family needs some of the algorithms; got {chosen}")
         return replace(self, columns=tuple(self.columns[a] for a in sorted(chosen)))
 
-    @cached_property
-    def _definitions(self) -> Mapping[str, Callable[..., object]]:
+    def _definition(self, name: str) -> Callable[..., object]:
+        for group in (self._of_matrix, self._of_law, self._of_sets):
+            if define := group().get(name):
+                return define
+        return (self._of_order(self.order) if self.order else {})[name]
+
+    def _of_matrix(self) -> Mapping[str, Callable[..., object]]:
         columns, sample = self.columns, self._sample
         return {
             "algorithms": lambda: len(columns),
@@ -128,9 +133,6 @@ class Experiment:
             **_with_size("upper_set", "upper", lambda a: self._neighbors(a, sample - columns[a])),
             **_with_size("lower_set", "lower", lambda a: self._neighbors(a, columns[a])),
             **_with_size("inferiority_set", "inferiority", self._inferiority),
-            **self._of_law(),
-            **self._of_sets(),
-            **(self._of_order(self.order) if self.order else {}),
         }
 
     @cached_property
