@@ -3,9 +3,9 @@
 The intervals may be too wide, never too narrow.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from math import ceil, floor, inf
 from typing import Any
 
@@ -21,6 +21,7 @@ from combexact.syntax.values import Scope, value_of
 # The least and the most of a value. Each is rational or infinite.
 Interval = tuple[Any, Any]
 Intervals = Mapping[str, Interval]
+_Bounds = Callable[[Scope, Intervals], Interval]
 
 _ANYTHING = (-inf, inf)
 # A name that may be this far from 0 counts as unbounded.
@@ -37,51 +38,68 @@ _ORDER: Mapping[str, Callable[[Interval, Interval], bool]] = {
 
 def may_hold(node: Node, scope: Scope, intervals: Intervals, truth: bool = True) -> bool:
     """False only if the condition has this truth value for none of the values in the intervals."""
+    return _test(node, truth)(scope, intervals)
+
+
+@lru_cache(maxsize=2**12)
+def _test(node: Node, truth: bool) -> Callable[[Scope, Intervals], bool]:
     match node:
         case Not(operand):
-            return may_hold(operand, scope, intervals, not truth)
+            return _test(operand, not truth)
         case Logic(operator, operands):
             joined = all if (operator == "and") == truth else any
-            return joined(may_hold(operand, scope, intervals, truth) for operand in operands)
-        case Compare(operands, operators):
-            sides = [_interval(operand, scope, intervals) for operand in operands]
-            links = zip(operators, sides, sides[1:], strict=False)
-            if truth:
-                return all(_ORDER[operator](x, y) for operator, x, y in links)
-            return any(_ORDER[OPPOSITE[operator]](x, y) for operator, x, y in links)
-    return True
+            tests = [_test(operand, truth) for operand in operands]
+            return lambda scope, spans: joined(test(scope, spans) for test in tests)
+        case Compare((left, right), (sign,)):
+            order, x, y = _ORDER[sign if truth else OPPOSITE[sign]], _bounds(left), _bounds(right)
+            return lambda scope, spans: order(x(scope, spans), y(scope, spans))
+        case Compare():
+            return _test(Logic("and", tuple(node.links)), truth)
+    return lambda scope, spans: True
 
 
-names_in = lru_cache(maxsize=2**10)(free_names)
+def _bounds(node: Node) -> _Bounds:
+    """What gives the node's interval."""
+    match node:
+        case syntax.Number(value):
+            return lambda scope, spans: (value, value)
+        case Name(name):
+            return partial(_of_name, name)
+        case syntax.Bracket(condition):
+            no, yes = _test(condition, False), _test(condition, True)
+            return lambda scope, spans: (int(not no(scope, spans)), int(yes(scope, spans)))
+        case syntax.Add(terms):
+            return partial(_of_sum, [*map(_bounds, terms)])
+        case syntax.Fold() | syntax.VectorSum():
+            return partial(_of_any, node, [])
+    return partial(_of_any, node, [*map(_bounds, syntax.children(node))])
 
 
-def _interval(node: Node, scope: Scope, intervals: Intervals) -> Interval:
-    if isinstance(node, syntax.Number):
-        return node.value, node.value
-    if isinstance(node, Name):
-        value = scope.get(node.name)
-        return (
-            intervals.get(node.name, _ANYTHING)
-            if value is None or callable(value)
-            else (value, value)
-        )
-    if isinstance(node, syntax.Bracket):
-        return int(not may_hold(node.condition, scope, intervals, False)), int(
-            may_hold(node.condition, scope, intervals)
-        )
-    if not isinstance(node, syntax.Add | syntax.Mul | Neg) and names_in(node) <= scope.keys():
+def _of_name(name: str, scope: Scope, spans: Intervals) -> Interval:
+    value = scope.get(name)
+    return spans.get(name, _ANYTHING) if value is None or callable(value) else (value, value)
+
+
+def _of_sum(terms: list[_Bounds], scope: Scope, spans: Intervals) -> Interval:
+    """An infinite end stays apart from the arithmetic, which would make it a gmpy2 float."""
+    low, high = terms[0](scope, spans) if terms else (0, 0)
+    for term in terms[1:]:
+        x, y = term(scope, spans)
+        low = low if type(low) is float else x if type(x) is float else low + x
+        high = high if type(high) is float else y if type(y) is float else high + y
+    return low, high
+
+
+def _of_any(node: Node, parts: list[_Bounds], scope: Scope, spans: Intervals) -> Interval:
+    if type(node) not in (syntax.Mul, Neg) and free_names(node) <= scope.keys():
         with suppress(Undefined, Undecided, TooLarge):
             value = value_of(node, scope)
             return (value, value) if is_rational(value) else (floor(value), ceil(value))
         return _ANYTHING
-    if isinstance(node, syntax.Fold | syntax.VectorSum):
-        return _ANYTHING
-    return _combined(node, [_interval(part, scope, intervals) for part in syntax.children(node)])
+    return _combined(node, [part(scope, spans) for part in parts]) if parts else _ANYTHING
 
 
 def _combined(node: Node, parts: list[Interval]) -> Interval:
-    if isinstance(node, syntax.Add):
-        return _total(x for x, _ in parts), _total(x for _, x in parts)
     (low, high), (least, most) = parts[0], parts[-1]
     match node:
         case Neg():
@@ -103,11 +121,6 @@ def _combined(node: Node, parts: list[Interval]) -> Interval:
         case syntax.Call("C") if least == most and least in range(64) and low >= 0:
             return C(floor(low), int(least)), inf if high == inf else C(floor(high), int(least))
     return _ANYTHING
-
-
-def _total(ends: Iterable[Any]) -> Any:
-    listed = list(ends)
-    return next((end for end in listed if type(end) is float), None) or sum(listed)
 
 
 def _product(x: Interval, y: Interval) -> Interval:

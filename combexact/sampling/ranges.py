@@ -10,11 +10,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 
-from combexact.algebra.intervals import FAR, Interval, Intervals, may_hold, names_in
+from combexact.algebra.intervals import FAR, Interval, Intervals, may_hold
 from combexact.budget import Meter
 from combexact.errors import Undecided, Undefined
 from combexact.formulas.evaluate import evaluate
-from combexact.syntax.tree import Node
+from combexact.syntax.tree import Node, free_names
 from combexact.syntax.values import Scope
 
 # Gives the values to try for a name, from its range and whether the hypotheses end that.
@@ -51,7 +51,7 @@ class Ranges:
     ) -> None:
         self.names = tuple(names)
         self.spans = {**{x: (-inf if x in signed else 0, inf) for x in names}, **spans}
-        self.given = [(node, names_in(node)) for node in given]
+        self.given = [(node, free_names(node)) for node in given]
 
     def every(
         self, scope: Scope, limits: Limits, meter: Meter | None = None
@@ -64,7 +64,7 @@ class Ranges:
                 (limits.vast if is_bounded else limits.unbounded).add(name)
                 found = range(max(found.start, -L), L + 1)
             if meter:
-                meter.spend(_RANGE_WORK + len(found))
+                meter.spend(_RANGE_WORK * (1 + len(found)))
             return found
 
         return self.some(scope, L, values)
@@ -144,8 +144,8 @@ class Ranges:
         return int(low) + _least(is_past)
 
     def _allow(self, name: str, values: Interval, scope: Scope, spans: Intervals) -> bool:
-        own = (node for node, names in self.given if name in names)
-        return all(may_hold(node, scope, {**spans, name: values}) for node in own)
+        spans = {**spans, name: values}
+        return all(may_hold(node, scope, spans) for node, names in self.given if name in names)
 
 
 def _least(holds: Callable[[int], bool]) -> float:
@@ -162,6 +162,6 @@ def _least(holds: Callable[[int], bool]) -> float:
 
 def is_bounded(name: str, given: Sequence[Node], free: Iterable[str]) -> bool:
     """Whether the hypotheses bound the name, if all but the `free` names are of moderate size."""
-    spans: dict[str, Interval] = {x: (0, 2**8) for node in given for x in names_in(node)}
+    spans: dict[str, Interval] = {x: (0, 2**8) for node in given for x in free_names(node)}
     spans |= dict.fromkeys(free, (0, inf)) | {name: (FAR, inf)}
     return not all(may_hold(node, {}, spans) for node in given)
