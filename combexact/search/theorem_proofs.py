@@ -18,7 +18,7 @@ from combexact.files import PathLike, certificate_beside, write_text
 from combexact.kernel.certificate import Data, decode, read_header, with_header, without
 from combexact.kernel.proof import Proof, Step
 from combexact.kernel.theorems.reasons import TheoremCertificate
-from combexact.kernel.theorems.statements import DOMAINS, read_statements
+from combexact.kernel.theorems.statements import read_statements
 from combexact.kernel.theorems.theorem import ByCases
 from combexact.syntax.building import TRUE
 from combexact.syntax.text import to_text
@@ -26,7 +26,7 @@ from combexact.theory.family import FamilyDefinition
 from combexact.theory.family_format import family_table
 from combexact.theory.others import OtherFamily
 from combexact.theory.signatures import DEFINED
-from combexact.theory.statement import Domain, Statement
+from combexact.theory.statement import DOMAINS, Domain, Statement
 
 SHIPPED = Path(__file__).parents[1] / "catalog" / "certificates"
 # The brute force tries a step at fewer points than the claim itself.
@@ -165,7 +165,7 @@ def out_of_reach(claim: Claim) -> str:
     return ""
 
 
-def found(claim: Claim, seconds: float) -> TheoremProof:
+def found(claim: Claim, seconds: float, on_sets: float = float("inf")) -> TheoremProof:
     """A new proof, unless this raises `Missing`. Each identity in it gets the `seconds`."""
     # Imported here so that `recheck` runs without the search.
     from combexact.search.theorems.proofs import Missing, find_reasons
@@ -173,7 +173,7 @@ def found(claim: Claim, seconds: float) -> TheoremProof:
     if obstacle := out_of_reach(claim):
         raise Missing(obstacle)
     reasons = find_reasons(
-        [x.statement for x in claim.parts], seconds, [x.statement for x in claim.lemmas]
+        [x.statement for x in claim.parts], seconds, [x.statement for x in claim.lemmas], on_sets
     )
     try:
         return checked(with_header(replace(reasons, theorem=claim_table(claim))), claim)

@@ -7,8 +7,9 @@ from combexact.catalog.claims import Claim
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.statement import DOMAINS
 
-# Of processor time. `prove` allows more.
-_SECONDS = 20
+# Of processor time: in all, for one identity, and for one statement by the rules on sets.
+# Most proofs take a fraction of that, and `prove` allows more.
+_SECONDS, _SECONDS_FOR_A_GOAL, _SECONDS_ON_SETS = 20, 2, 4
 
 
 def is_worth_proving(claim: Claim) -> bool:
@@ -26,5 +27,5 @@ def is_proved(claim: Claim) -> bool:
     from combexact.search.theorems.proofs import Missing
 
     with suppress(Missing), Deadline(_SECONDS):
-        return theorem_proofs.found(claim, _SECONDS / 2) is not None
+        return theorem_proofs.found(claim, _SECONDS_FOR_A_GOAL, _SECONDS_ON_SETS) is not None
     return False

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import product
 
 from combexact.algebra.hypotheses import Hypotheses
+from combexact.budget import Deadline, too_late
 from combexact.errors import CombexactError, Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.kernel.certificate import Data, encode
@@ -33,7 +34,7 @@ from combexact.theory.methods import METHODS
 from combexact.theory.signatures import DEFINED
 from combexact.theory.statement import Statement
 
-_MOST_CASES, _SAMPLES = 6, 10
+_MOST_CASES, _SAMPLES, _UNLIKELY = 6, 10, 8
 _find_proof = lru_cache(maxsize=64)(find_proof)
 
 
@@ -46,10 +47,16 @@ class Missing(Stuck):
 
 
 def find_reasons(
-    parts: Sequence[Statement], seconds: float, steps: Sequence[Statement] = ()
+    parts: Sequence[Statement],
+    seconds: float,
+    steps: Sequence[Statement] = (),
+    on_sets: float = float("inf"),
 ) -> TheoremCertificate:
-    """All but the theorem's own table, unless this raises `Missing`. Each goal gets the seconds."""
-    search, every = _Search(seconds), named(steps, parts)
+    """All but the theorem's own table, unless this raises `Missing`. Each goal gets the seconds.
+
+    The rules on sets get `on_sets` seconds for a statement, and less where they look unlikely.
+    """
+    search, every = _Search(seconds, on_sets), named(steps, parts)
     for n, (place, statement) in enumerate(every.items()):
         is_lone = len(every) == len(statement.methods) == 1
         try:
@@ -63,8 +70,8 @@ def find_reasons(
 
 
 class _Search:
-    def __init__(self, seconds: float) -> None:
-        self.seconds, self.name = seconds, ""
+    def __init__(self, seconds: float, on_sets: float) -> None:
+        self.seconds, self.on_sets, self.name = seconds, on_sets, ""
         self.laws: list[Argument] = []
         self.proofs: dict[str, tuple[Case, ...]] = {}
         self.witnesses: dict[str, dict[str, str]] = {}
@@ -78,7 +85,7 @@ class _Search:
             self.witnesses[self.name] = {x: str(value) for x, value in witness.items()}
         is_general = not _has_laws(statement) or _looks_general(statement)
         if is_general and statement.methods[1:] and _is_blind_to_ties(statement):
-            with suppress(Stuck, Rejected):
+            with suppress(Stuck, Rejected), Deadline(self.on_sets):
                 self.general[place] = _by_sets(statement, statement.methods, earlier)
                 return
         for method, self.name in names.items():
@@ -89,7 +96,9 @@ class _Search:
             self.proofs[self.name] = _cases(whole, self.laws, self.seconds)
 
         def by_sets() -> None:
-            self.general[self.name] = _by_sets(whole.statement, (whole.method,), earlier)
+            seconds = self.on_sets if is_general else self.on_sets / _UNLIKELY
+            with Deadline(seconds, Stuck(too_late(seconds))):
+                self.general[self.name] = _by_sets(whole.statement, (whole.method,), earlier)
 
         routes, failures = [*[by_law] * _has_laws(whole.statement), by_sets], {}
         for route in reversed(routes) if is_general else routes:
