@@ -15,6 +15,8 @@ from combexact.errors import InputError
 
 Item = TypeVar("Item")
 
+# For the garbage collector. Our work makes many small objects and few cycles.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _WORK_BETWEEN_TICKS = 1_000_000
 # The deadlines that this thread is within, outermost first.
 _deadlines: ContextVar[tuple[Deadline, ...]] = ContextVar("deadlines", default=())

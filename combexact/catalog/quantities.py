@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations
 from math import comb
 
@@ -108,10 +108,11 @@ def _term_sets(which: str, x: Observed) -> list[list[Subset]]:
 def _defined(name: str, meaning: str = "") -> Quantity:
     """One that has no quicker way to be measured than its definition."""
     own = DEFINED[name]
+    if operation := OPERATIONS.get(name):
+        known = lru_cache(2**10)(operation) if own.gives else operation
+        return Quantity(own.head, own.kind, lambda x: known, meaning, gives=own.gives)
 
     def measure(x: Observed) -> object:
-        if name in OPERATIONS:
-            return OPERATIONS[name]
         return cache(x.experiment[name]) if own.arguments else x.experiment[name]
 
     return Quantity(own.head, own.kind, measure, meaning, gives=own.gives)

@@ -1,5 +1,7 @@
 """The command line's entry point: it finds the commands and turns errors into exit statuses."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,7 @@ import typer
 
 import combexact
 from combexact import files, progress
+from combexact.budget import OBJECTS_BETWEEN_COLLECTIONS
 from combexact.cli import commands
 from combexact.cli.progress_bar import progress_bar
 from combexact.errors import CombexactError
@@ -56,6 +59,9 @@ def build() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit with its status."""
     _accept_any_character()
+    # Imports and caches make many objects that last, which the garbage collector need not walk.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     installed = progress.display.set(progress_bar)
     try:
         try:

@@ -8,7 +8,7 @@ from combexact import limits, progress
 from combexact.engines import reference
 from combexact.engines.generating import check_deterministic
 from combexact.exact.counts import C
-from combexact.exact.rational import short
+from combexact.exact.rational import exact, short
 from combexact.model.family import as_matrix
 from combexact.model.generating import GeneratingSets, SetPair, read_terms, set_text
 from combexact.model.law import train_size
@@ -57,9 +57,10 @@ def check_sets(source: Any, train: int, sets: Any, method: str = "pessimistic") 
             if both := term.generating & term.destroying:
                 reason = f"the objects {set_text(both)} both generate and destroy {name}"
                 return SetsCheck(False, False, reason, a)
+    weighted = [[(term, exact(term.coefficient)) for term in own] for own in terms]
     for train_set, chosen in _choices(matrix, l, method_named(method)):
         for a, name in enumerate(matrix.names):
-            total = sum(term.coefficient for term in terms[a] if term.applies(train_set))
+            total = sum([c for term, c in weighted[a] if term.applies(train_set)])
             if total != (a == chosen):
                 verb = "chooses" if a == chosen else "does not choose"
                 found = f"the train set {set_text(train_set)} {verb} {name}"

@@ -15,6 +15,7 @@ from itertools import islice
 from typing import Any, TypeVar
 from weakref import ref
 
+from combexact.budget import OBJECTS_BETWEEN_COLLECTIONS
 from combexact.engines.budget import Clock
 from combexact.engines.cluster import Cluster, connect
 from combexact.errors import TooLarge
@@ -22,7 +23,6 @@ from combexact.errors import TooLarge
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _clusters: dict[Executor | None, Cluster] = {}
 
 
@@ -150,7 +150,6 @@ def _follow(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # The work makes many small objects and few cycles.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

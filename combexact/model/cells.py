@@ -1,15 +1,20 @@
 """A family's condition on each of many algorithms and objects."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, islice, pairwise
 
 from combexact import limits
 from combexact.budget import tick, timed
 from combexact.formulas.evaluate import evaluate
+from combexact.formulas.evaluator.generated import generated
+from combexact.formulas.evaluator.steps import Unfit
 from combexact.model.layers import Vector
 from combexact.model.order import mask_of
-from combexact.syntax.tree import Node
+from combexact.syntax.building import ZERO, filled
+from combexact.syntax.tree import Bracket, Fold, Mul, Node
 from combexact.syntax.values import Scope, vector_entry
 
 # An algorithm is its number `a` with no entries, or its layer with its vectors' entries.
@@ -49,10 +54,9 @@ class Cells:
                 yield from masks
                 continue
             for member in batch:
-                scope = {**self.parameters, **self.names(member)}
-                truths = [evaluate(condition, {**scope, "i": i}) for i in timed(objects)]
+                mask = _mask(condition, {**self.parameters, **self.names(member)}, objects)
                 limits.check(_CELL_BY_CELL, cells, limits.FAMILY_CELLS, "cells")
-                yield mask_of(truths)
+                yield mask
 
     def _parts(self) -> Iterator[tuple[str, slice]]:
         ends = pairwise(accumulate(self.lengths.values(), initial=0))
@@ -62,7 +66,7 @@ class Cells:
         """The masks, or none if machine integers do not serve."""
         import numpy as np
 
-        from combexact.formulas.evaluator.arrays import LARGEST, Points, Unfit
+        from combexact.formulas.evaluator.arrays import LARGEST, Points
 
         try:
             table = np.array([(number, *entries) for number, entries in batch], np.int64)
@@ -78,3 +82,16 @@ class Cells:
             return []
         packed = np.packbits(np.broadcast_to(truths, (len(batch), len(objects))), 1, "little")
         return [int.from_bytes(column.tobytes(), "little") for column in packed]
+
+
+def _mask(condition: Node, scope: Scope, objects: Sequence[int]) -> int:
+    if objects == range(scope["L"]) and (column := _column(condition, (*scope,))):
+        with suppress(Unfit):
+            return int(column(*scope.values()))
+    return mask_of([evaluate(condition, {**scope, "i": i}) for i in timed(objects)])
+
+
+@lru_cache(maxsize=2**6)
+def _column(condition: Node, names: tuple[str, ...]) -> Callable[..., int] | None:
+    digit = Mul((Bracket(condition), filled("2**i")))
+    return generated(Fold("Sum", digit, "i", ZERO, filled("L - 1")), names)

@@ -197,11 +197,16 @@ class Tabled(Distribution):
     ) -> None:
         super().__init__(matrix.objects, train, matrix.algorithms, method, engine)
         self.matrix, self.counts = matrix, {key: ways for key, ways in counts.items() if ways}
-        self._own: dict[int, dict[tuple[int, int], Exact]] = defaultdict(dict)
         self._pooled: dict[tuple[int, int], Exact] = defaultdict(int)
         for (a, s), ways in self.counts.items():
-            self._own[a][matrix.errors[a], s] = ways
             self._pooled[matrix.errors[a], s] += ways
+
+    @cached_property
+    def _own(self) -> Mapping[int, Outcomes]:
+        own: dict[int, dict[tuple[int, int], Exact]] = defaultdict(dict)
+        for (a, s), ways in self.counts.items():
+            own[a][self.matrix.errors[a], s] = ways
+        return own
 
     @property
     def least_errors(self) -> int:

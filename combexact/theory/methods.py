@@ -12,6 +12,7 @@ from zlib import crc32
 
 from combexact.errors import unknown
 from combexact.syntax.plain import read_plain
+from combexact.syntax.tree import free_names
 from combexact.syntax.values import value_of, whole
 
 
@@ -28,6 +29,8 @@ class Rule(NamedTuple):
     @lru_cache(maxsize=2**14)  # noqa: B019
     def standing(self, n: int, L: int, l: int) -> tuple[int, int, int]:
         """(handicap, *rank), such that algorithms are ordered by (s + handicap, *rank)."""
+        if L and free_names(read_plain(f"{self.score} + {self.tie}")).isdisjoint("Ll"):
+            return self.standing(n, 0, 0)
 
         def value(formula: str, s: int) -> int:
             return whole(value_of(read_plain(formula), {"n": n, "s": s, "L": L, "l": l}), "a score")

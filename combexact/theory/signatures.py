@@ -42,7 +42,7 @@ class Signature:
     def arities(self) -> tuple[int, ...]:
         return tuple(range(len(self.arguments) - self.has_threshold, len(self.arguments) + 1))
 
-    @property
+    @cached_property
     def depends_on_split(self) -> bool:
         return self.depends_on_method or self.kind in ("named method", "split")
 

@@ -18,16 +18,17 @@ from combexact.model.law import Counts
 from combexact.model.matrix import ErrorMatrix
 from combexact.theory.methods import CLAIM_METHODS, RULES, Split
 
-_REMEMBERED_BITS = 2**24
+_REMEMBERED_BITS, _LONGEST_KEPT = 2**24, 2**14
 # Some splits, with an algorithm that leads on them and its train errors there.
 _Lead = tuple[int, int, int]
 
 
 def work(matrix: ErrorMatrix, l: int) -> int:
+    """Of each algorithm at each score that can win, and of numbering the splits."""
     L, part = matrix.objects, min(l, matrix.objects - l)
     scores = min(part, min(matrix.errors), L - max(matrix.errors)) + 1
     steps = matrix.algorithms * scores * (part + 2) + L * L * (part - 1)
-    return 150 + (2 + L // 8) * matrix.algorithms + steps * (2_500 + comb(L, l)) // 40_000
+    return 100 + (2 + L // 8) * matrix.algorithms + steps * (2_500 + comb(L, l)) // 40_000
 
 
 def count(matrix: ErrorMatrix, l: int, method: str) -> Counts:
@@ -38,13 +39,14 @@ def count(matrix: ErrorMatrix, l: int, method: str) -> Counts:
     """
     splits = _splits(matrix.objects, l)
     if method == "arbitrary":
-        leads = [
+        leads: list[_Lead] = [
             (picked & splits.with_errors(matrix.masks[a], s), a, s)
             for a, picked in _arbitrary_picks(splits, matrix.algorithms).items()
-            for s in splits.possible(matrix.errors[a])
+            for s in _possible(matrix.errors[a], matrix.objects, l)
         ]
     else:
         leads = list(_leads(matrix, splits, method))
+    splits.forget_long_sets()
     if method not in RULES or not RULES[method].shared:
         return {(a, s): some.bit_count() for some, a, s in leads if some}
     counts: dict[tuple[int, int], Exact] = defaultdict(int)
@@ -59,32 +61,42 @@ def _leads(matrix: ErrorMatrix, splits: "_Splits", method: str) -> Iterator[_Lea
     """From the best score to the worst, each algorithm takes the splits that are still open."""
     masks, left = matrix.masks, splits.all
     is_shared = method in RULES and RULES[method].shared
-    for tied in _ranking(matrix.errors, splits, method):
+    ranking, scores = _ranking(matrix.errors, splits.L, splits.l, method)
+    for score in scores:
         before = left
-        for a, s in tied:
-            if some := (before if is_shared else left) & splits.with_errors(masks[a], s):
+        for a, handicap, possible in ranking:
+            if (s := score - handicap) in possible and (
+                some := (before if is_shared else left) & splits.with_errors(masks[a], s)
+            ):
                 yield some, a, s
                 left &= ~some
         if not left:
             return
 
 
-@lru_cache(maxsize=2**11)
-def _ranking(errors: Sequence[int], splits: "_Splits", method: str) -> list[list[tuple[int, int]]]:
-    """For each score, best first, the algorithms in the order of ties, with their train errors."""
-    L, l, rule = splits.L, splits.l, RULES["first" if method == "worst" else method]
+@lru_cache(maxsize=2**10)
+def _ranking(
+    errors: Sequence[int], L: int, l: int, method: str
+) -> tuple[list[tuple[int, int, range]], range]:
+    """Each algorithm with its handicap and train errors, as ties go; and the scores, best first."""
+    rule = RULES["first" if method == "worst" else method]
     standings = {n: rule.standing(n, L, l) for n in {*errors}}
-    scores = defaultdict(list)
-    for a in sorted(range(len(errors)), key=lambda a: standings[errors[a]][1:]):
-        for s in splits.possible(errors[a]):
-            scores[standings[errors[a]][0] + s].append((a, s))
-    return [scores[score] for score in sorted(scores, reverse=method == "worst")]
+    own = {n: (standings[n][0], _possible(n, L, l)) for n in standings}
+    order = sorted(range(len(errors)), key=lambda a: standings[errors[a]][1:])
+    ends = [handicap + possible[end] for handicap, possible in own.values() for end in (0, -1)]
+    scores = range(min(ends), max(ends) + 1)
+    return [(a, *own[errors[a]]) for a in order], scores[:: -1 if method == "worst" else 1]
+
+
+def _possible(errors: int, L: int, l: int) -> range:
+    """The numbers of train errors."""
+    return range(max(0, errors - (L - l)), min(errors, l) + 1)
 
 
 @lru_cache(maxsize=2**8)
-def _arbitrary_picks(splits: "_Splits", algorithms: int) -> dict[int, int]:
+def _arbitrary_picks(splits: "_Splits", algorithms: int) -> dict[int, mpz]:
     """The splits on which each algorithm is picked by the method that sees only the train set."""
-    picks, unseen = defaultdict(mpz), [0] * algorithms
+    picks, unseen = defaultdict[int, mpz](mpz), [0] * algorithms
     for place, train in enumerate(splits.listed()):
         (a,) = CLAIM_METHODS["arbitrary"].pick(Split(train, splits.L - splits.l, unseen, unseen))
         picks[a] = picks[a].bit_set(place)
@@ -116,13 +128,15 @@ class _Splits:
         self._by_overlap = remembering(self._new_by_overlap)
         self.with_errors = remembering(self._with_errors)
 
+    def forget_long_sets(self) -> None:
+        if self.all.bit_length() > _LONGEST_KEPT:
+            self._by_overlap.cache_clear()
+            self.with_errors.cache_clear()
+
     def listed(self) -> Iterator[frozenset[int]]:
         """The train sets, in order."""
         parts = map(frozenset, reversed([*combinations(reversed(range(self.L)), self.part)]))
         return parts if self.part == self.l else map(frozenset(range(self.L)).difference, parts)
-
-    def possible(self, errors: int) -> range:
-        return range(max(0, errors - (self.L - self.l)), min(errors, self.l) + 1)
 
     def _with_errors(self, mask: int, s: int) -> int:
         """Those with s of the mask's objects in the train set."""

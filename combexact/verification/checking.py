@@ -79,14 +79,15 @@ class Findings:
         if outcome.failure is not None:
             self.failure = point._replace(values={**shown, **outcome.failure})
 
-    def credit(self, number: int, ready: Prepared, values: Values, seen: Observation) -> None:
-        """Count a point at which the part holds towards the evidence for it."""
+    def credit(self, number: int, ready: Prepared, values: Values, seen: Observation) -> bool:
+        """Count a point at which the part holds as evidence, and tell if that is now complete."""
         self.tried.add(number)
         for i, (vacuity, _) in enumerate(ready.vacuities):
             if (number, i) not in self.tested:
                 outcome = vacuity.decide(values, seen)
                 if outcome.failure is not None or (outcome.problem and outcome.every_eps):
                     self.tested.add((number, i))
+        return all((number, i) in self.tested for i in range(len(ready.vacuities)))
 
 
 class Batch(NamedTuple):
@@ -108,24 +109,26 @@ def run_abreast(batches: Sequence[Batch]) -> list[Findings]:
     findings = [Findings(batch.claim, tested=set(batch.tested)) for batch in batches]
     parts = [[*zip(x.numbers, x.parts, map(prepared, x.parts), strict=True)] for x in batches]
     for abreast in zip_longest(*(batch.cases for batch in batches)):
-        last, observation = None, None
+        observed: list[tuple[Case, Observation]] = []
         for case, own, found in zip(abreast, parts, findings, strict=True):
             if case is None or found.is_final:
                 continue
             L = case.parameters["L"]
             try:
-                if observation is None or case != last:
+                if not observed or case != observed[-1][0]:
                     if case.is_empty:
                         continue
-                    last = case
-                    observation = Observation(case.subject, L, 0, "pessimistic", by_enumeration)
-                check_case(case, own, range(1, L), observation, found)
+                    seen = Observation(case.subject, L, 0, "pessimistic", by_enumeration)
+                    observed.append((case, seen))
+                check_case(case, own, range(1, L), observed[-1][1], found)
             except (Undefined, Undecided, TooLarge, RecursionError) as error:
                 is_deep = isinstance(error, RecursionError)
                 cause = "the formula is too intricate" if is_deep else error
                 problem = f"at {point_text(case.parameters, None)}: {cause}"
                 abandoned = not isinstance(error, Undefined | Undecided)
                 found.add(Findings(found.claim, problem=problem, abandoned=abandoned))
+        for _, seen in observed:
+            seen.forget()
     return findings
 
 
@@ -147,22 +150,24 @@ def check_case(
     observation: Observation,
     found: Findings,
 ) -> None:
+    # A point that several parts have counts once.
     counted: set[object] = set()
     try:
         for number, part, ready in parts:
+            decide, is_credited = ready.relation.decide, False
             for known, method in settings(part, case, sizes, part.methods):
                 seen = observation.at(known.get("l", 0), method)
                 for values in ready.values(known, seen, found.limits):
-                    outcome = ready.relation.decide(values, seen)
+                    outcome = decide(values, seen)
                     if outcome.tried:
-                        counted.add((method, *values.items()))
+                        counted.add((method, *values, *values.values()))
                     if outcome.problem or outcome.failure is not None:
                         found.every_eps &= outcome.every_eps
                         found.sampling += outcome.work * (not outcome.every_eps)
                         found.note(Point(part, case, values, method), outcome)
                         if found.is_final:
                             return
-                    elif outcome.tried:
-                        found.credit(number, ready, values, seen)
+                    elif outcome.tried and not is_credited:
+                        is_credited = found.credit(number, ready, values, seen)
     finally:
         found.cases += len(counted)

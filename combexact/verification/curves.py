@@ -60,11 +60,9 @@ def _sign_at(curve: Node, eps: Exact) -> int | None:
 
 
 def _sign_between(curve: Node, low: Exact, high: Exact) -> int | None:
-    context = intervals(_PRECISION)
-    span = context.mpf([real.enclose(low, context).a, real.enclose(high, context).b])
-    values, slopes = _enclose(curve, span, context)
-    if found := interval_sign(values):
+    if found := interval_sign(_values(curve, low, high)):
         return found
+    slopes = _slopes(curve, low, high)
     if slopes.a >= 0 or slopes.b <= 0:
         # The extremes are at the ends.
         least, most = (_sign_at(curve, x) for x in ((low, high) if slopes.a >= 0 else (high, low)))
@@ -73,29 +71,42 @@ def _sign_between(curve: Node, low: Exact, high: Exact) -> int | None:
     return 0 if _cancels(curve) else None
 
 
-def _enclose(
-    curve: Node, span: Interval, context: "MPIntervalContext"
-) -> tuple[Interval, Interval]:
-    """Intervals that hold the curve's values and its derivative's."""
+@lru_cache(maxsize=2**13)
+def _values(curve: Node, low: Exact, high: Exact) -> Interval:
+    """An interval that holds them. The cases of a bound mostly differ only in its outer parts."""
+    context = intervals(_PRECISION)
     if isinstance(curve, Number):
-        return real.enclose(curve.value, context), context.zero
+        return _constant(curve.value)
     if isinstance(curve, Name):
-        return span, context.one
-    parts = [_enclose(part, span, context) for part in children(curve)]
-    (x, dx), (y, dy) = parts[0], parts[-1]
+        return context.mpf([_constant(low).a, _constant(high).b])
+    first, *others = parts = [_values(part, low, high) for part in children(curve)]
+    if isinstance(curve, Add | Mul):
+        return sum(others, first) if isinstance(curve, Add) else first * parts[-1]
+    return _operation(curve.name if isinstance(curve, Call) else "**", parts, context)
+
+
+@lru_cache(maxsize=2**10)
+def _constant(value: Exact) -> Interval:
+    return real.enclose(value, intervals(_PRECISION))
+
+
+def _slopes(curve: Node, low: Exact, high: Exact) -> Interval:
+    """The same for the derivative."""
+    context = intervals(_PRECISION)
+    if isinstance(curve, Number | Name):
+        return context.one if isinstance(curve, Name) else context.zero
+    parts = [(_values(part, low, high), _slopes(part, low, high)) for part in children(curve)]
+    (x, dx), (y, dy), value = parts[0], parts[-1], _values(curve, low, high)
     match curve:
         case Add():
-            return sum((z for z, _ in parts[1:]), x), sum((dz for _, dz in parts[1:]), dx)
+            return sum((dz for _, dz in parts[1:]), dx)
         case Mul():
-            return x * y, dx * y + x * dy
+            return dx * y + x * dy
         case Call(name):
-            value = _operation(name, [x], context)
-            return value, value * dx if name == "exp" else dx / x
+            return value * dx if name == "exp" else dx / x
         case Pow(_, Number(exponent)):
-            lowered = _operation("**", [x, real.enclose(exponent - 1, context)], context)
-            return _operation("**", [x, y], context), y * lowered * dx
-    value = _operation("**", [x, y], context)
-    return value, value * (dy * _operation("log", [x], context) + y * dx / x)
+            return y * _operation("**", [x, _constant(exponent - 1)], context) * dx
+    return value * (dy * _operation("log", [x], context) + y * dx / x)
 
 
 def _operation(operation: str, operands: list[Interval], context: "MPIntervalContext") -> Interval:

@@ -7,9 +7,10 @@ engines that confirm its counterexamples.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-from gmpy2 import mpq, mpz
+from gmpy2 import mpq, pack, unpack
 
 from combexact.engines.contest import Contest, contest
 from combexact.exact.counts import C
@@ -31,12 +32,11 @@ def count(matrix: ErrorMatrix, l: int, method: str, spend: Callable[[int], None]
     L = matrix.objects
     spend(50 + L * matrix.algorithms // 4 + L * L // 1000 + L * l * l // 12_000)
     rules = contest(matrix, l, method)
-    rows = _disputed_rows(rules)
-    futures = [sum((row >> c & 1) << i for i, row in enumerate(rows)) for c in range(rules.size)]
+    futures = _futures(rules.matrix)
     # Digit j of a number of ways, in base 2**L, is for the splits with j train objects so far.
     start = tuple(zip(futures, rules.handicaps, (1 << c for c in range(rules.size)), strict=True))
     states: dict[_State, int] = {start: 1}
-    for dealt in range(1, len(rows) + 1):
+    for dealt in range(1, rules.disputed + 1):
         spend(sum(4 + L // 32 + len(state) * (2 + rules.size // 2000) for state in states))
         possible = (1 << L * (l + 1)) - (1 << L * max(0, dealt - (L - l)))
         following: dict[_State, int] = defaultdict(int)
@@ -48,19 +48,23 @@ def count(matrix: ErrorMatrix, l: int, method: str, spend: Callable[[int], None]
     return _completed(rules, l, states, spend)
 
 
-def _disputed_rows(rules: Contest) -> list[int]:
-    """Who errs on each. Nested rows follow one another, largest first, which keeps states few."""
-    masks, everybody = rules.matrix.masks, (1 << rules.size) - 1
-    rows = (
-        sum((x >> i & 1) << c for c, x in enumerate(masks)) for i in range(rules.matrix.objects)
-    )
+@lru_cache(maxsize=2**4)
+def _futures(matrix: ErrorMatrix) -> list[int]:
+    """The columns on the disputed objects. Nested rows follow one another, so states are few."""
+    rows, everybody = _transposed(matrix.masks, matrix.objects), (1 << matrix.algorithms) - 1
     left = sorted(sorted(row for row in rows if 0 < row < everybody), key=int.bit_count)[::-1]
     ordered = [everybody]
     while left:
         ordered.append(left.pop(next((i for i, x in enumerate(left) if not x & ~ordered[-1]), 0)))
-    return ordered[1:]
+    return _transposed(ordered[1:] or [0], matrix.algorithms)
 
 
+def _transposed(masks: Sequence[int], width: int) -> list[int]:
+    cells = "".join([f"{mask:0{width}b}" for mask in reversed(masks)])
+    return [int(cells[place::width], 2) for place in reversed(range(width))]
+
+
+@lru_cache(maxsize=2**15)
 def _after(state: _State, taken: int, shared: bool) -> _State:
     groups: dict[int, tuple[int, int]] = {}
     for future, score, leaders in state:
@@ -90,12 +94,17 @@ def _completed(
         for c in tied:
             pooled[c, score - rules.handicaps[c], size] += ways
     spend(len(pooled) * (3 * most + 5 + L * l // 200))
-    easy = mpz(sum(C(rules.easy, j) << L * j for j in range(min(rules.easy, l) + 1)))
+    easy = pack(_binomials(rules.easy, min(rules.easy, l)), L)
     counts: dict[tuple[int, int], Exact] = defaultdict(int)
     for (c, s, size), ways in pooled.items():
-        filled = ways * easy
-        for x in range(most + 1):
-            if found := int(filled >> L * (l - x) & (1 << L) - 1) * C(rules.noisy, x):
+        filled = unpack(ways * easy, L)
+        for x, noisy in enumerate(_binomials(rules.noisy, most)):
+            if l - x < len(filled) and (found := int(filled[l - x] * noisy)):
                 for a in rules.winners(c):
                     counts[a, s + x] += found if size == 1 else mpq(found, size)
     return counts
+
+
+@lru_cache(maxsize=2**8)
+def _binomials(n: int, most: int) -> list[int]:
+    return [C(n, j) for j in range(most + 1)]

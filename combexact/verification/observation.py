@@ -32,8 +32,8 @@ from combexact.verification import bit_slicing
 Counting = Callable[[Family | ErrorMatrix, int, str], Law]
 
 _QUICK_VISITS, _MOST_VISITS = 4_000_000, 300_000_000
-# With more objects, a set of splits is too long to keep.
-_MOST_SLICED = 20
+# With more objects, a compiled kernel is quicker.
+_MOST_SLICED = 16
 # These depend only on how many splits give each number of errors and of train errors.
 _OF_OUTCOMES = ("Q", "Q_strict", "R", "R_strict", "CCV", "mean_deviation", "sigma")
 
@@ -137,6 +137,12 @@ class Observation(dict[str, Any]):
             self._others[key] = other = self._like(*key)
             other._others = self._others
         return self._others[key]
+
+    def forget(self) -> None:
+        """Let go of the case now. Its cycles would otherwise wait for the garbage collector."""
+        for other in self._others.values():
+            other.clear()
+        self._others.clear()
 
     def _like(self, l: int, method: str) -> "Observation":
         return Observation(self.subject, self.L, l, method, self.counting)

@@ -71,6 +71,8 @@ class Prepared:
         known = {**known, **{x.symbol: x for x in self._statement.others}}
         if not (self.each or self._statement.subsets):
             return (known,)
+        if not self._statement.subsets:
+            return ({**known, **x} for x in self._indices(known, seen, limits, order))
         return (
             self._with_defined({**chosen, **indices}, seen)
             for chosen in self._with_subsets(known, seen)
@@ -98,12 +100,14 @@ class Prepared:
     def _indices(
         self, known: Values, seen: Observation, limits: Limits, order: ValueOrder | None
     ) -> Iterable[Values]:
-        scope, value_of = {}, lookup(known, seen)
+        scope = {}
         for name in self._needed:
-            # A hypothesis that has no value here is reported when the point is checked.
-            with suppress(Undefined):
-                if name in known or name not in self.each:
-                    scope[name] = value_of(name)
+            if name in known:
+                scope[name] = known[name]
+            elif name not in self.each:
+                # A hypothesis that has no value here is reported when the point is checked.
+                with suppress(Undefined):
+                    scope[name] = seen[name]
         if order:
             return self._ranges(scope).some(scope, scope["L"], order)
         found, met = self._every(tuple(scope.items()))

@@ -91,6 +91,7 @@ class Prober:
                 if meter.left < floor:
                     meter.fell_short = True
                     break
+        observation.forget()
 
     def _is_false(
         self,

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any
 
+from combexact.catalog.quantities import QUANTITIES
 from combexact.errors import Undecided, Undefined
 from combexact.formulas.evaluator.generated import generated
 from combexact.formulas.evaluator.ramps import EPS, varies
@@ -33,6 +34,7 @@ from combexact.verification.thresholds import Outcome, decide
 Values = Mapping[str, Any]
 
 _NOT_ADMITTED, _HOLDS, _FAILS = Outcome(), Outcome(tried=True), Outcome(tried=True, failure={})
+_OF_ONE_CASE = ("split", "choice", "part of a law")
 _STANDING = Call("standing", (EPS,))
 _IS_ADMITTED, _IS_TRUE = (Compare((_STANDING, Number(n)), (">",)) for n in (0, 1))
 
@@ -47,7 +49,9 @@ class Condition:
         own = sorted(names - {"eps", *measured})
         self.names, self.uses_eps = (*own, *measured), "eps" in names
         self._own, self._measured = _getter(own), _getter(measured)
-        self._remembered = lru_cache(maxsize=2**13)(self.within)
+        # Functions of a case's splits or subsets are new for each case.
+        recurs = all(x in QUANTITIES and QUANTITIES[x].kind not in _OF_ONE_CASE for x in measured)
+        self._remembered = lru_cache(maxsize=2**13 * recurs)(self.within)
 
     def arguments(self, values: Values, seen: Values) -> tuple[Any, ...]:
         """The values of its `names`, from those of a point and from the quantities."""
@@ -117,11 +121,14 @@ class Relation(Condition):
 
     def admits(self, values: Values, seen: Values) -> bool:
         """Whether the hypotheses without eps hold."""
-        return not self.fixed or all(x.at(values, seen).failure is None for x in self.fixed)
+        return all(x.at(values, seen).failure is None for x in self.fixed)
 
     def decide(self, values: Values, seen: Values) -> Outcome:
         try:
-            return self.at(values, seen) if self.admits(values, seen) else _NOT_ADMITTED
+            for hypothesis in self.fixed:
+                if hypothesis.at(values, seen).failure is not None:
+                    return _NOT_ADMITTED
+            return self.at(values, seen)
         except (Undefined, Undecided) as error:
             return Outcome(problem=str(error), is_undefined=isinstance(error, Undefined))
 

@@ -11,12 +11,12 @@ from math import inf
 from typing import TypeVar
 
 from combexact import limits, progress
-from combexact.budget import Deadline, seconds_left
+from combexact.budget import OBJECTS_BETWEEN_COLLECTIONS, Deadline, seconds_left
 from combexact.catalog.claims import Claim, Part
 from combexact.catalog.statements import statement
 from combexact.catalog.universes.registry import NUMBERS
 from combexact.catalog.universes.universe import Universe
-from combexact.engines.parallel import OBJECTS_BETWEEN_COLLECTIONS, cores, ordered_map, pool
+from combexact.engines.parallel import cores, ordered_map, pool
 from combexact.errors import InputError, TooLarge
 from combexact.exact.rational import integer
 from combexact.files import PathLike
@@ -36,7 +36,7 @@ SPLITS_MAX_SIZE = 5
 _SECONDS_ALONE = 2
 _BATCH_CASES = 256
 # The work of one claim's probes. The catalog's statements are settled, and get a share of it.
-PROBING_WORK = 3_600_000
+PROBING_WORK = 4_000_000
 _CATALOG_SHARE = 12
 _GLANCED_SIZE, _GLANCE_SHARE = 4, 24
 

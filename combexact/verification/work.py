@@ -1,12 +1,12 @@
 """Work that is counted and never timed, so that the same probes run on every machine.
 
-One unit is very roughly a microsecond. Remembered results are charged like new ones.
+One unit is very roughly a third of a microsecond. Remembered results are charged like new ones.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -157,6 +157,8 @@ class MeteredObservation(Observation):
 def formula_work(node: Node, scope: Scope) -> int:
     """The work of one evaluation, with each sum's terms taken to be like its middle one."""
     L: int = scope["L"]
+    if (work := _fixed_work(node, L)) is not None:
+        return work
     if isinstance(node, syntax.Fold):
         low, high = _limits(node.low, node.high, scope)
         term = formula_work(node.term, {**scope, node.index: (low + high) // 2})
@@ -167,6 +169,19 @@ def formula_work(node: Node, scope: Scope) -> int:
         term = formula_work(node.term, {**scope, node.vector: lambda _: (low + high + 1) // 2})
         vectors: int = max(1, high - low + 1) ** min(max(0, last - first + 1), 64)
         return 10 + vectors * (term + 3)
+    return _own_work(node, L) + sum(formula_work(part, scope) for part in syntax.children(node))
+
+
+@lru_cache(maxsize=2**14)
+def _fixed_work(node: Node, L: int) -> int | None:
+    """That of a formula without a sum, which needs no other value."""
+    parts = [_fixed_work(part, L) for part in syntax.children(node)]
+    if None in parts or isinstance(node, syntax.Fold | syntax.VectorSum):
+        return None
+    return _own_work(node, L) + sum(filter(None, parts))
+
+
+def _own_work(node: Node, L: int) -> int:
     parts = syntax.children(node)
     name = node.name if isinstance(node, syntax.Call) else ""
     own = {"H": 4 + L // 4, "h": 4 + L // 16, "C": 1 + L // 64}.get(name, 1 if parts else 0)
@@ -176,7 +191,7 @@ def formula_work(node: Node, scope: Scope) -> int:
         isinstance(node, syntax.Pow) and "eps" in syntax.free_names(node)
     ):
         own = 150
-    return own + sum(formula_work(part, scope) for part in parts)
+    return own
 
 
 def _limits(low: Node, high: Node, scope: Scope) -> tuple[int, int]:

@@ -116,10 +116,11 @@ def test_any_matrix_has_a_member_of_every_bundled_family_at_every_size():
 
 
 @settings(max_examples=200)
-@given(st.data(), st.integers(2, 9), st.sampled_from([*CLAIM_METHODS]))
+@given(st.data(), st.sampled_from([*range(2, 10), 37, 70]), st.sampled_from([*CLAIM_METHODS]))
 def test_the_counts_of_the_probes_agree_with_the_definition(data, L, method):
     masks = data.draw(st.lists(st.integers(0, 2**L - 1), min_size=1, max_size=12))
-    matrix, l = cx.ErrorMatrix.from_masks(L, masks), data.draw(st.integers(1, L - 1))
+    sizes = range(1, L) if L < 10 else [1, 2, L - 2, L - 1]
+    matrix, l = cx.ErrorMatrix.from_masks(L, masks), data.draw(st.sampled_from(sizes))
     expected = reference.count(matrix, l, CLAIM_METHODS[method])
     assert bit_slicing.count(matrix, l, method) == expected
     assert method not in METHODS or merging.count(matrix, l, method, lambda work: None) == expected

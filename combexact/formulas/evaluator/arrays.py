@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from combexact.errors import CombexactError
 from combexact.exact.rational import exact
 from combexact.formulas.evaluate import evaluate
+from combexact.formulas.evaluator.steps import Unfit
 from combexact.syntax.tree import (
     Add,
     Bracket,
@@ -40,10 +41,6 @@ Truths = NDArray[np.bool_]
 LARGEST = 2**31
 _LONGEST_FOLD = 10_000
 _ONE = np.ones((1, 1), np.int64)
-
-
-class Unfit(Exception):
-    pass
 
 
 class _Ratio(NamedTuple):

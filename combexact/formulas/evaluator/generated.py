@@ -182,8 +182,11 @@ class _Writer:
 
 
 @lru_cache(maxsize=2**11)
-def _function(source: str, constants: tuple[object, ...], is_remembered: bool) -> Any:
-    function = eval(source, {"__builtins__": {}, **{f"c{n}": x for n, x in enumerate(constants)}})
+def _function(
+    source: str, constants: tuple[object, ...], is_remembered: bool
+) -> Callable[..., Any]:
+    names = {f"c{n}": constant for n, constant in enumerate(constants)}
+    function: Callable[..., Any] = eval(source, {"__builtins__": {}, **names})
     return small.remembering(function) if is_remembered else function
 
 
