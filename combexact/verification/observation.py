@@ -111,7 +111,11 @@ class Observation(dict[str, Any]):
     def __init__(self, subject: Any, L: int, l: int, method: str, counting: Counting) -> None:
         self.subject, self.L, self.l, self.method, self.counting = subject, L, l, method, counting
         self._parts: dict[Subset | Member, Observation] = {}
-        self._others: dict[tuple[int, str], Observation] = {}
+        self._siblings: dict[tuple[int, str], Observation] = {}
+
+    def __bool__(self) -> bool:
+        """Also before anything is measured."""
+        return True
 
     def __missing__(self, name: str) -> Any:
         if name in HIDDEN:
@@ -133,16 +137,16 @@ class Observation(dict[str, Any]):
 
     def at(self, l: int, method: str | None = None) -> "Observation":
         """The same case with this train size and method."""
-        if (key := (l, method or "pessimistic")) not in self._others:
-            self._others[key] = other = self._like(*key)
-            other._others = self._others
-        return self._others[key]
+        if (key := (l, method or "pessimistic")) not in self._siblings:
+            self._siblings[key] = other = self._like(*key)
+            other._siblings = self._siblings
+        return self._siblings[key]
 
     def forget(self) -> None:
         """Let go of the case now. Its cycles would otherwise wait for the garbage collector."""
-        for other in self._others.values():
+        for other in self._siblings.values():
             other.clear()
-        self._others.clear()
+        self._siblings.clear()
 
     def _like(self, l: int, method: str) -> "Observation":
         return Observation(self.subject, self.L, l, method, self.counting)

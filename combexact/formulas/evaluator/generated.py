@@ -96,7 +96,7 @@ class _Writer:
             limits = {"low": self.code(node.low), "high": self.code(node.high)}
             return self._lifted(node, _Writer._fold, limits, node.index)
         if isinstance(node, VectorSum):
-            pair = Call("#pair", (node.low, node.high))
+            pair = Call("@pair", (node.low, node.high))
             spans = Fold("Tuple", pair, node.index, node.first, node.last)
             limits = {"first": self.code(node.first), "limits": self.code(spans)}
             return self._lifted(node, _Writer._fold, limits, node.vector)
@@ -193,7 +193,7 @@ def _function(
 def _is_one_function(node: Node) -> bool:
     """Whether it gives a step function by itself, and not by arithmetic on others."""
     last = node.arguments[-1:] if isinstance(node, Call) else ()
-    takes_ramp = any(x == EPS or (isinstance(x, Call) and x.name == "#ramp") for x in last)
+    takes_ramp = any(x == EPS or (isinstance(x, Call) and x.name == "@ramp") for x in last)
     return takes_ramp or isinstance(node, Fold | VectorSum)
 
 

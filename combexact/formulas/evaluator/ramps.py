@@ -1,6 +1,6 @@
 """Rewriting a formula so that eps enters only through step functions of linear terms.
 
-Afterwards `eps` is only ever the last argument of #floors, #signs or #ramp, after an intercept and
+Afterwards `eps` is only ever the last argument of @floors, @signs or @ramp, after an intercept and
 a slope. There it stands for a whole window of thresholds.
 """
 
@@ -51,10 +51,10 @@ def stepped(node: Node) -> Node:
             return Neg(_floor(Neg(operand)))
         case Compare((_, _, _, *_)):
             return joined("and", [*map(stepped, node.links)])
-        case Compare((left, right), signs) if ramp := _ramp("#signs", Add((left, Neg(right)))):
+        case Compare((left, right), signs) if ramp := _ramp("@signs", Add((left, Neg(right)))):
             return Compare((ramp, _ZERO), signs)
         case Call(name, (*others, last)) if name not in FUNCTIONS and varies(last):
-            if (ramp := _ramp("#ramp", last)) and not any(map(varies, others)):
+            if (ramp := _ramp("@ramp", last)) and not any(map(varies, others)):
                 return Call(name, (*map(stepped, others), ramp))
     return map_children(node, stepped)
 
@@ -76,7 +76,7 @@ def _is_unusual(node: Node) -> bool:
 def _floor(node: Node) -> Node:
     if isinstance(node, Call) and node.name in ("min", "max"):
         return map_children(node, _floor)
-    return (varies(node) and _ramp("#floors", node)) or Call("floor", (stepped(node),))
+    return (varies(node) and _ramp("@floors", node)) or Call("floor", (stepped(node),))
 
 
 def _ramp(name: str, node: Node) -> Node | None:

@@ -109,15 +109,15 @@ FOLDS: Mapping[str, Callable[..., Any]] = {
     "Min": min,
     "Tuple": tuple,
 }
-# H's last argument comes rounded down. No formula can spell a name with # or *.
+# H's last argument comes rounded down. No formula can spell a name with @ or *.
 OPERATIONS: Mapping[str, Callable[..., Any]] = {
     **{x.__name__: _counting(x) for x in (counts.C, counts.H, counts.h, counts.factorial)},
     **{x.__name__: x for x in (min, max, abs)},
     "floor": lambda x: int(x // 1),
     "ceil": lambda x: -int(-x // 1),
     "**": remembering(_power),
-    "#pair": lambda *pair: pair,
-    "#ramp": Ramp,
-    "#floors": remembering(lambda *ramp: Ramp(*ramp).floors()),
-    "#signs": remembering(lambda *ramp: Ramp(*ramp).signs()),
+    "@pair": lambda *pair: pair,
+    "@ramp": Ramp,
+    "@floors": remembering(lambda *ramp: Ramp(*ramp).floors()),
+    "@signs": remembering(lambda *ramp: Ramp(*ramp).signs()),
 }
