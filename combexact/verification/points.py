@@ -68,7 +68,8 @@ class Prepared:
         self, known: Values, seen: Observation, limits: Limits, order: ValueOrder | None = None
     ) -> Iterable[Values]:
         """`known` with each choice of subsets and indices, or with those that `order` gives."""
-        known = {**known, **{x.symbol: x for x in self._statement.others}}
+        if self._statement.others:
+            known = {**known, **{x.symbol: x for x in self._statement.others}}
         if not (self.each or self._statement.subsets):
             return (known,)
         if not self._statement.subsets:
