@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from combexact.engines.budget import Budget, OutOfReach
-from combexact.engines.drawing import draws_within
+from combexact.engines.budget import Budget, OutOfReach, reason_of
 from combexact.engines.sample import SAMPLES, Estimate
 from combexact.engines.select import AnyLaw, law
 from combexact.errors import TooLarge
 from combexact.exact.rational import NumberLike, Rational, rational
-from combexact.model.enclosed import WIDTH, Enclosure
+from combexact.model.enclosed import WIDTH, EnclosedLaw, Enclosure
+from combexact.model.family import Family
 from combexact.model.law import Law
 from combexact.model.matrix import ErrorMatrix
 
@@ -69,6 +69,8 @@ class Laws(dict[int, AnyLaw]):
 
     def _estimate(self, l: int) -> AnyLaw:
         """As many draws as the share of time allows, and fewer once the machine proves slower."""
+        from combexact.engines.drawing import draws_within
+
         while True:
             samples = min(draws_within(self.matrix, self._seconds), SAMPLES) // self._slowdown
             is_last = samples <= _FEWEST_DRAWS
@@ -81,6 +83,27 @@ class Laws(dict[int, AnyLaw]):
                 if is_last:
                     raise OutOfReach(f"not even an estimate fits: {refusal.reason}", ()) from None
                 self._slowdown *= _SLOWDOWN_STEP
+
+
+def enclosed(
+    source: ErrorMatrix | Family, l: int, method: str, budget: Budget | None
+) -> EnclosedLaw | None:
+    """In place of an exact law that does not fit: the narrower of two enclosures, if one does."""
+    for way in _NARROW, _LOOSE:
+        with suppress(TooLarge):
+            return law(source, l, method, engine="enclose", budget=budget, width=way.width)
+    return None
+
+
+def exact_or_enclosed(
+    source: ErrorMatrix | Family, l: int, method: str, *, budget: Budget
+) -> Law | EnclosedLaw:
+    try:
+        return law(source, l, method, budget=budget)
+    except TooLarge as refusal:
+        if near := enclosed(source, l, method, budget):
+            return near
+        raise TooLarge(f"{reason_of(refusal)}; no enclosure fits either") from None
 
 
 def kind_of(found: AnyLaw) -> str:

@@ -1,10 +1,13 @@
 """How much time and memory an exact count may take."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from math import inf
 from time import monotonic
+from typing import NamedTuple
 
 from combexact.budget import Deadline, tick
 from combexact.errors import InputError, TooLarge
@@ -15,20 +18,52 @@ _UNITS = {
     for power, letter in enumerate("kmgt", start=1)
     for suffix, base in (("", 1024), ("ib", 1024), ("b", 1000))
 }
-_LARGEST = 2**62
+_LARGEST, _ENDLESS = 2**62, 10**305
 GIVES = {"enclose": "guaranteed bounds", "sample": "an estimate"}
 
 
 class OutOfReach(TooLarge):
-    """The work does not fit the budget. `reason` says why, and `offers` names engines to try."""
+    """The work does not fit the budget. `reason` says why, and `offers` names engines to try.
 
-    def __init__(self, reason: str, offers: tuple[str, ...] = ("enclose", "sample")) -> None:
-        super().__init__(reason, offers)
-        self.reason, self.offers = reason, offers
+    `encloses` forecasts whether `enclose` fits. That takes a trial, so it is asked only on demand.
+    """
+
+    def __init__(
+        self,
+        reason: str,
+        offers: tuple[str, ...] = ("sample",),
+        encloses: Callable[[], bool] = lambda: False,
+    ) -> None:
+        super().__init__(reason)
+        self.reason, self._offers, self._encloses = reason, offers, encloses
+
+    @cached_property
+    def offers(self) -> tuple[str, ...]:
+        return ("enclose",) * self._encloses() + self._offers
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return OutOfReach, (self.reason, self.offers)
 
     def __str__(self) -> str:
         asks = [f", or ask the {name} engine for {GIVES[name]}" for name in self.offers]
         return f"{self.reason}; raise the budget{''.join(asks)}"
+
+
+def reason_of(refusal: Exception) -> str:
+    """Its words without the advice on other engines."""
+    return refusal.reason if isinstance(refusal, OutOfReach) else str(refusal)
+
+
+class Cost(NamedTuple):
+    """A forecast from operation counts: seconds on the clock of a typical machine, and bytes."""
+
+    seconds: float
+    memory: float
+
+
+def seconds_for(steps: int, seconds_each: float) -> float:
+    """The time of a number of steps that may be beyond the range of floats."""
+    return int(steps) * seconds_each if steps < _ENDLESS else inf
 
 
 @dataclass(frozen=True, init=False)
@@ -51,6 +86,21 @@ class Budget:
 
     def __str__(self) -> str:
         return f"{self.seconds:g} s and {size_text(self.memory)}"
+
+    def affords(self, cost: Cost) -> bool:
+        return cost.seconds <= self.seconds and cost.memory <= self.memory
+
+    def require(self, engine: str, cost: Cost) -> None:
+        """Refuse work that the budget cannot cover."""
+        if cost.seconds == inf:
+            raise OutOfReach(f"{engine} would need more than 1e+290 s")
+        if cost.seconds > self.seconds:
+            need, allowed = f"{decimal(exact(cost.seconds), 2)} s", f"{self.seconds:g} s"
+        elif cost.memory > self.memory:
+            need, allowed = size_text(int(cost.memory)), size_text(self.memory)
+        else:
+            return
+        raise OutOfReach(f"{engine} would need about {need}, and the budget is {allowed}")
 
     def holding(
         self, work: str = "the formulas cannot be evaluated"

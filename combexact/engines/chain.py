@@ -14,8 +14,9 @@ from math import prod
 
 import numpy as np
 
+from combexact.engines.budget import Cost
 from combexact.engines.contest import Contest
-from combexact.engines.job import Cost, Job
+from combexact.engines.job import Job
 from combexact.engines.residues import (
     LANES,
     PRIME_BITS,

@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice, pairwise
+from typing import TYPE_CHECKING
 
 from gmpy2 import mpq
 
 from combexact import limits, progress
 from combexact.budget import timed
 from combexact.catalog.recognition import recognize
-from combexact.engines.budget import Budget
+from combexact.engines.budget import Budget, Cost, seconds_for
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
@@ -18,24 +20,52 @@ from combexact.formulas.simplifying.tidy import tidy
 from combexact.model.family import Family
 from combexact.model.law import CountedLaw, Law, Outcomes
 from combexact.model.matrix import ErrorMatrix
-from combexact.model.terms import Block, blocks_of, rough_size
+from combexact.model.pooling import pooling
+from combexact.model.terms import Block, blocks_of, middle, rough_size
 from combexact.search.closed_forms import DISCOVERY_SECONDS, declared_law, family_law
+from combexact.syntax.values import whole
 from combexact.theory.measures import Functional
 from combexact.theory.methods import RULES
 from combexact.theory.term_formulas import term_formula
 from combexact.theory.terms import Term
 
+if TYPE_CHECKING:
+    from combexact.model.running_sums import PooledTerm
+
 # Counts a family's law from its matrix, for results per algorithm that the terms do not give.
 ByMatrix = Callable[[ErrorMatrix, int, str], Law]
-_FEW_OBJECTS, _MANY_TERMS = 24, 300_000
+# Gives the seconds of the cheapest engine that counts, which take some work to find.
+Forecast = Callable[[], float]
+
+# Forecast seconds: a formula this quick is not compared with counting, and no discovery is quicker.
+_QUICK, _QUICKEST_DISCOVERY = 0.3, 0.6
+# The part of counting's forecast that a discovery may take, since it may come to nothing.
+_DISCOVERY_SHARE = 2 / 3
+# The seconds of a term in a single sum and in nested sums, and of a block that is listed.
+_PLAIN_TERM, _NESTED_TERM, _BLOCK = 1e-5, 2e-5, 5e-5
+# Those of a term that is pooled, of a pool, and of a step in a pool's series.
+_POOLED_TERM, _POOL, _POOL_STEP = 1e-7, 2e-4, 3e-7
+# Fewer terms are added before NumPy has loaded.
+_FEWEST_POOLED = 2000
 
 
 def law(
-    source: Family | ErrorMatrix, l: int, method: str, by_matrix: ByMatrix, budget: Budget
+    source: Family | ErrorMatrix,
+    l: int,
+    method: str,
+    by_matrix: ByMatrix,
+    budget: Budget,
+    counting: Forecast | None = None,
 ) -> Law:
-    """The law of a family, or of a matrix that is one, or else `NotApplicable`."""
+    """The law of a family, or of a matrix that is one, or else `NotApplicable`.
+
+    It is also not applicable where it would be slower than the seconds that `counting` forecasts.
+    """
     if isinstance(source, Family):
-        return FormulaLaw(source, l, method, by_matrix, budget)
+        seconds = _discovery_seconds(source, method, budget, counting)
+        closed = FormulaLaw(source, l, method, by_matrix, budget, seconds)
+        _require_gain(closed.question_seconds, counting)
+        return closed
     found = recognize(source)
     if found is None:
         raise NotApplicable("the formula engine needs a model family, and this matrix is none")
@@ -45,6 +75,8 @@ def law(
             "its columns, which is not the family's"
         )
     closed = FormulaLaw(found.family, l, method, by_matrix, budget)
+    _require_gain(closed.table_cost.seconds, counting)
+    budget.require("formula", closed.table_cost)
     with budget.holding():
         counts = {
             (column, s): ways
@@ -54,20 +86,19 @@ def law(
     return CountedLaw(source, l, method, "formula", counts)
 
 
-def require_gain(family: Family, l: int, method: str, budget: Budget) -> None:
-    """Raise `NotApplicable` where counting is likely to beat a law that has to be discovered."""
+def _discovery_seconds(
+    family: Family, method: str, budget: Budget, counting: Forecast | None
+) -> float:
     definition = family.definition
-    if definition.is_discovered_at_once or declared_law(definition, method):
-        return
-    with budget.holding("the algorithms cannot be listed"):
-        has_matrix = family.objects * family.algorithms <= limits.MATRIX_CELLS
-    if has_matrix and family.objects <= _FEW_OBJECTS:
-        raise NotApplicable(f"{family} is quicker to count")
-    seconds = min(DISCOVERY_SECONDS / (4 if has_matrix else 1), budget.seconds / 2)
-    terms = family_law(definition, method, family.parameters, seconds).terms
-    scope = {**family.parameters, "l": l}
-    if has_matrix and sum(rough_size(term, scope) for term in terms) > _MANY_TERMS:
-        raise NotApplicable(f"the formula of {family} has too many terms")
+    if not counting or definition.is_discovered_at_once or declared_law(definition, method):
+        return DISCOVERY_SECONDS
+    _require_gain(_QUICKEST_DISCOVERY / _DISCOVERY_SHARE, counting)
+    return min(_DISCOVERY_SHARE * min(counting(), budget.seconds), DISCOVERY_SECONDS)
+
+
+def _require_gain(seconds: float, counting: Forecast | None) -> None:
+    if counting and seconds > _QUICK and seconds > counting():
+        raise NotApplicable("counting is likely to be quicker than a formula")
 
 
 def _ties_agree(matrix: ErrorMatrix, columns: tuple[int, ...], l: int, method: str) -> bool:
@@ -85,18 +116,58 @@ class FormulaLaw(Law):
     """It works only when it is asked, so each question gets the budget's seconds."""
 
     def __init__(
-        self, family: Family, l: int, method: str, by_matrix: ByMatrix, budget: Budget
+        self,
+        family: Family,
+        l: int,
+        method: str,
+        by_matrix: ByMatrix,
+        budget: Budget,
+        discovery_seconds: float = DISCOVERY_SECONDS,
     ) -> None:
         with budget.holding("the formula cannot be found"):
-            self._declared = family_law(family.definition, method, family.parameters)
+            self._declared = family_law(
+                family.definition, method, family.parameters, discovery_seconds
+            )
             super().__init__(family.objects, l, family.algorithms, method, "formula")
         self.family, self._by_matrix, self._budget = family, by_matrix, budget
         self._scope = {**family.parameters, "l": l, "k": self.test}
         self._listed: dict[int, list[tuple[int, int, Block]]] = {}
+        self._pooled_terms: dict[int, PooledTerm] = {}
         self._totals: dict[tuple[Functional, Exact], Exact] = {}
 
     def name_of(self, algorithm: int) -> str:
         return self.family.name_of(algorithm)
+
+    @cached_property
+    def question_seconds(self) -> float:
+        """A forecast for Q at one threshold and for the means."""
+        return sum(map(self._seconds, self._declared.terms))
+
+    @cached_property
+    def table_cost(self) -> Cost:
+        """A forecast for listing the whole law. Sums over vectors are not seen."""
+        bits = min(self.objects, min(self.train, self.test) * self.objects.bit_length())
+        seconds = memory = 0.0
+        for term in self._declared.terms:
+            blocks, length = rough_size(term.each, self._scope), self._tail_length(term)
+            seconds += seconds_for(blocks, _BLOCK + length * (2e-6 + 2e-10 * bits))
+            memory += (
+                min(blocks, self.algorithms, limits.LISTED_ALGORITHMS) * length * (400 + bits // 4)
+            )
+        return Cost(seconds, memory)
+
+    def _seconds(self, term: Term) -> float:
+        size, depth = rough_size(term.each, self._scope), len(term.each)
+        if not (pooled := pooling(term)):
+            return seconds_for(size, _NESTED_TERM if depth > 1 else _PLAIN_TERM)
+        pools = seconds_for(size, 1) ** (pooled.dimensions / depth)
+        steps = min(self._tail_length(term) * pools, seconds_for(size, 1))
+        return float(seconds_for(size, _POOLED_TERM) + pools * _POOL + steps * _POOL_STEP)
+
+    def _tail_length(self, term: Term) -> int:
+        """How many numbers of neutral train errors a typical block has."""
+        errors = evaluate(term.neutral_errors, middle(term.each, self._scope))
+        return max(min(whole(errors, "a count"), self.train, self.test), 0) + 1
 
     @cached_property
     def least_errors(self) -> int:
@@ -132,6 +203,14 @@ class FormulaLaw(Law):
         with self._budget.holding():
             return self._evaluated(functional, eps, algorithm)
 
+    def _parts(self, functional: Functional, eps: Exact) -> Iterable[tuple[int, Exact]]:
+        blocks = (block for term in self._declared.terms for block in self._pooled_blocks(term))
+        with self._budget.holding():
+            return [
+                (block.errors, block.total(functional, self.objects, self.train, eps))
+                for block in timed(blocks)
+            ]
+
     def _evaluated(self, functional: Functional, eps: Exact, algorithm: int | None) -> Exact:
         def over(blocks: Iterable[Block]) -> Exact:
             totals = (
@@ -145,16 +224,27 @@ class FormulaLaw(Law):
         if algorithm is not None:
             return over(self._blocks_of(algorithm))
         if (functional, eps) not in self._totals:
-            # The evaluator steps quickly through plain sums; sums over vectors are collapsed first.
             self._totals[functional, eps] = sum(
-                over(self._pooled_blocks(term))
-                if term.arms
-                else exact(
-                    evaluate(tidy(term_formula(term, functional)), {**self._scope, "eps": eps})
-                )
+                over(self._pooled_blocks(term)) if term.arms else self._sum(term, functional, eps)
                 for term in self._declared.terms
             )
         return self._totals[functional, eps]
+
+    def _sum(self, term: Term, functional: Functional, eps: Exact) -> Exact:
+        """By running sums where blocks can be pooled, and otherwise by the evaluator's steps."""
+        if (pooled := pooling(term)) and rough_size(term.each, self._scope) >= _FEWEST_POOLED:
+            from combexact.formulas.evaluator.arrays import Unfit
+            from combexact.model.running_sums import PooledTerm
+
+            if self._seconds(term) > self._budget.seconds:
+                raise TooLarge(
+                    f"the law of {self.family} has too many terms to add up within "
+                    f"{self._budget.seconds:g} s; raise the budget with --max-seconds"
+                )
+            known = self._pooled_terms.setdefault(id(term), PooledTerm(term, pooled, self._scope))
+            with suppress(Unfit):
+                return mpq(known.total(functional, eps)) / self.splits
+        return exact(evaluate(tidy(term_formula(term, functional)), {**self._scope, "eps": eps}))
 
     def _pooled_blocks(self, term: Term) -> Iterator[Block]:
         for _, algorithms, block in self._blocks(term):

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from combexact.engines.job import Cost, Job, seconds_for
+from combexact.engines.budget import Cost, seconds_for
+from combexact.engines.job import Job
 from combexact.engines.residues import Array
 from combexact.errors import InputError
 from combexact.model.matrix import ErrorMatrix

@@ -12,8 +12,8 @@ from math import comb
 import numpy as np
 from gmpy2 import mpq
 
-from combexact.engines.budget import OutOfReach
-from combexact.engines.job import Cost, Job, seconds_for
+from combexact.engines.budget import Cost, OutOfReach, seconds_for
+from combexact.engines.job import Job
 from combexact.engines.residues import Array
 from combexact.exact.counts import C
 from combexact.exact.rational import Exact

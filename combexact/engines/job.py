@@ -5,15 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from math import inf
 from time import monotonic
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from combexact import progress
 from combexact.engines import parallel
-from combexact.engines.budget import Clock, OutOfReach, size_text
+from combexact.engines.budget import Clock, Cost
 from combexact.engines.contest import Contest
-from combexact.exact.rational import decimal, exact
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,19 +19,6 @@ Result = TypeVar("Result")
 # A piece is long enough to repay its dispatch, and short enough for Ctrl-C to feel prompt.
 _SHORTEST_PIECE, _LONGEST_PIECE = 0.003, 0.4
 _PACING_SECONDS = 3
-_ENDLESS = 10**305
-
-
-class Cost(NamedTuple):
-    """A forecast from operation counts: seconds on the clock of a typical machine, and bytes."""
-
-    seconds: float
-    memory: float
-
-
-def seconds_for(steps: int, seconds_each: float) -> float:
-    """The time of a number of steps that may be beyond the range of floats."""
-    return int(steps) * seconds_each if steps < _ENDLESS else inf
 
 
 @dataclass(frozen=True)
@@ -55,21 +40,10 @@ class Job:
         return min(self.workers, parallel.cores())
 
     def affords(self, cost: Cost) -> bool:
-        budget = self.clock.budget
-        return cost.seconds <= budget.seconds and cost.memory <= budget.memory
+        return self.clock.budget.affords(cost)
 
     def require(self, engine: str, cost: Cost) -> None:
-        """Refuse work that the budget cannot cover."""
-        budget = self.clock.budget
-        if cost.seconds == inf:
-            raise OutOfReach(f"{engine} would need more than 1e+290 s")
-        if cost.seconds > budget.seconds:
-            need, allowed = f"{decimal(exact(cost.seconds), 2)} s", f"{budget.seconds:g} s"
-        elif cost.memory > budget.memory:
-            need, allowed = size_text(int(cost.memory)), size_text(budget.memory)
-        else:
-            return
-        raise OutOfReach(f"{engine} would need about {need}, and the budget is {allowed}")
+        self.clock.budget.require(engine, cost)
 
     def pieces(self, count: int, seconds_each: float, setup_seconds: float = 0) -> range:
         """Where to start each piece of `count` equal steps. A piece repays its own setup."""

@@ -52,9 +52,24 @@ def threads() -> Iterator[Executor]:
     """An executor for short calls of compiled kernels, which release the interpreter's lock."""
     executor = ThreadPoolExecutor(cores())
     try:
-        yield executor
+        with serial_blas():
+            yield executor
     finally:
         executor.shutdown(cancel_futures=True)
+
+
+def serial_blas() -> AbstractContextManager[object]:
+    """On small matrices BLAS's own threads only wait, and the longer if the cores are busy."""
+    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limited
+
+
+@cache
+def _thread_pools() -> Any:
+    import numpy  # noqa: F401  (only a library that is loaded can be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def ordered_map(

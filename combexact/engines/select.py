@@ -3,15 +3,25 @@
 import sys
 from concurrent.futures import Executor
 from contextlib import suppress
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from math import inf
-from typing import Any, Literal, overload
+from typing import Any, Literal, get_args, overload
 
 from combexact import progress
+from combexact.budget import Deadline
 from combexact.engines import closed_form, reference
-from combexact.engines.budget import Budget, Clock, OutOfReach, read_budget
+from combexact.engines.budget import (
+    Budget,
+    Clock,
+    Cost,
+    OutOfReach,
+    read_budget,
+    reason_of,
+    seconds_for,
+)
 from combexact.engines.contest import contest
-from combexact.engines.job import Cost, Job, seconds_for
+from combexact.engines.job import Job
 from combexact.engines.sample import SAMPLES, SEED, EstimatedLaw
 from combexact.errors import InputError, NotApplicable, TooLarge, unknown
 from combexact.exact.counts import C
@@ -23,17 +33,19 @@ from combexact.model.matrix import ErrorMatrix
 from combexact.model.sample import Sample
 from combexact.theory.methods import METHODS, Method, Split, method_named
 
-ExactEngine = Literal["auto", "reference", "enumerate", "formula", "blocks", "chain"]
-ENGINES = ("auto", "reference", "enumerate", "formula", "blocks", "chain", "enclose", "sample")
+ExactEngine = Literal["auto", "reference", "enumerate", "formula", "blocks", "chain", "pair"]
+ENGINES = (*get_args(ExactEngine), "enclose", "sample")
 AnyLaw = Law | EnclosedLaw | EstimatedLaw
 
 # Forecast seconds. Below the first, the reference engine is done before Numba has loaded. Below
 # the second, a trial of `blocks` cannot save much.
 _TINY = 0.5
-_QUICK = 0.5
+_QUICK = 0.15
+_NUMBA_LOADING = 0.7
 # One of many cases repays a call of the kernel from the first, and loading it from the second.
 _KERNEL_CALL, _KERNEL_LOADING = 0.0005, 0.03
-_PAIR_DISTANCE = 100
+# A family's matrix that is not built in the first of these seconds is guessed to take the second.
+_BUILDING_TRIAL, _SLOW_BUILDING = 1, 10
 
 
 @overload
@@ -130,45 +142,108 @@ def law(
     if not isinstance(source, ErrorMatrix | Family):
         source = ErrorMatrix(source)
     l = train_size(train, source.objects)
-    by_matrix = partial(law, budget=budget)
-    if engine == "formula":
-        return closed_form.law(source, l, method, by_matrix, clock.budget)
-    why_a_matrix = f"the {engine} engine needs the matrix"
-    if engine == "auto" and not _is_large_pair(source):
-        try:
-            if isinstance(source, Family):
-                closed_form.require_gain(source, l, method, clock.budget)
-            return closed_form.law(source, l, method, by_matrix, clock.budget)
-        except NotApplicable as refusal:
-            why_a_matrix = str(refusal)
-    try:
-        with clock.holding("it cannot be built"):
-            matrix = as_matrix(source)
-    except TooLarge as refusal:
-        raise TooLarge(f"{why_a_matrix}, and {refusal}") from None
-
-    if engine == "auto" and _reference_seconds(matrix, l) < min(_TINY, clock.budget.seconds):
-        engine = "reference"
-    job = Job(contest(matrix, l, method), l, clock, executor)
+    case = _Case(source, l, method, clock, executor)
     if engine == "sample":
         from combexact.engines.drawing import hits
 
         samples, seed = integer(samples, "samples"), integer(seed, "the seed")
-        return EstimatedLaw(matrix, l, method, seed, hits(job, samples, seed))
+        job = case.job(engine)
+        return EstimatedLaw(as_matrix(source), l, method, seed, hits(job, samples, seed))
     if engine == "enclose":
         from combexact.engines.enclosing.engine import weights
 
-        widest = read_width(width)
-        found = weights(job, allowed_distance(matrix, l, widest), lambda job: _cheapest(job)[1])
+        widest, job = read_width(width), case.job(engine)
+        allowance = allowed_distance(matrix := as_matrix(source), l, widest)
+        found = weights(job, allowance, lambda job: _cheapest(job)[1])
         return EnclosedLaw(matrix, l, method, widest, found)
-    if engine == "reference":
-        job.require(engine, Cost(_reference_seconds(matrix, l), 0))
-        counts = _by_definition(matrix, l, method_named(method), clock)
-    elif engine == "auto":
-        engine, counts = _cheapest(job)
-    else:
-        counts = _compiled(job, engine)
-    return CountedLaw(matrix, l, method, engine, counts)
+    try:
+        return _best_exact(case) if engine == "auto" else case.law(engine)
+    except OutOfReach as refusal:
+        raise OutOfReach(refusal.reason, refusal.offers, case.encloses) from None
+
+
+@dataclass(frozen=True)
+class _Case:
+    source: ErrorMatrix | Family
+    l: int
+    method: str
+    clock: Clock
+    executor: Executor | None
+
+    def job(self, engine: str, why: str = "") -> Job:
+        """`why` says why a family's matrix is needed, should it be too large."""
+        try:
+            with self.clock.holding("it cannot be built"):
+                matrix = as_matrix(self.source)
+        except TooLarge as refusal:
+            why = why or f"the {engine} engine needs the matrix"
+            raise TooLarge(f"{why}, and {refusal}") from None
+        return Job(contest(matrix, self.l, self.method), self.l, self.clock, self.executor)
+
+    def by_formula(self, counting: closed_form.Forecast | None = None) -> Law:
+        budget = self.clock.budget
+        by_matrix = partial(law, budget=budget)
+        return closed_form.law(self.source, self.l, self.method, by_matrix, budget, counting)
+
+    def law(self, engine: str, why: str = "") -> Law:
+        """From this exact engine. Here `auto` chooses among those that count."""
+        if engine == "formula":
+            return self.by_formula()
+        job, matrix = self.job(engine, why), as_matrix(self.source)
+        seconds = _reference_seconds(matrix, self.l)
+        if engine == "auto" and seconds < min(_TINY, self.clock.budget.seconds):
+            engine = "reference"
+        if engine == "reference":
+            job.require(engine, Cost(seconds, 0))
+            counts = _by_definition(matrix, self.l, method_named(self.method), self.clock)
+        elif engine == "auto":
+            engine, counts = _cheapest(job)
+        else:
+            counts = _compiled(job, engine)
+        return CountedLaw(matrix, self.l, self.method, engine, counts)
+
+    def counting_seconds(self) -> float:
+        """The forecast of the cheapest engine that counts, or infinity if none fits."""
+        try:
+            with Deadline(_BUILDING_TRIAL) as trial:
+                matrix = as_matrix(self.source)
+        except TooLarge:
+            return inf
+        if trial.remaining < 0:
+            return _SLOW_BUILDING
+        if (seconds := _reference_seconds(matrix, self.l)) < _TINY:
+            return seconds
+        from combexact.engines.blocks import engine as blocks
+
+        job = self.job("auto")
+        known, _ = _affordable(job)
+        seconds = min(known.values(), default=inf)
+        if seconds > _QUICK:
+            seconds = min(seconds, blocks.forecast(job, seconds))
+        return min(seconds + _NUMBA_LOADING, known.get("pair", inf))
+
+    def encloses(self) -> bool:
+        """Whether `enclose` is forecast to fit, as it is when nothing else is asked of it."""
+        from combexact.engines.enclosing.engine import fits
+
+        job = replace(self.job("enclose"), clock=Clock(Budget()), executor=None)
+        return fits(job, allowed_distance(as_matrix(self.source), self.l, read_width(WIDTH)))
+
+
+def _best_exact(case: _Case) -> Law:
+    """The formula, unless counting is forecast to be quicker and is not refused after all."""
+    counting = cache(case.counting_seconds)
+    try:
+        return case.by_formula(counting)
+    except (NotApplicable, OutOfReach) as refusal:
+        why = reason_of(refusal)
+    try:
+        return case.law("auto", why)
+    except TooLarge:
+        if counting.cache_info().currsize and counting() < inf:
+            with suppress(NotApplicable, OutOfReach):
+                return case.by_formula()
+        raise
 
 
 def enumerated_counts(matrix: ErrorMatrix, l: int, method: str) -> Counts:
@@ -194,13 +269,6 @@ def _learned(
     return learners.law(source, l, method if learner is None else learner, budget)
 
 
-def _is_large_pair(source: ErrorMatrix | Family) -> bool:
-    """The formula lists the law of two columns in quadratically many terms; counting is quicker."""
-    if isinstance(source, Family) or source.algorithms != 2:
-        return False
-    return source.distance(0, 1) > _PAIR_DISTANCE
-
-
 def _reference_seconds(matrix: ErrorMatrix, l: int) -> float:
     nanoseconds = (
         2000 + 20 * l + matrix.algorithms * 100 + 15 * sum(min(n, l) for n in matrix.errors)
@@ -221,35 +289,44 @@ def _by_definition(matrix: ErrorMatrix, l: int, method: Method, clock: Clock) ->
 
 
 def _compiled(job: Job, engine: str) -> Counts:
-    from combexact.engines import chain, enumeration
+    from combexact.engines import chain, enumeration, pair
     from combexact.engines.blocks import engine as blocks
 
     if engine == "chain":
         return chain.count(job, chain.recognize(job.contest))
-    return enumeration.count(job) if engine == "enumerate" else blocks.count(job)
+    if engine == "blocks":
+        return blocks.count(job)
+    return pair.count(job) if engine == "pair" else enumeration.count(job)
+
+
+def _affordable(job: Job) -> tuple[dict[str, float], list[str]]:
+    """Of the engines whose cost follows from the matrix's shape: their seconds, or why not."""
+    from combexact.engines import chain, enumeration, pair
+
+    costs, seconds, reasons = {}, {}, []
+    with suppress(NotApplicable):
+        costs["pair"] = pair.cost(job)
+    with suppress(NotApplicable):
+        costs["chain"] = chain.cost(job, chain.recognize(job.contest))
+    for name, cost in (costs | {"enumerate": enumeration.cost(job)}).items():
+        try:
+            job.require(name, cost)
+            seconds[name] = float(cost.seconds)
+        except OutOfReach as refusal:
+            reasons.append(refusal.reason)
+    return seconds, reasons
 
 
 def _cheapest(job: Job) -> tuple[str, Counts]:
     """Only a trial tells the cost of `blocks`, so it gets a share of what the others would take."""
-    from combexact.engines import chain, enumeration
     from combexact.engines.blocks import engine as blocks
 
-    costs, reasons = {"enumerate": enumeration.cost(job)}, []
-    with suppress(NotApplicable):
-        costs["chain"] = chain.cost(job, chain.recognize(job.contest))
-    for name, cost in list(costs.items()):
+    seconds, reasons = _affordable(job)
+    # Of several that are quick, the first was made for this kind of matrix.
+    best = min(seconds, key=lambda name: max(seconds[name], _QUICK), default=None)
+    if best is None or seconds[best] > _QUICK:
         try:
-            job.require(name, cost)
-        except OutOfReach as refusal:
-            reasons.append(refusal.reason)
-            del costs[name]
-    best = min(costs, key=lambda name: costs[name].seconds, default=None)
-    # When both are quick, prefer the engine that was made for this kind of matrix.
-    if "chain" in costs and costs["chain"].seconds < _QUICK:
-        best = "chain"
-    if best is None or costs[best].seconds > _QUICK:
-        try:
-            return "blocks", blocks.count(job, float(costs[best].seconds) / 2 if best else inf)
+            return "blocks", blocks.count(job, seconds[best] / 2 if best else inf)
         except OutOfReach as refusal:
             if best is None:
                 reason = "; ".join([refusal.reason, *reasons])

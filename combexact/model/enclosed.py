@@ -98,6 +98,12 @@ class EnclosedLaw(ApproximateLaw):
     def tail(self, eps: NumberLike, of: str = "deviation", strict: bool = False) -> Enclosure:
         return self._enclosure(self._total(self._beyond(eps, of, strict)))
 
+    def step_bounds(self) -> list[tuple[Rational, Enclosure]]:
+        """Rising pairs (e, bounds on Q for the previous e < eps <= e). The last e is 1."""
+        tail = self._tail(self._value("deviation"))
+        steps = zip([*tail.values, *[1] * (1 not in tail.values[-1:])], tail.above, strict=False)
+        return [(result(e), self._enclosure(exact(q))) for e, q in steps]
+
     def quantile(self, eta: NumberLike, of: str = "deviation") -> Enclosure:
         """Its ends differ only if a step of the tail is within the width of `eta`."""
         level, value, (below, above) = probability(eta), self._value(of), self._errors(0, 1)

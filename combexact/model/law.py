@@ -5,7 +5,7 @@ Every question about overfitting is a few lines over that table.
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from gmpy2 import mpq
@@ -153,6 +153,17 @@ class Law(Distribution, Shown):
     def incorrectness(self) -> Rational:
         """The incorrectness degree σ: the largest train error rate on any split."""
         return result(mpq(max(s for (_, s), ways in self.outcomes().items() if ways), self.train))
+
+    def by_errors(self, functional: Functional, eps: Exact = 0) -> dict[int, Exact]:
+        """The functional's parts, by the chosen algorithm's errors on all objects."""
+        splits: dict[int, Exact] = defaultdict(int)
+        for errors, ways in self._parts(functional, eps):
+            splits[errors] += ways
+        return {errors: mpq(ways) / self.splits for errors, ways in sorted(splits.items())}
+
+    def _parts(self, functional: Functional, eps: Exact) -> Iterable[tuple[int, Exact]]:
+        weight = functional.weight(self.objects, self.train, eps)
+        return ((n, weight(n, s) * ways) for (n, s), ways in self.outcomes().items())
 
     def _each(self, functional: Functional, eps: Exact = 0) -> PerAlgorithm:
         return PerAlgorithm(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import floor, lcm, prod
 from typing import NamedTuple
 
-from gmpy2 import mpq, mpz, pack, unpack
+from gmpy2 import divexact, mpq, mpz, pack, unpack
 
 from combexact import limits
 from combexact.errors import TooLarge
@@ -36,8 +36,7 @@ class Block(NamedTuple):
         """The sum of the functional's weight over these splits."""
         n, s = self.errors, self.forced_train_errors
         if functional.relation:
-            scope = {"L": L, "l": l, "k": L - l, "n": n, "eps": eps}
-            top = floor(evaluate(read_plain(functional.most_train_errors), scope)) - s
+            top = most_train_errors(functional, L, l, eps, n) - s
             return self.weight * tail_count(
                 self.neutral, self.neutral_train, self.neutral_errors, top
             )
@@ -49,23 +48,36 @@ class Block(NamedTuple):
     def outcomes(self) -> Iterator[tuple[tuple[int, int], Exact]]:
         """The weighted splits by (errors, train errors)."""
         L, l, m = self.neutral, self.neutral_train, self.neutral_errors
-        for s in range(max(0, l - (L - m)), min(m, l) + 1):
-            ways = self.weight * C(m, s) * C(L - m, l - s)
-            yield (self.errors, self.forced_train_errors + s), ways
+        low = max(0, l - (L - m))
+        ways = C(m, low) * C(L - m, l - low)
+        for s in range(low, min(m, l) + 1):
+            yield (self.errors, self.forced_train_errors + s), self.weight * ways
+            ways = divexact(ways * ((m - s) * (l - s)), (s + 1) * (L - m - l + s + 1))
 
 
-def rough_size(term: Term, scope: Scope) -> int:
-    """About how many values its indices take, judged by the middle of each range."""
-    size, point = 1, dict(scope)
-    for name, *ends in term.each:
-        low, high = (_count(end, point) for end in ends)
-        size, point[name] = size * max(high - low + 1, 1), (low + high) // 2
-    return size
+def most_train_errors(functional: Functional, L: int, l: int, eps: Exact, n: int) -> int:
+    """With which an algorithm of n errors still meets the functional's relation."""
+    scope = {"L": L, "l": l, "k": L - l, "n": n, "eps": eps}
+    return floor(evaluate(read_plain(functional.most_train_errors), scope))
+
+
+def middle(spans: tuple[Span, ...], scope: Scope) -> Scope:
+    """The scope with each index in the middle of its range."""
+    point = dict(scope)
+    for name, low, high in spans:
+        point[name] = (_count(low, point) + _count(high, point)) // 2
+    return point
+
+
+def rough_size(spans: tuple[Span, ...], scope: Scope) -> int:
+    """About how many values the indices take, judged by the middle of each range."""
+    point = middle(spans, scope)
+    return prod(max(_count(high, point) - _count(low, point) + 1, 1) for _, low, high in spans)
 
 
 def blocks_of(term: Term, scope: Scope) -> Iterator[tuple[int, int, Block]]:
     """(first, algorithms, the block of one of them), for the blocks that hold a split."""
-    for outer in _points(term.each, scope):
+    for outer in index_values(term.each, scope):
         for totals, ways in _collapsed(term.arms, outer) if term.arms else [({}, 1)]:
             point = {**outer, **totals}
             train, test = (_count(part, point) for part in (term.train, term.test))
@@ -122,18 +134,18 @@ def _choices(arms: Arms, scope: Scope) -> list[tuple[list[int], Exact]]:
             [whole(evaluate(total, point), "a total") for total in arms.totals.values()],
             exact(evaluate(arms.weight, point)),
         )
-        for point in _points(arms.each, scope)
+        for point in index_values(arms.each, scope)
     ]
 
 
-def _points(spans: tuple[Span, ...], scope: Scope) -> Iterator[Scope]:
+def index_values(spans: tuple[Span, ...], scope: Scope) -> Iterator[Scope]:
     """The scope with each value of the indices; a later index may depend on an earlier one."""
     if not spans:
         yield scope
         return
     name, low, high = spans[0]
     for value in range(_count(low, scope), _count(high, scope) + 1):
-        yield from _points(spans[1:], {**scope, name: value})
+        yield from index_values(spans[1:], {**scope, name: value})
 
 
 def _count(node: Node, scope: Scope) -> int:

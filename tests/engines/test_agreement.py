@@ -87,6 +87,22 @@ def test_chain_equals_blocks_over_many_primes(easy, noisy, l, method):
     assert cx.law(rows, l, method, "chain").counts == cx.law(rows, l, method, "blocks").counts
 
 
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=9), st.data())
+def test_pair_equals_the_reference(kinds, data):
+    columns = [0, 1, *data.draw(st.lists(st.integers(0, 1), max_size=3))]
+    rows = [[kind >> a & 1 for a in columns] for kind in [*kinds, data.draw(st.integers(1, 2))]]
+    l = data.draw(st.integers(1, len(kinds)))
+    for method in METHODS:
+        assert cx.law(rows, l, method, "pair").counts == cx.law(rows, l, method, "reference").counts
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("l", [7, 60, 111])
+def test_pair_equals_blocks_beyond_the_reference(l, method):
+    rows = [[0, 0, 0]] * 50 + [[1, 1, 1]] * 20 + [[1, 0, 1]] * 35 + [[0, 1, 0]] * 15
+    assert cx.law(rows, l, method, "pair").counts == cx.law(rows, l, method, "blocks").counts
+
+
 def test_keys_beyond_16_bits():
     random = Random(0)
     matrix = cx.ErrorMatrix.from_masks(300, [random.getrandbits(300) for _ in range(500)])

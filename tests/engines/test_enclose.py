@@ -16,6 +16,7 @@ from combexact.engines.budget import Clock, OutOfReach
 from combexact.engines.contest import contest
 from combexact.engines.enclosing import engine, fourier, paths, pruned
 from combexact.engines.enclosing.bernoulli import BernoulliSampling, rounding
+from combexact.engines.enclosing.filling_series import FillingSeries
 from combexact.engines.job import Job
 from combexact.exact.rational import exact
 from combexact.theory.measures import MEASURES
@@ -59,6 +60,8 @@ def assert_encloses(enclosed, law, eps):
 
     for bounds, value in zip(answers(enclosed), answers(law), strict=True):
         assert bounds.low <= value <= bounds.high <= bounds.low + enclosed.width
+    for e, bounds in enclosed.step_bounds():
+        assert law.overfitting(e) in bounds
     for of in MEASURES:
         for eta in 0, "1/20", "1/2", 1, law.tail(eps, of):
             assert law.quantile(eta, of) in enclosed.quantile(eta, of), (of, eta)
@@ -136,6 +139,39 @@ def test_a_diagram_and_fourier_inversion_agree_beyond_the_exact_budget():
     )
     gaps = (abs(x.counts.get(key, 0) - y.counts.get(key, 0)) for key in {*x.counts, *y.counts})
     assert sum(gaps) <= (x.distance + y.distance) * x.scale
+
+
+@pytest.mark.parametrize(("easy", "noisy", "l"), [(0, 0, 9), (900, 60, 500), (3, 300, 40)])
+@pytest.mark.parametrize("tail", [1e-3, 1e-10])
+def test_the_filling_series_keeps_to_its_misfit(easy, noisy, l, tail):
+    n, rows = 20, [[0, 1]] * 20 + [[0, 0]] * easy + [[1, 1]] * noisy
+    series, L = FillingSeries(contest(cx.ErrorMatrix(rows), l, "first"), l, tail), len(rows)
+    gap = 0
+    for u in range(min(n, l) + 1):
+        joining = Fraction(comb(n, u) * l**u * (L - l) ** (n - u), L**n)
+        found = (series.coefficients @ series.points**u).real * float(joining)
+        by_common = dict(zip(series.likely, map(Fraction, found), strict=True))
+        for x in range(min(noisy, l - u) + 1):
+            true = Fraction(comb(n, u) * comb(noisy, x) * comb(easy, l - u - x), comb(L, l))
+            gap += abs(true - by_common.get(x, 0))
+    assert gap <= series.fit.misfit < 1000 * tail
+
+
+@pytest.mark.slow
+def test_a_grid_is_enclosed_under_the_randomized_method():
+    matrix = example("digits-grid64")
+    enclosed = cx.law(matrix, 500, "randomized", "enclose")
+    drawn = cx.law(matrix, 500, "randomized", engine="sample")
+    pairs = zip(enclosed.choice(), drawn.choice(confidence="99.999%"), strict=True)
+    assert all(x.low <= y.high and y.low <= x.high for x, y in pairs)
+    assert enclosed.overfitting("1/50").width <= cx.rational("1e-6")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["cancer-svm25", "digits-logreg30"])
+def test_shared_ties_on_real_matrices(name):
+    law, enclosed = (cx.law(example(name), 200, "randomized", x) for x in ("blocks", "enclose"))
+    assert true_distance(law, enclosed.weights) <= enclosed.weights.distance <= exact("1e-6")
 
 
 def test_many_models_on_few_objects_are_enumerated():

@@ -1,8 +1,10 @@
 """Which engine runs, what is refused, and what is imported."""
 
 import os
+import pickle
 import subprocess
 import sys
+from math import inf
 from random import Random
 
 import pytest
@@ -13,8 +15,10 @@ from combexact.cli import options
 from combexact.engines import reference, sample, select
 from combexact.engines.budget import Clock, OutOfReach
 from combexact.errors import NotApplicable
+from combexact.search import closed_forms
 from combexact.theory.methods import METHODS
 
+FAMILIES = FOLDER.parent / "families"
 ROWS = [[0, 1, 1], [1, 0, 1], [1, 1, 0], [0, 0, 1]]
 
 
@@ -50,10 +54,55 @@ def test_auto_takes_the_formula_of_a_family():
 
 @pytest.mark.parametrize(("objects", "algorithms"), [(200, 40), (2000, 600)])
 def test_auto_refuses_and_never_estimates(objects, algorithms):
-    with pytest.raises(
-        OutOfReach, match=r"no exact engine fits.*blocks.*enumerate.*enclose.*sample"
-    ):
+    with pytest.raises(OutOfReach, match=r"no exact .*blocks.*enumerate.*sample") as refusal:
         cx.law(noise(objects, algorithms), objects // 2)
+    assert refusal.value.offers == ("sample",)
+
+
+@pytest.mark.parametrize("name", ["thresholds-300", "cancer-zoo8", "digits-logreg30"])
+def test_a_refusal_offers_an_enclosure_that_fits(name):
+    with pytest.raises(OutOfReach, match="ask the enclose engine") as refusal:
+        cx.law(example(name), 150, engine="enumerate")
+    assert pickle.loads(pickle.dumps(refusal.value)).offers == ("enclose", "sample")
+    assert cx.law(example(name), 150, engine="enclose").ccv().width <= cx.rational("1e-6")
+
+
+@pytest.fixture
+def discoveries(monkeypatch):
+    """The seconds that each discovery is given. None succeeds."""
+    given = []
+
+    def discovered(family, method, optional, values, seconds):
+        given.append(seconds)
+        raise NotApplicable("no closed form")
+
+    monkeypatch.setattr(closed_forms, "discovered", discovered)
+    return given
+
+
+def test_nothing_is_discovered_where_counting_is_quick(discoveries):
+    rivals = cx.family(FAMILIES / "five-rivals.toml", L=60, m=1, A=1, B=1, E=2, F=1, G=2)
+    assert cx.law(rivals, 30, "randomized").engine == "blocks"
+    assert not discoveries
+
+
+@pytest.mark.parametrize(("forecast", "seconds"), [(6, 4), (500, 40), (inf, 40)])
+def test_a_discovery_gets_a_share_of_the_forecast(forecast, seconds, discoveries, monkeypatch):
+    monkeypatch.setattr(select._Case, "counting_seconds", lambda case: forecast)
+    chain = cx.family(FAMILIES / "three-step-chain.toml", L=9, m=1, D=2)
+    assert cx.law(chain, 4).engine == "reference"
+    assert discoveries == [seconds]
+
+
+def test_the_formula_is_taken_after_all_if_the_count_is_refused(monkeypatch):
+    monkeypatch.setattr(select._Case, "counting_seconds", lambda case: 0.1)
+    chain = cx.family(FAMILIES / "two-step-chain.toml", L=400, m=40, D=60)
+    assert cx.law(chain, 200, budget=cx.Budget(memory="1KiB")).engine == "formula"
+
+
+def test_a_long_formula_gives_way_to_a_quicker_count():
+    pair = cx.family("pair", L=700, m0=20, m1=150, m2=140)
+    assert cx.law(pair, 350).engine == cx.law(pair.matrix(), 350).engine == "pair"
 
 
 @pytest.mark.parametrize("engine", ["reference", "enumerate", "blocks", "chain", "sample"])
@@ -86,6 +135,11 @@ def test_chain_refuses_what_it_does_not_serve():
         cx.law(ROWS, 2, engine="chain")
     with pytest.raises(NotApplicable, match="randomized"):
         cx.law([[0, 1], [1, 1]], 1, "randomized", "chain")
+
+
+def test_pair_needs_two_distinct_columns():
+    with pytest.raises(NotApplicable, match="two distinct columns"):
+        cx.law(ROWS, 2, engine="pair")
 
 
 @pytest.mark.parametrize(

@@ -93,11 +93,10 @@ def test_many_random_families_get_their_law(table, method):
 
 
 def test_the_formula_is_the_engine_of_a_long_chain():
-    chain = cx.family(EXAMPLES / "two-step-chain.toml", L=100_000, m=300, D=20)
+    chain = cx.family(EXAMPLES / "two-step-chain.toml", L=100_000, m=300, D=200)
     assert cx.law(chain, 50_000).engine == "formula"
     smaller = cx.family(EXAMPLES / "two-step-chain.toml", L=60, m=6, D=9)
-    by_formula, counted = (cx.law(smaller, 25, engine=x) for x in ("auto", "blocks"))
-    assert by_formula.engine == "formula"
+    by_formula, counted = (cx.law(smaller, 25, engine=x) for x in ("formula", "blocks"))
     assert by_formula.overfitting("1/10") == counted.overfitting("1/10")
     assert by_formula.choice() == counted.choice()
 

@@ -27,8 +27,8 @@ Engine = Annotated[
     str,
     valued(
         "ENGINE",
-        "auto, reference, enumerate, formula, blocks or chain, which are exact; enclose, for "
-        "guaranteed bounds; or sample, for an estimate.",
+        "auto, reference, enumerate, formula, blocks, chain or pair, which are exact; enclose, "
+        "for guaranteed bounds; or sample, for an estimate.",
         "--engine",
     ),
 ]

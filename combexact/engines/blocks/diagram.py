@@ -10,9 +10,10 @@ states, and three rules make equivalent states equal:
 - a demand that another implies is dropped;
 - twins, who agree on all the remaining objects, keep only their largest demand.
 
-When ties are shared, a root marks one contestant and demands one error more than its score of
-everybody. Whoever ends one short has tied, and the marked contestant must. An entry's third field
-is then twice the number of algorithms that it stands for, plus 1 if the marked one is among them.
+When ties are shared, a state's ancestor in the first layer demands one error more than its score of
+everybody, and whoever ends one short has tied. An entry's third field is then the number of
+algorithms that it stands for. The nodes of the diagram are now the entries: an entry's child is the
+entry that stands for it in the next state, and it has none once it can no longer tie.
 """
 
 from dataclasses import dataclass
@@ -26,11 +27,11 @@ from combexact.engines.residues import LANES, Array
 
 @dataclass(frozen=True)
 class Diagram:
-    """`edges` holds two children for each state, layer by layer. They are numbered from 1."""
+    """`edges` holds two children for each node, layer by layer. They are numbered from 1."""
 
     edges: Array
     widths: Array
-    # For each state of the last layer, how many algorithms share its splits.
+    # For each node of the last layer, how many algorithms share its splits.
     sharers: list[int]
 
 
@@ -61,7 +62,7 @@ class Builder:
         self.rows, self.slack = rows, int(contest.shared)
         self.entries, self.starts = _roots(contest, l)
         self.edges: list[Array] = []
-        self.widths = [len(self.starts) - 1]
+        self.widths = [len(self.entries) if self.slack else self.states]
         self.supply = rows.sum(axis=0)
         # spare[a, b] counts the remaining objects on which a errs and b does not.
         self.spare = (rows.T @ (1 - rows)).astype(np.int32)
@@ -70,8 +71,14 @@ class Builder:
     def layers_left(self) -> int:
         return len(self.rows) + 1 - len(self.widths)
 
-    def grow(self) -> None:
-        from combexact.engines.kernels.diagram import branch, merge
+    @property
+    def states(self) -> int:
+        """In the newest layer."""
+        return len(self.starts) - 1
+
+    def grow(self) -> Array:
+        """Add a layer, and return the two children of each state of the one before."""
+        from combexact.engines.kernels.diagram import branch, link, merge
 
         errs = self.rows[len(self.edges)]
         self.supply -= errs
@@ -82,22 +89,26 @@ class Builder:
         # No demand implies itself.
         np.fill_diagonal(spare, FIELD)
 
-        count = 2 * self.widths[-1]
+        count = 2 * self.states
         children = np.empty(2 * len(self.entries) + 1, np.int64)
         starts, hashes = np.empty(count + 1, np.int64), np.empty(count, np.int64)
         rest = twin, self.supply, spare, self.slack
         branch(self.entries, self.starts, errs, *rest, children, starts, hashes)
         table = np.zeros(1 << (count * 5 // 4).bit_length(), np.int64)
         numbers = np.empty(count, np.uint32)
-        width = merge(children, starts, hashes, table, numbers)
-        self.entries, self.starts = children[: starts[width]], starts[: width + 1]
-        self.edges.append(numbers)
-        self.widths.append(width)
+        states = merge(children, starts, hashes, table, numbers)
+        edges = np.zeros(2 * len(self.entries), np.uint32) if self.slack else numbers
+        if self.slack:
+            link(self.entries, self.starts, errs, twin, numbers, children, starts, edges)
+        self.entries, self.starts = children[: starts[states]], starts[: states + 1]
+        self.edges.append(edges)
+        self.widths.append(len(self.entries) if self.slack else states)
+        return numbers
 
     def finish(self) -> Diagram:
         while self.layers_left:
             self.grow()
-        sharers = ((self.entries & TIES) // 2).tolist() if self.slack else [1]
+        sharers = (self.entries & TIES).tolist() if self.slack else [1]
         end = 2 * sum(self.widths[:-1])
         edges = np.empty(end, np.uint32)
         # Free each layer as it is copied, so that the edges are never held twice.
@@ -109,12 +120,13 @@ class Builder:
 
 
 def _roots(contest: Contest, l: int) -> tuple[Array, Array]:
-    winner, errors = np.array(outcomes(contest, l)).T[:, :, None]
     everybody, handicaps = np.arange(contest.size), np.array(contest.handicaps)
     if contest.shared:
-        demands = np.repeat(errors + 1, contest.size, axis=1)
-        ties = 2 * np.array([len(copies) for copies in contest.copies]) + (everybody == winner)
+        scores = np.arange(contest.worst_winning_score(l) + 1)
+        demands = np.repeat(scores[:, None] + 1, contest.size, axis=1)
+        ties = np.array([len(copies) for copies in contest.copies])
     else:
+        winner, errors = np.array(outcomes(contest, l)).T[:, :, None]
         demands = errors + handicaps[winner] - handicaps + (everybody < winner)
         ties = np.zeros_like(demands)
     entries = everybody << CONTESTANT | demands << DEMAND | ties

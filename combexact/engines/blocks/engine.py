@@ -10,11 +10,25 @@ from gmpy2 import mpq
 from combexact import progress
 from combexact.engines.blocks.diagram import Builder, Diagram, outcomes
 from combexact.engines.blocks.polynomials import Evaluation
-from combexact.engines.blocks.search import smallest_diagram
+from combexact.engines.blocks.search import race, smallest_diagram
+from combexact.engines.budget import OutOfReach
 from combexact.engines.contest import Contest
 from combexact.engines.job import Job
 from combexact.engines.residues import Array, binomials
 from combexact.model.law import Counts
+
+_FORECAST_TRIAL = 0.2
+
+
+def forecast(job: Job, limit: float) -> float:
+    """The seconds, from a short trial. They are infinite if that shows them beyond the limit."""
+    evaluation = Evaluation(job)
+    try:
+        attempt = race(job, evaluation, limit, _FORECAST_TRIAL)
+    except OutOfReach:
+        return inf
+    cost = attempt.forecast(evaluation, attempt.surprise)
+    return attempt.seconds + cost.seconds if job.affords(cost) else inf
 
 
 def count(job: Job, limit: float = inf) -> Counts:

@@ -14,6 +14,8 @@ from combexact.engines.residues import Array
 # The variance of a lattice cell, and that of the roots along the diagonal, in units of one object.
 _CELL = 0.5
 _ROOTS = 30.0
+# With shared ties, by what part each further twin in a class multiplies the states.
+_SPLITTING = 0.2
 _SEARCH_FLOPS = 10**8
 _MODELLED_BLOCKS = 500
 
@@ -24,6 +26,15 @@ class Order:
 
     rows: Array
     profile: Array
+
+    def with_shared_ties(self) -> "Order":
+        """Then each class of twins has a node, and how many of them tie splits the states."""
+        classes, factors = np.zeros(self.rows.shape[1], np.int64), []
+        for row in [0, *self.rows[::-1]]:
+            sizes = np.bincount(keys := 2 * classes + row)
+            classes, sizes = (sizes > 0).cumsum()[keys] - 1, sizes[sizes > 0]
+            factors.append(np.log(len(sizes)) + np.log1p(_SPLITTING * (sizes - 1)).sum())
+        return Order(self.rows, self.profile + factors[::-1])
 
 
 class Blocks:
@@ -44,14 +55,13 @@ class Blocks:
         return Order(rows, 2 * np.log1p(np.minimum(layers, layers[::-1])))
 
     def searched_orders(self) -> list[Order]:
-        """Local optima from several starts, the most promising first."""
+        """Local optima from several starts."""
         if not 1 < len(self.rows) <= _MODELLED_BLOCKS:
             return []
         model = _WidthModel(self.rows, self.sizes)
         starts = [self._by_elimination(), model.greedy(), model.greedy(backward=True)]
         found = {tuple(model.improve(start[::way])) for start in starts for way in (1, -1)}
-        orders = [model.order(np.array(blocks)) for blocks in sorted(found)]
-        return sorted(orders, key=lambda order: np.logaddexp.reduce(order.profile))
+        return [model.order(np.array(blocks)) for blocks in sorted(found)]
 
     def _by_elimination(self) -> Array:
         """Finish the contestant with the fewest errors left, whose demand then leaves."""

@@ -15,7 +15,8 @@ import numpy as np
 
 from combexact.engines.blocks.diagram import Builder, Diagram, most_roots
 from combexact.engines.blocks.order import Order
-from combexact.engines.job import Cost, Job
+from combexact.engines.budget import Cost
+from combexact.engines.job import Job
 from combexact.engines.residues import (
     LANES,
     PRIME_BITS,
@@ -36,7 +37,7 @@ _SECONDS_PER_STATE = 6e-9
 class Evaluation:
     job: Job
 
-    engine = "blocks"
+    engine, caution = "blocks", 1.5
 
     def builder(self, order: Order) -> Builder:
         return Builder(self.job.contest, self.job.l, order.rows)

@@ -9,17 +9,16 @@ from combexact import progress
 from combexact.engines.blocks.diagram import Builder, most_roots
 from combexact.engines.blocks.entries import FIELD
 from combexact.engines.blocks.order import Blocks, Order
-from combexact.engines.budget import OutOfReach
-from combexact.engines.job import Cost, Job
+from combexact.engines.budget import Cost, OutOfReach
+from combexact.engines.job import Job
+from combexact.engines.parallel import serial_blas
 
 # Seconds of building, as forecast: after the first, a search for a better order pays off; after
 # the second, the forecast is good enough to accept or refuse the work.
 _PLAIN_SECONDS = 0.06
 _TRIAL_SECONDS = 1.5
 # Factors on a forecast: the one strict test is at the end of the trial, so refusals come early.
-_EARLY_MARGIN, _TRIAL_MARGIN, _LATE_MARGIN = 0.03, 1.5, 0.5
-# Shared ties multiply the states of the later layers, which the model does not see.
-_TIES_MARGIN = 15
+_EARLY_MARGIN, _LATE_MARGIN = 0.03, 0.5
 _TREND_LAYERS = 5
 _TRIAL_BYTES_PER_SECOND = 2**28
 _LAYERS_TO_COMPARE = 30
@@ -30,6 +29,10 @@ class Evaluation(Protocol):
 
     @property
     def engine(self) -> str: ...
+
+    @property
+    def caution(self) -> float:
+        """The factor on the forecast at the end of the trial."""
 
     def builder(self, order: Order) -> Builder: ...
 
@@ -48,7 +51,7 @@ class Attempt:
     @property
     def next_layer(self) -> Cost:
         builder = self.builder
-        return _layer_cost(builder.widths[-1], len(builder.entries), len(builder.supply))
+        return _layer_cost(builder.states, len(builder.entries), len(builder.supply))
 
     @property
     def growth(self) -> tuple[float, float]:
@@ -82,54 +85,66 @@ class Attempt:
 
 
 def smallest_diagram(job: Job, evaluation: Evaluation, limit: float) -> Attempt:
-    """Race several orders, always growing the one with the least work left, until one is done.
+    """Work that would take more than `limit` seconds is refused, like work beyond the budget."""
+    best = promising_attempt(job, evaluation, limit)
+    layers = range(best.builder.layers_left)
+    for _ in progress.track(layers, "building the diagram", len(layers)):
+        _require(job, evaluation, limit, best.forecast(evaluation, _LATE_MARGIN))
+        job.clock.check()
+        best.grow()
+    _require(job, evaluation, limit, best.forecast(evaluation))
+    return best
 
-    Work that would take more than `limit` seconds is refused, like work beyond the budget.
-    """
 
-    def require(cost: Cost) -> None:
-        job.require(evaluation.engine, cost)
-        if cost.seconds > limit:
-            raise OutOfReach(f"{evaluation.engine} would be slower than another engine")
+def promising_attempt(job: Job, evaluation: Evaluation, limit: float) -> Attempt:
+    """The winner of a full trial, if its forecast passes the strict test."""
+    best = race(job, evaluation, limit, _TRIAL_SECONDS)
+    _require(job, evaluation, limit, best.forecast(evaluation, evaluation.caution * best.surprise))
+    return best
+
+
+def race(job: Job, evaluation: Evaluation, limit: float, seconds: float) -> Attempt:
+    """Of several orders, grow the one with the least work left, until it is done or time is up."""
 
     def start(order: Order) -> Attempt:
         return Attempt(order, evaluation.builder(order))
 
-    require(_least_cost(job, evaluation))
+    def modelled(order: Order) -> Order:
+        return order.with_shared_ties() if job.contest.shared else order
+
+    _require(job, evaluation, limit, _least_cost(job, evaluation))
     if max(job.contest.size, job.contest.disputed) >= FIELD:
         raise OutOfReach(f"a diagram takes fewer than {FIELD:,} columns and disputed objects")
     blocks, first_layer = Blocks(job.contest.matrix.array()), _first_layer(job)
     if first_layer.seconds < _PLAIN_SECONDS:
-        best = start(blocks.plain_order())
+        best = start(modelled(blocks.plain_order()))
         while best.builder.layers_left and best.seconds + best.next_layer.seconds < _PLAIN_SECONDS:
             best.grow()
         if not best.builder.layers_left:
-            require(best.forecast(evaluation))
             return best
 
-    spent, trial = 0.0, min(_TRIAL_SECONDS, limit / 4, job.clock.budget.seconds / 4)
     # The rival attempts must fit in the memory too.
-    trial = min(trial, job.clock.budget.memory / _TRIAL_BYTES_PER_SECOND)
-    orders = blocks.searched_orders()[: 1 + int(trial / first_layer.seconds / _LAYERS_TO_COMPARE)]
-    attempts = [start(order) for order in orders or [blocks.plain_order()]]
+    budget = job.clock.budget
+    seconds = min(seconds, limit / 4, budget.seconds / 4, budget.memory / _TRIAL_BYTES_PER_SECOND)
+    with serial_blas():
+        orders = map(modelled, blocks.searched_orders() or [blocks.plain_order()])
+    ranked = sorted(orders, key=lambda order: np.logaddexp.reduce(order.profile))
+    attempts = [*map(start, ranked[: 1 + int(seconds / first_layer.seconds / _LAYERS_TO_COMPARE)])]
     forecasts = [attempt.forecast(evaluation).seconds for attempt in attempts]
-    with progress.task("building the diagram", job.contest.disputed) as advance:
-        shown = 0
-        while (best := attempts[place := int(np.argmin(forecasts))]).builder.layers_left:
-            step = best.next_layer.seconds
-            if spent < trial <= spent + step:
-                margin = _TIES_MARGIN if job.contest.shared else _TRIAL_MARGIN
-                require(best.forecast(evaluation, margin * best.surprise))
-                attempts, forecasts, place = [best], [0], 0
-            require(best.forecast(evaluation, _EARLY_MARGIN if spent < trial else _LATE_MARGIN))
-            job.clock.check()
-            best.grow()
-            spent += step
-            forecasts[place] = best.forecast(evaluation).seconds
-            advance(ahead := max(len(best.builder.edges) - shown, 0))
-            shown += ahead
-    require(best.forecast(evaluation))
+    while (best := attempts[place := int(np.argmin(forecasts))]).builder.layers_left:
+        if (seconds := seconds - best.next_layer.seconds) < 0:
+            break
+        _require(job, evaluation, limit, best.forecast(evaluation, _EARLY_MARGIN))
+        job.clock.check()
+        best.grow()
+        forecasts[place] = best.forecast(evaluation).seconds
     return best
+
+
+def _require(job: Job, evaluation: Evaluation, limit: float, cost: Cost) -> None:
+    job.require(evaluation.engine, cost)
+    if cost.seconds > limit:
+        raise OutOfReach(f"{evaluation.engine} would be slower than another engine")
 
 
 def _layer_cost(states: float, entries: float, contestants: int) -> Cost:
@@ -140,8 +155,9 @@ def _layer_cost(states: float, entries: float, contestants: int) -> Cost:
 
 
 def _first_layer(job: Job) -> Cost:
-    roots = most_roots(job.contest, job.l)
-    return _layer_cost(roots, roots * job.contest.size, job.contest.size)
+    size = job.contest.size
+    states = most_roots(job.contest, job.l) // (size if job.contest.shared else 1)
+    return _layer_cost(states, states * size, size)
 
 
 def _least_cost(job: Job, evaluation: Evaluation) -> Cost:

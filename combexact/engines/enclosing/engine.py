@@ -44,7 +44,18 @@ def weights(job: Job, allowance: mpq, exactly: Callable[[Job], Counts]) -> Weigh
                 return found._replace(distance=found.distance + moved)
         return Weights(exactly(job), int(C(contest.matrix.objects, job.l)), moved)
     except OutOfReach as refusal:
-        raise OutOfReach(f"no enclosure this narrow fits: {refusal.reason}", ("sample",)) from None
+        raise OutOfReach(f"no enclosure this narrow fits: {refusal.reason}") from None
+
+
+def fits(job: Job, allowance: mpq) -> bool:
+    """Whether the forecast of some way is within the budget. That of a diagram takes a trial."""
+    contest, aside = set_aside(job, allowance / 4)
+    job, allowance = replace(job, contest=contest), allowance - 2 * aside
+    costs = [fourier.forecast(job, allowance), enumeration.cost(job)]
+    with suppress(NotApplicable):
+        chain.line_up(contest)
+        costs.append(paths.forecast(job, allowance))
+    return any(map(job.affords, costs)) or pruned.fits(job, allowance)
 
 
 def _approximate(job: Job, allowance: mpq) -> Approximation:

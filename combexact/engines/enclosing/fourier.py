@@ -15,11 +15,12 @@ from typing import NamedTuple
 import numpy as np
 from gmpy2 import context, mpq
 
+from combexact.engines.budget import Cost
 from combexact.engines.contest import Contest
 from combexact.engines.enclosing.bernoulli import BernoulliSampling, at_most, rounding
 from combexact.engines.enclosing.tables import Approximation, Filling, Table, TooNarrow
 from combexact.engines.enclosing.ties import Ties, ties
-from combexact.engines.job import Cost, Job
+from combexact.engines.job import Job
 from combexact.engines.residues import Array
 
 _MOST_CONTESTANTS, _MOST_NODES = 10, 200

@@ -11,11 +11,12 @@ from math import ceil, fsum, log, sqrt
 import numpy as np
 from gmpy2 import mpq
 
+from combexact.engines.budget import Cost
 from combexact.engines.chain import Chain
 from combexact.engines.enclosing.bernoulli import UNDERFLOW, rounding
 from combexact.engines.enclosing.tables import Approximation, Filling, Row, Table, TooNarrow
 from combexact.engines.enclosing.ties import Ties, ties
-from combexact.engines.job import Cost, Job
+from combexact.engines.job import Job
 from combexact.engines.residues import Array
 
 _SECONDS_PER_CELL, _SECONDS_PER_WINNER = 8e-10, 1.5e-3
@@ -33,24 +34,20 @@ class _Walks:
     room: int
 
 
+def forecast(job: Job, allowance: mpq) -> Cost:
+    return _cost(job, _first_threshold(job, allowance), _first_nodes(job, allowance))
+
+
 def approximate(job: Job, chain: Chain, allowance: mpq) -> Approximation:
     """Drops less and less, until little enough is missing."""
-    contest, L, n = job.contest, job.contest.matrix.objects, job.contest.disputed
-    threshold = float(allowance) / (4 * contest.size * (n + 1))
-    # Ties last longer if few objects join.
-    copies = sum(map(len, contest.copies)) / contest.size
-    nodes = ceil(log(8 / float(allowance)) * sqrt(copies * L / job.l) / 2.5)
+    contest, n = job.contest, job.contest.disputed
+    threshold, nodes = _first_threshold(job, allowance), _first_nodes(job, allowance)
     for _ in range(_ATTEMPTS):
-        rule = ties(contest, nodes)
-        filling = Filling(contest, job.l, threshold)
-        room = min(len(filling.sampling.likely(n, threshold)) + 8, n + 1)
+        job.require("enclose", cost := _cost(job, threshold, nodes))
+        rule, filling = ties(contest, nodes), Filling(contest, job.l, threshold)
+        room = _room(job, filling, threshold)
         walks = _Walks(chain, rule, contest.shared, filling, threshold=threshold, room=room)
-        each = rule.weights.shape[1] * (_SECONDS_PER_WINNER + _SECONDS_PER_CELL * n * room**2 / 16)
-        memory = (
-            200 * contest.size * room + 100 * (room + len(filling.likely)) ** 2 * job.local_workers
-        )
-        job.require("enclose", Cost(each * contest.size / job.workers, memory))
-        hands = len(job.pieces(contest.size, each))
+        hands = len(job.pieces(contest.size, cost.seconds * job.workers / contest.size))
         pieces = [range(hand, contest.size, hands) for hand in range(hands)]
         found = job.map(partial(_winners, walks), pieces, "enclosing paths")
         rows = {a: row for piece in found for a, row in piece.items()}
@@ -64,6 +61,30 @@ def approximate(job: Job, chain: Chain, allowance: mpq) -> Approximation:
             break
         threshold, nodes = threshold * float(allowance / distance) / 8, nodes * 3 // 2 + 1
     raise TooNarrow
+
+
+def _first_threshold(job: Job, allowance: mpq) -> float:
+    return float(allowance) / (4 * job.contest.size * (job.contest.disputed + 1))
+
+
+def _first_nodes(job: Job, allowance: mpq) -> int:
+    """Ties last longer if few objects join."""
+    contest = job.contest
+    copies = sum(map(len, contest.copies)) / contest.size
+    return ceil(log(8 / float(allowance)) * sqrt(copies * contest.matrix.objects / job.l) / 2.5)
+
+
+def _room(job: Job, filling: Filling, threshold: float) -> int:
+    n = job.contest.disputed
+    return min(len(filling.sampling.likely(n, threshold)) + 8, n + 1)
+
+
+def _cost(job: Job, threshold: float, nodes: int) -> Cost:
+    contest, filling = job.contest, Filling(job.contest, job.l, threshold)
+    room, walks = _room(job, filling, threshold), ties(contest, nodes).weights.size
+    each = _SECONDS_PER_WINNER + _SECONDS_PER_CELL * contest.disputed * room**2 / 16
+    memory = 200 * contest.size * room + 100 * (room + len(filling.likely)) ** 2 * job.local_workers
+    return Cost(each * walks / job.workers, memory)
 
 
 def _winners(walks: _Walks, places: range) -> dict[int, Row]:

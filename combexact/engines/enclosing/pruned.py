@@ -1,8 +1,8 @@
 """The decision diagram of `blocks` in floats, without the states and demands that hardly matter."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
+from math import inf
 
 import numpy as np
 from gmpy2 import mpq
@@ -10,14 +10,16 @@ from gmpy2 import mpq
 from combexact import progress
 from combexact.engines.blocks.diagram import Builder, Diagram, most_roots, outcomes
 from combexact.engines.blocks.order import Order
-from combexact.engines.blocks.search import smallest_diagram
+from combexact.engines.blocks.search import promising_attempt, smallest_diagram
+from combexact.engines.budget import Cost, OutOfReach
 from combexact.engines.contest import Contest
 from combexact.engines.enclosing.bernoulli import UNDERFLOW, BernoulliSampling, at_most, rounding
-from combexact.engines.enclosing.tables import Approximation, Filling, Table, TooNarrow
-from combexact.engines.job import Cost, Job
+from combexact.engines.enclosing.filling_series import FillingSeries
+from combexact.engines.enclosing.tables import Approximation, Row, TooNarrow
+from combexact.engines.job import Job
 from combexact.engines.residues import Array
 
-_SECONDS_PER_STATE, _SECONDS_PER_CELL = 1e-7, 1.5e-9
+_SECONDS_PER_STATE, _SECONDS_PER_VALUE = 2e-7, 4e-9
 # About what part of the threshold the pruning spends on a state.
 _SPENDING = 0.25
 
@@ -30,25 +32,25 @@ class PrunedBuilder(Builder):
         sampling = self.sampling = BernoulliSampling(contest.matrix.objects, l)
         self.joining, self.leads = cache(sampling.joining), cache(sampling.leads)
         self.order, self.allowance = order, allowance
-        self.masses, self.changed = np.ones(self.widths[0]), 0.0
+        self.masses, self.changed = np.ones(self.states), 0.0
 
-    def grow(self) -> None:
+    def grow(self) -> Array:
         from combexact.engines.kernels.pruning import descend, prune
 
         # What is left is spread over the states to come. This layer alone cannot overspend it.
         profile = self.order.profile[len(self.edges) :]
-        to_come = self.widths[-1] * np.exp(np.minimum(profile - profile[0], 100)).sum()
+        to_come = self.states * np.exp(np.minimum(profile - profile[0], 100)).sum()
         shares = max(_SPENDING * to_come, len(self.entries), 1)
         threshold = (self.allowance - self.changed) / shares
         tables = *self._own_chances(), *self._leads()
         self.changed += prune(
             self.entries, self.starts, self.masses, *tables, self.slack, threshold
         )
-        self.entries = self.entries[: self.starts[-1]]
-        super().grow()
-        below = np.zeros(self.widths[-1] + 1)
-        descend(self.edges[-1], self.masses, self.sampling.p, self.sampling.q, below)
+        children = super().grow()
+        below = np.zeros(self.states + 1)
+        descend(children, self.masses, self.sampling.p, self.sampling.q, below)
         self.masses = below[1:]
+        return children
 
     def _own_chances(self) -> tuple[Array, Array]:
         """For each contestant and demand, the chances that it is met and that it is not."""
@@ -76,82 +78,83 @@ class PrunedBuilder(Builder):
 @dataclass(frozen=True)
 class _Evaluation:
     job: Job
-    sampling: BernoulliSampling
-    # For the roots' chances under Bernoulli sampling, and for each tail that is left out.
-    allowance: float
-    tail: float
+    allowance: mpq
 
-    engine = "enclose"
+    # Only an estimate is left after this, so a diagram gets the benefit of the doubt.
+    engine, caution = "enclose", 0.6
+
+    @cached_property
+    def sampling(self) -> BernoulliSampling:
+        return BernoulliSampling(self.job.contest.matrix.objects, self.job.l)
+
+    @cached_property
+    def series(self) -> FillingSeries:
+        tail = float(self.allowance) * self.sampling.exactly_l / 100
+        return FillingSeries(self.job.contest, self.job.l, tail)
+
+    @cached_property
+    def roots(self) -> int:
+        return most_roots(self.job.contest, self.job.l)
+
+    def distance(self, changed: float) -> mpq:
+        """What changes a root takes from one outcome and gives to another, so it counts twice."""
+        fit, n = self.series.fit, self.job.contest.disputed
+        noise = self.roots * rounding(8 * n + 2 * len(self.series.points) + 32) * fit.weight
+        return fit.misfit + 2 * (noise + at_most(changed) * fit.largest) + UNDERFLOW
 
     def builder(self, order: Order) -> Builder:
-        return PrunedBuilder(self.job.contest, self.job.l, order, self.allowance)
-
-    @cached_property
-    def windows(self) -> list[range]:
-        """How many of the last 0, 1, 2, ... objects are counted as joining."""
-        return [self.sampling.likely(n, self.tail) for n in range(self.job.contest.disputed + 1)]
+        if 4 * self.distance(0) > self.allowance:
+            raise TooNarrow
+        left = self.allowance - self.distance(0)
+        for_roots = 0.99 * float(left / (2 * self.series.fit.largest))
+        return PrunedBuilder(self.job.contest, self.job.l, order, for_roots)
 
     def cost(self, states: float, width: float) -> Cost:
-        contest, cells = self.job.contest, self._cells
+        contest, common, points = self.job.contest, len(self.series.likely), len(self.series.points)
         n, pairs = contest.disputed, min(contest.size, contest.disputed + 1) ** 2
-        seconds = states * (_SECONDS_PER_STATE + cells * _SECONDS_PER_CELL) + 1e-6 * n * pairs
-        roots = most_roots(contest, self.job.l)
-        return Cost(seconds, 8 * (cells * (2 * width + 4 * roots) + n * pairs))
+        seconds = states * points * _SECONDS_PER_VALUE + 1e-6 * n * pairs
+        seconds += 0 if contest.shared else states * _SECONDS_PER_STATE
+        return Cost(
+            seconds, 32 * (width + (self.roots + n + points) * (common + points)) + 8 * n * pairs
+        )
 
-    @cached_property
-    def _cells(self) -> int:
-        return len(self.sampling.likely(self.job.contest.disputed, self.tail))
-
-    def roots(self, diagram: Diagram) -> Array:
-        """Each root's chances, by how many objects join within the last of the windows."""
+    def values(self, diagram: Diagram, point: complex) -> Array:
+        """Each root's mean of point**u, where u objects join, over the samples that it counts."""
         from combexact.engines.kernels.pruning import ascend
 
-        # Row 0 is the dead state's.
-        below = np.append(0, 1 / np.array(diagram.sharers, float))[:, None]
-        end, layers = len(diagram.edges), diagram.widths[-2::-1].tolist()
-        for n, width in enumerate(progress.track(layers, "adding chances", len(layers))):
+        # Place 0 is the dead node's.
+        below, values = np.zeros((2, int(diagram.widths.max()) + 1), complex)
+        below[1 : len(diagram.sharers) + 1] = 1 / np.array(diagram.sharers, float)
+        end, taken = len(diagram.edges), self.sampling.p * point
+        for width in diagram.widths[-2::-1].tolist():
             self.job.clock.check()
-            old, new = self.windows[n : n + 2]
-            values, edges = np.zeros((width + 1, len(new))), diagram.edges[end - 2 * width : end]
-            ascend(
-                edges, below, new.start - old.start, self.sampling.p, self.sampling.q, values[1:]
-            )
-            below, end = values, end - 2 * width
-        return below[1:]
+            end -= 2 * width
+            ascend(diagram.edges[end:], below, taken, self.sampling.q, values[1 : width + 1])
+            below, values = values, below
+        found: Array = below[1 : diagram.widths[0] + 1].copy()
+        return found
+
+
+def fits(job: Job, allowance: mpq) -> bool:
+    try:
+        promising_attempt(job, _Evaluation(job, allowance), inf)
+    except (OutOfReach, TooNarrow):
+        return False
+    return True
 
 
 def approximate(job: Job, allowance: mpq, limit: float) -> Approximation:
     """Refuses work that would take more than `limit` seconds."""
-    contest, n = job.contest, job.contest.disputed
-    sampling = BernoulliSampling(contest.matrix.objects, job.l)
-    inflation, tail = sampling.inflation(n), float(allowance) * sampling.exactly_l / (100 * (n + 2))
-    # An outcome is the difference of two roots, unless ties are shared.
-    uses = 1 if contest.shared else 2
-    filling, found = Filling(contest, job.l, tail), outcomes(contest, job.l)
-    noise = rounding(3 * n + 4) * uses * len(found) + rounding(filling.roundings)
-    if 16 * noise > allowance:
-        raise TooNarrow
-    evaluation = _Evaluation(job, sampling, 0.9 * float(allowance) / (uses * inflation), tail)
-    builder = smallest_diagram(job, evaluation, limit).builder
+    contest, evaluation = job.contest, _Evaluation(job, allowance)
+    builder, series = smallest_diagram(job, evaluation, limit).builder, evaluation.series
     assert isinstance(builder, PrunedBuilder)
-    chances, window = evaluation.roots(builder.finish()), evaluation.windows[-1]
+    diagram = builder.finish()
+    points = progress.track(series.points.tolist(), "adding chances", len(series.points))
+    values = np.column_stack([evaluation.values(diagram, point) for point in points])
     if not contest.shared:
-        chances = -np.diff(chances, axis=0, append=0)
-
-    own = defaultdict(list)
-    for (a, _), row in zip(found, chances, strict=True):
-        own[a].append(row * len(contest.winners(a)))
-    rows = {a: filling.row(_table(np.array(by_errors), window)) for a, by_errors in own.items()}
-    outside = sum(sampling.outside(*pair) for pair in enumerate(evaluation.windows))
-    lost = uses * builder.changed * inflation + (outside + filling.omitted) / sampling.exactly_l
-    return Approximation(rows, at_most(lost) + 2 * noise + UNDERFLOW)
-
-
-def _table(chances: Array, window: range) -> Table:
-    """From a row for each number of errors and a column for each number of objects that join."""
-    used = np.flatnonzero(chances.any(axis=1))
-    first, last = (int(used[0]), int(used[-1])) if len(used) else (0, 0)
-    cells = np.zeros((last - first + 1, len(window) + last - first))
-    for e, row in enumerate(cells, start=first):
-        row[last - e :][: len(window)] = chances[e]
-    return Table(cells, first, window.start - last)
+        values = -np.diff(values, axis=0, append=0)
+    found, common = outcomes(contest, job.l), len(series.likely)
+    rows = {a: Row(series.likely.start, np.zeros(e + common)) for a, e in found}
+    for (a, e), chances in zip(found, (values @ series.coefficients.T).real, strict=True):
+        rows[a].chances[e : e + common] += chances * len(contest.winners(a))
+    return Approximation(rows, evaluation.distance(builder.changed))

@@ -63,14 +63,14 @@ class Filling:
         s, size = int(errors[0]) + other.e, len(errors) + other_rows - 1
         most = self.sampling.l - s - other.g
         rights = most - np.arange(size + other_columns - 1)[::-1]
-        spread = _shifts(self.noisy, errors - table.e, rows) @ table.cells
-        spread = spread @ _shifts(self.easy, rights - table.g, columns).T
+        spread = shifts(self.noisy, errors - table.e, rows) @ table.cells
+        spread = spread @ shifts(self.easy, rights - table.g, columns).T
         chances = np.zeros(size)
         meet(np.ascontiguousarray(other.cells), np.ascontiguousarray(spread[:, ::-1]), chances)
         return Row(s, chances / self.sampling.exactly_l)
 
 
-def _shifts(chances: Array, totals: Array, count: int) -> Array:
+def shifts(chances: Array, totals: Array, count: int) -> Array:
     """The matrix of chances[total - i], for i below the count, with zeros beyond the ends."""
     places = np.clip(totals[:, None] - np.arange(count), -1, len(chances))
     shifted: Array = np.append(chances, 0)[places]

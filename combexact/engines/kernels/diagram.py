@@ -71,7 +71,7 @@ def branch(
 
         # Drop each demand that is met whenever another is. The spare errors obey the triangle
         # inequality, so what a dropped demand implies is also implied by one that stays.
-        stop, end, digest, marked = end if alive else first, first, 0, 0
+        stop, end, digest = end if alive else first, first, 0
         for vector in range(row):
             most = zeros()
             for i in range(first, stop):
@@ -83,10 +83,10 @@ def branch(
             entry = children[np.uint64(end)] = children[np.uint64(i)]
             kept = (entry >> DEMAND & FIELD) + slack > implied[np.uint64(entry >> CONTESTANT)]
             end += kept
-            marked |= entry & kept
             mixed = entry * _MIXER
             digest += (mixed ^ mixed >> 32) * _MIXER * kept
-        alive &= marked == slack
+        # With shared ties, somebody must be left to tie.
+        alive &= end - first >= slack
         end = end if alive else first
         hashes[child] = digest | 1 if alive else 0
         child_starts[child + 1] = end
@@ -124,6 +124,40 @@ def merge(entries: Array, starts: Array, hashes: Array, table: Array, numbers: A
         numbers[i] = number
         first += size
     return kept
+
+
+@kernel
+def link(
+    entries: Array,
+    starts: Array,
+    errs: Array,
+    twin: Array,
+    numbers: Array,
+    children: Array,
+    child_starts: Array,
+    edges: Array,
+) -> None:
+    """Lead each entry to the one in each child that has its twin and its demand, if there is one.
+
+    The children are those that `merge` has numbered, and `edges` starts as zeros.
+    """
+    places = np.zeros(len(twin), np.int64)
+    for child in range(len(numbers)):
+        if not numbers[child]:
+            continue
+        first, stop, taken = (
+            child_starts[numbers[child] - 1],
+            child_starts[numbers[child]],
+            child & 1,
+        )
+        for j in range(first, stop):
+            places[np.uint64(children[np.uint64(j)] >> CONTESTANT)] = j
+        for i in range(starts[child >> 1], starts[(child >> 1) + 1]):
+            entry = entries[np.uint64(i)]
+            a = np.uint64(entry >> CONTESTANT)
+            j, demand = places[np.uint64(twin[a])], (entry >> DEMAND & FIELD) - taken * errs[a]
+            is_kept = (first <= j < stop) & (children[np.uint64(j)] >> DEMAND & FIELD == demand)
+            edges[np.uint64(2 * i + taken)] = is_kept * (j + 1)
 
 
 @kernel

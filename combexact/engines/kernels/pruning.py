@@ -26,49 +26,34 @@ def prune(
     a makes at least d errors with the chance `reaches[a, d]`, and fewer with `misses[a, d]`. It
     makes at most g more than b with the chance `leads[pairs[a, b], g + middle]`.
     """
-    changed, end, first, middle = 0.0, 0, 0, leads.shape[1] // 2
+    changed, middle = 0.0, leads.shape[1] // 2
     who, demands = np.empty(len(pairs), np.int64), np.empty(len(pairs), np.int64)
     holds = np.empty(len(pairs))
     for state in range(len(masses)):
-        size, mass, success, marked = starts[state + 1] - first, masses[state], 1.0, -1
-        for i in range(size):
-            who[i], demands[i] = (
-                entries[first + i] >> CONTESTANT,
-                entries[first + i] >> DEMAND & FIELD,
-            )
-            demands[i] = min(demands[i], reaches.shape[1] - 1 + slack)
+        own, mass, success = entries[starts[state] : starts[state + 1]], masses[state], 1.0
+        for i in range(len(own)):
+            who[i] = own[i] >> CONTESTANT
+            demands[i] = min(own[i] >> DEMAND & FIELD, reaches.shape[1] - 1 + slack)
             holds[i] = reaches[who[i], demands[i] - slack]
             success = min(success, holds[i])
-            marked = i if entries[first + i] & 1 else marked
-        if marked >= 0:
-            # The marked contestant must end one short, so it may not be far ahead of another.
-            success = min(success, misses[who[marked], demands[marked]])
-            for i in range(size):
-                gap = min(max(demands[marked] - demands[i], -middle), middle)
-                success = min(success, leads[pairs[who[marked], who[i]], gap + middle])
-        if size and mass * success < threshold:
+        if len(own) and mass * success < threshold:
             changed += mass * success
             # A demand that nobody can meet leaves the state no children.
-            entries[end] = FIELD << DEMAND
-            end += 1
-        else:
-            for i in range(size):
-                # The chance that only this demand fails. By Harris's inequality, its failure makes
-                # the others no likelier to hold.
-                alone = miss = misses[who[i], demands[i]]
-                for j in range(size):
-                    if j != i and demands[j]:
-                        gap = min(max(demands[i] - 1 - demands[j] + slack, -middle), middle)
-                        behind = leads[pairs[who[i], who[j]], gap + middle]
-                        alone = min(alone, miss * holds[j], behind)
-                if i != marked and mass * alone < threshold:
-                    changed += mass * alone
-                    demands[i] = 0
-                else:
-                    entries[end] = entries[first + i]
-                    end += 1
-        first += size
-        starts[state + 1] = end
+            own[0] |= FIELD << DEMAND
+            continue
+        for i in range(len(own)):
+            # The chance that only this demand fails. By Harris's inequality, its failure makes
+            # the others no likelier to hold.
+            alone = miss = misses[who[i], demands[i]]
+            for j in range(len(own)):
+                if j != i and demands[j]:
+                    gap = min(max(demands[i] - 1 - demands[j] + slack, -middle), middle)
+                    behind = leads[pairs[who[i], who[j]], gap + middle]
+                    alone = min(alone, miss * holds[j], behind)
+            if mass * alone < threshold:
+                changed += mass * alone
+                demands[i] = 0
+                own[i] &= ~(FIELD << DEMAND)
     return changed
 
 
@@ -81,16 +66,7 @@ def descend(edges: Array, masses: Array, p: float, q: float, below: Array) -> No
 
 
 @kernel
-def ascend(edges: Array, below: Array, shift: int, p: float, q: float, values: Array) -> None:
-    """Each state's chances to succeed, by how many of the remaining objects join.
-
-    Column j of `values` comes from column j + shift of `below` with the next object left out, and
-    from the one before with it taken. `values` starts as zeros.
-    """
-    for state in range(len(values)):
-        for taken in range(2):
-            child, skip, chance = edges[2 * state + taken], shift - taken, p if taken else q
-            if child:
-                row, other = values[state, max(-skip, 0) :], below[child, max(skip, 0) :]
-                for j in range(min(len(row), len(other))):
-                    row[j] += chance * other[j]
+def ascend(edges: Array, below: Array, taken: complex, left_out: float, values: Array) -> None:
+    """Each node's value from its children's. `below[0]` is the dead node's."""
+    for node in range(len(values)):
+        values[node] = left_out * below[edges[2 * node]] + taken * below[edges[2 * node + 1]]

@@ -76,16 +76,16 @@ class Points:
                     found = found & (truth if operator == "and" else ~truth)
                 return found if operator == "and" else ~found
             case Compare(operands, operators):
-                left = self._value(operands[0])
+                left = self.ratio(operands[0])
                 for operator, operand in zip(operators, operands[1:], strict=True):
-                    right = replace(self, live=found)._value(operand)
+                    right = replace(self, live=found).ratio(operand)
                     sides = left.top * right.bottom, right.top * left.bottom
                     found = found & RELATIONS[operator](*sides)  # type: ignore[arg-type]
                     left = right
                 return found
         raise Unfit
 
-    def _value(self, node: Node) -> _Ratio:
+    def ratio(self, node: Node) -> _Ratio:
         if free_names(node).isdisjoint({*self.numbers, *self.vectors}):
             return self._constant(node)
         match node:
@@ -94,28 +94,28 @@ class Points:
             case Bracket(condition):
                 return _Ratio(self.holds(condition).astype(np.int64))
             case Neg(operand):
-                top, bottom = self._value(operand)
+                top, bottom = self.ratio(operand)
                 return _Ratio(-top, bottom)
             case Add(parts) | Mul(parts) | Call("min" | "max", parts):
                 kind = node.name if isinstance(node, Call) else type(node).__name__
-                return reduce(_JOINS[kind], map(self._value, parts))
+                return reduce(_JOINS[kind], map(self.ratio, parts))
             case Div(numerator, denominator):
-                top, bottom = self._value(denominator)
+                top, bottom = self.ratio(denominator)
                 self._require(top != 0)
                 inverse = _Ratio(bottom * np.sign(top), np.maximum(abs(top), 1))
-                return _times(self._value(numerator), inverse)
+                return _times(self.ratio(numerator), inverse)
             case Pow(base, exponent):
-                x, n = self._whole(base), self._whole(exponent)
+                x, n = self.whole(base), self.whole(exponent)
                 fits = (n >= 0) & ((abs(x) <= 1) | (n * int(abs(x).max()).bit_length() < 63))
                 self._require(fits)
                 return _checked(x ** (n * fits), _ONE)
             case Call("floor" | "ceil" | "abs" as name, (operand,)):
-                top, bottom = self._value(operand)
+                top, bottom = self.ratio(operand)
                 if name == "abs":
                     return _Ratio(abs(top), bottom)
                 return _Ratio(top // bottom if name == "floor" else -(-top // bottom))
             case Call(name, (operand,)) if name in self.vectors and self.vectors[name].size:
-                entries, place = self.vectors[name], self._whole(operand) - 1
+                entries, place = self.vectors[name], self.whole(operand) - 1
                 exists = (place >= 0) & (place < entries.shape[1])
                 self._require(exists)
                 return _Ratio(np.take_along_axis(entries, place * exists, axis=1))
@@ -134,7 +134,7 @@ class Points:
         return _Ratio(_ONE * int(value.numerator), bottom)
 
     def _fold(self, node: Fold) -> _Ratio:
-        low, high = self._whole(node.low), self._whole(node.high)
+        low, high = self.whole(node.low), self.whole(node.high)
         indices = range(low.min(), high.max() + 1)
         if len(indices) > _LONGEST_FOLD or node.index in self.vectors:
             raise Unfit
@@ -143,13 +143,13 @@ class Points:
         for index in indices:
             inside = (low <= index) & (index <= high)
             numbers = {**self.numbers, node.index: _ONE * index}
-            term = replace(self, numbers=numbers, live=self.live & inside)._value(node.term)
+            term = replace(self, numbers=numbers, live=self.live & inside).ratio(node.term)
             joined = _chosen(low == index, term, _JOINS[node.kind](total, term))
             total = _chosen(inside, joined, total)
         return total
 
-    def _whole(self, node: Node) -> Integers:
-        top, bottom = self._value(node)
+    def whole(self, node: Node) -> Integers:
+        top, bottom = self.ratio(node)
         self._require(top % bottom == 0)
         return top // bottom
 
