@@ -12,11 +12,12 @@ from combexact.bounds.arguments import sizes
 from combexact.documents.blocks import Block, Paragraph, Table, paragraphs
 from combexact.documents.shown import Shown
 from combexact.documents.writers.text import as_text
-from combexact.engines import learners, select
-from combexact.engines.budget import Budget, Clock, read_budget
+from combexact.engines import best, learners, select
+from combexact.engines.budget import Budget, Clock, read_budget, reason_of
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import NumberLike, Rational, exact, result, short, with_decimal
 from combexact.exact.real import Real, public
+from combexact.model.enclosed import Enclosure
 from combexact.model.family import Family, algorithms_in, as_matrix
 from combexact.model.graph import splitting_graph
 from combexact.model.law import Law
@@ -29,6 +30,8 @@ Found = TypeVar("Found")
 HEADER = ("quantity", "bound", "value", "times too large")
 # The similarity loss needs a second law, which gets this part of the time.
 _SIDE_SHARE = 30
+_RATIO_DIGITS = 4
+_STRICT = {"Q": False, "Q_strict": True}
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Comparison(Shown):
     notes: tuple[str, ...] = ()
     # What the VC bound loses by ignoring "splitting" and "similarity".
     losses: Mapping[str, Number] = field(default_factory=dict)
+    # Guaranteed bounds on the quantities whose exact values are out of reach.
+    enclosed: Mapping[str, Enclosure] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Bound:
         return {bound.name: bound for bound in self.bounds}[name]
@@ -71,11 +76,19 @@ class Comparison(Shown):
         """The cells under `HEADER`: each exact value, then only the bounds on that quantity."""
         for quantity, value in self.exact.items():
             yield quantity, "exact", "out of reach" if value is None else _text(value), ""
-            no_ratio = "unknown" if value is None else "undefined"
+            if quantity in self.enclosed:
+                yield quantity, "enclosed", str(self.enclosed[quantity]), ""
             for bound in self.bounds:
                 if bound.quantity == quantity:
-                    ratio = no_ratio if bound.ratio is None else _ratio_text(bound.ratio)
-                    yield quantity, bound.name, _text(bound.value), ratio
+                    yield quantity, bound.name, _text(bound.value), self._times_too_large(bound)
+
+    def _times_too_large(self, bound: Bound) -> str:
+        if bound.ratio is not None:
+            return _ratio_text(bound.ratio)
+        near = self.enclosed.get(bound.quantity)
+        if near and near.width * 10**_RATIO_DIGITS < near.low:
+            return f"≈ {public(bound.value / exact(near.value)).decimal(_RATIO_DIGITS)}"
+        return "unknown" if bound.exact is None else "undefined"
 
     def json(self) -> dict[str, Any]:
         """Values are exact text: a rational, or an expression with exp."""
@@ -96,6 +109,10 @@ class Comparison(Shown):
         return {
             **self.setting,
             "exact": {quantity: text(value) for quantity, value in self.exact.items()},
+            "enclosed": {
+                quantity: {"low": text(near.low), "high": text(near.high)}
+                for quantity, near in self.enclosed.items()
+            },
             "bounds": bounds,
             "factors": {name: text(value) for name, value in self.factors.items()},
             "losses": {name: text(value) for name, value in self.losses.items()},
@@ -132,7 +149,7 @@ def compare_bounds(
     """Q and Q_strict of a matrix, a family or a labelled sample, beside the bounds on each.
 
     The exact values have the budget, and then the bounds have its seconds. What exceeds them, or
-    a limit, is left out with a note.
+    a limit, is left out with a note. In place of exact values come enclosures, if they fit.
     """
     known = source if isinstance(source, Sample) else algorithms_in(source)
     scope = sizes(known.objects, train, eps)
@@ -147,8 +164,10 @@ def compare_bounds(
         law = absent.attempt("exact value", select.law, known, l, method, budget=budget)
     values = {
         quantity: absent.attempt("exact value", law.overfitting, threshold, strict) if law else None
-        for quantity, strict in (("Q", False), ("Q_strict", True))
+        for quantity, strict in _STRICT.items()
     }
+    near = None if law else best.enclosed(known, l, method, budget)
+    enclosed = {x: near.overfitting(threshold, strict) for x, strict in _STRICT.items() if near}
     absent.clock = Clock(read_budget(budget))
     bounds = tuple(
         Bound(name, quantity, value, values[quantity])
@@ -169,7 +188,7 @@ def compare_bounds(
         if (value := absent.attempt(f"{name} loss", loss, known, l, threshold)) is not None
     }
     named = factors._asdict() if factors else {}
-    return Comparison(setting, values, bounds, named, absent.notes(), lost)
+    return Comparison(setting, values, bounds, named, absent.notes(), lost, enclosed)
 
 
 def bounds_on(
@@ -211,7 +230,7 @@ class _Absences:
             with self.clock.holding("it cannot be computed") if self.clock else nullcontext():
                 return compute(*arguments, **options)
         except (NotApplicable, TooLarge) as error:
-            self._by_reason[str(error)][what] = None
+            self._by_reason[reason_of(error)][what] = None
             return None
 
     def notes(self) -> tuple[str, ...]:
@@ -229,5 +248,5 @@ def _text(value: Number) -> str:
 
 def _ratio_text(ratio: Number) -> str:
     """Marked when it is rounded, so that a bare 1 means that the bound is attained."""
-    rounded = ratio.decimal(4)
+    rounded = ratio.decimal(_RATIO_DIGITS)
     return rounded if isinstance(ratio, Rational) and exact(rounded) == ratio else f"≈ {rounded}"

@@ -1,9 +1,12 @@
 """Bounds on the CCV of monotone rules, from the sizes of the wedges."""
 
+from contextlib import suppress
+
 from combexact import progress
 from combexact.bounds.comparison import Bound, Comparison
 from combexact.catalog.statements import statement
-from combexact.engines.budget import Budget, OutOfReach
+from combexact.engines import best
+from combexact.engines.budget import Budget, reason_of
 from combexact.engines.monotone import checked_train_size, monotone_ccv
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import Rational
@@ -47,14 +50,18 @@ def monotone_ccv_correct_bound(sample: OrderedSample, train: int, power: bool = 
 def compare_monotone_bounds(
     sample: OrderedSample, train: int, method: str = "pessimistic", *, budget: Budget | None = None
 ) -> Comparison:
-    """The exact CCV, if it is within the budget and the limits, beside each bound that applies."""
+    """The exact CCV, or else an enclosure, as the budget allows, beside each bound that applies."""
     l = checked_train_size(sample, train)
-    notes, ccv = [], None
+    notes, ccv, enclosed = [], None, {}
     try:
         ccv = monotone_ccv(sample, l, method, budget=budget)
     except TooLarge as error:
-        reason = error.reason if isinstance(error, OutOfReach) else error
-        notes.append(f"Left out: exact value ({reason}).")
+        # There may be too many rules to list.
+        with suppress(TooLarge):
+            if near := best.enclosed(sample.error_matrix(), l, method, budget):
+                enclosed["CCV"] = near.ccv()
+        absent = "exact value" if enclosed else "exact value and enclosure"
+        notes.append(f"Left out: {absent} ({reason_of(error)}).")
     values = {}
     if method == "max-deviation":
         notes.append("Left out: every bound (needs a method that minimizes train errors).")
@@ -66,7 +73,7 @@ def compare_monotone_bounds(
             notes.append("Left out: Corollary 3 (needs a monotone sample).")
     setting = {"L": sample.objects, "train": l, "method": method}
     bounds = tuple(Bound(name, "CCV", value, ccv) for name, value in values.items())
-    return Comparison(setting, {"CCV": ccv}, bounds, notes=tuple(notes))
+    return Comparison(setting, {"CCV": ccv}, bounds, notes=tuple(notes), enclosed=enclosed)
 
 
 def _monotone_sample_bounds(sample: OrderedSample, l: int) -> dict[str, Rational]:

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
-from combexact import progress
 from combexact.bounds.arguments import sizes
 from combexact.catalog.statements import statement
 from combexact.exact.rational import NumberLike, Rational, exact, result
 from combexact.formulas.evaluate import evaluate
 from combexact.model.family import as_matrix
 from combexact.model.graph import SplittingGraph, splitting_graph
+from combexact.syntax.building import ZERO, Span, filled, summed, times
+from combexact.syntax.tree import Call, Name, Node, substitute
 
 # The SC bound is stated for the pessimistic method, whose Q is at least that of the others here.
 SC_METHODS = ("pessimistic", "optimistic", "first", "randomized")
+_COLUMNS = ("u", "r", "n", "algorithms")
 
 
 def sc_bound(source: object, train: int, eps: NumberLike) -> Rational:
@@ -39,10 +42,16 @@ def _sum_of_terms(
     bound: str, graph: SplittingGraph, forced_errors: Sequence[int], train: int, eps: NumberLike
 ) -> Rational:
     scope = sizes(graph.matrix.objects, train, eps)
+    groups = Counter(zip(graph.upper_connectivity, forced_errors, graph.matrix.errors, strict=True))
+    # In one sum, and in order, the evaluator steps from each term to the next.
+    columns = zip(*((*key, groups[key]) for key in sorted(groups)), strict=True)
+    entries = {name: column.__getitem__ for name, column in zip(_COLUMNS, columns, strict=True)}
+    return result(exact(evaluate(_sum(bound), {**scope, **entries, "groups": len(groups)})))
+
+
+@cache
+def _sum(bound: str) -> Node:
     term = statement(bound).formula("T(n, u, r)").expanded
-    groups = Counter(zip(graph.matrix.errors, graph.upper_connectivity, forced_errors, strict=True))
-    terms = (
-        algorithms * exact(evaluate(term, {**scope, "n": n, "u": u, "r": r}))
-        for (n, u, r), algorithms in progress.track(groups.items(), "adding terms", len(groups))
-    )
-    return result(sum(terms))
+    entries: dict[str, Node] = {name: Call(name, (Name("group"),)) for name in _COLUMNS}
+    span = Span("group", ZERO, filled("groups - 1"))
+    return summed(times(entries["algorithms"], substitute(term, entries)), [span])

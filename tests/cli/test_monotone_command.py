@@ -1,4 +1,5 @@
 import json
+import re
 from fractions import Fraction
 from pathlib import Path
 
@@ -28,6 +29,18 @@ def test_a_monotone_line(cli, prices):
         ("3/4", "9/7"),
         ("2/3", "8/7"),
     ]
+
+
+def test_an_enclosure_stands_in_for_an_exact_value_that_does_not_fit(cli, tmp_path):
+    path, labels = tmp_path / "line.csv", [int((x > 200) != (x % 9 == 0)) for x in range(400)]
+    path.write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in enumerate(labels)))
+    words = "monotone", path, "--label=y", "--train=200"
+    ccv = Fraction(json.loads(cli(*words, "--json").out)["ccv"])
+    report = json.loads(cli(*words, "--max-memory=6MiB", "--json").out)
+    assert report["ccv"] is None
+    low, high = map(Fraction, report["enclosed"]["CCV"].values())
+    assert low <= ccv <= high <= low + Fraction(1, 10**6)
+    assert re.search(r"CCV +enclosed +\[0\.", cli(*words, "--max-memory=6MiB").out)
 
 
 def test_corollary_3_is_left_out_unless_the_sample_is_monotone(cli, prices):

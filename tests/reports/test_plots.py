@@ -2,7 +2,7 @@ import subprocess
 import sys
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import comb
 from xml.etree import ElementTree
 
@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 
 import combexact as cx
 from combexact.errors import MissingExtra
+from combexact.reports.plots import staircase
 
 POINTS = [(1, 1), (2, 1), (1, 2), (2, 2), (3, 3)]
 HUGE = {"L": 200, "m": 10, "r": 60}
@@ -69,6 +70,36 @@ def test_bounds_that_need_the_matrix_are_named_as_absent():
     legend = cx.plots.overfitting(law, bounds=True, ax=blank()).get_legend()
     assert [text.get_text() for text in legend.get_texts()] == ["exact", "VC bound"]
     assert legend.get_title().get_text() == "out of reach: SC, UC"
+
+
+def assert_band_holds(ax, law):
+    (band,) = (x for x in ax.collections if x.get_gid() == "enclosure")
+    assert "enclosed" in ax.get_legend().get_texts()[0].get_text()
+    corners = band.get_paths()[0].vertices
+    places = sorted({x for x in corners[:, 0] if x <= 1})
+    for start, end in pairwise(places):
+        eps = cx.Rational(Fraction((start + end) / 2))
+        heights = [corners[corners[:, 0] == x, 1] for x in (start, end)]
+        assert heights[0].min() <= float(law.overfitting(eps)) <= heights[1].max()
+
+
+@pytest.mark.parametrize("way", ["given", "matrix", "thresholds"])
+def test_a_band_holds_the_exact_curve_and_is_labelled(way, monkeypatch):
+    family = cx.family("unimodal-chain", L=300, m=30, D=9)
+    law = cx.law(family, 149, engine="enclose" if way == "given" else "formula")
+    counted = cx.law(cx.family("unimodal-chain", **family.parameters), 149, engine="chain")
+    monkeypatch.setattr(staircase, "_TABLE_SECONDS", 0)
+    if way == "thresholds":
+        monkeypatch.setattr(staircase, "_MOST_THRESHOLDS", 20)
+        monkeypatch.setattr("combexact.limits.MATRIX_CELLS", 10)
+    assert_band_holds(cx.plots.overfitting(law, ax=blank()), counted)
+
+
+def test_the_command_encloses_what_it_cannot_count(cli, tmp_path):
+    path, output = tmp_path / "errors.npy", tmp_path / "q.svg"
+    np.save(path, np.random.default_rng(0).random((10_000, 3)) < 0.05)
+    assert cli("plot", "overfitting", path, "--train=5000", "-o", output).status == 0
+    assert "enclosed: guaranteed bounds" in output.read_text()
 
 
 def test_choice_has_a_bar_for_each_algorithm():

@@ -23,7 +23,7 @@ def command(
     max_memory: options.MaxMemory = options.MAX_MEMORY,
     reading: matrix_options.FeatureReading,
 ) -> None:
-    """Show the exact CCV of monotone classifiers beside each bound that applies."""
+    """Show the CCV of monotone classifiers, exact or enclosed, beside each bound that applies."""
     from combexact.bounds.monotone import compare_monotone_bounds
     from combexact.exact.rational import with_decimal
     from combexact.inputs.features import read_ordered_sample

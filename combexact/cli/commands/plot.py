@@ -52,6 +52,7 @@ def command(
     reading: matrix_options.EitherReading,
 ) -> None:
     """Draw Q, choice probabilities, the error matrix, its graph or a wedge into a file."""
+    from combexact.engines.best import exact_or_enclosed
     from combexact.engines.select import law
     from combexact.reports import plots
     from combexact.reports.plots import canvas
@@ -73,7 +74,8 @@ def command(
             subject: Any = sources.load(source, values, reading)
             if "train" in asked:
                 l, method = asked.pop("train"), asked.pop("method", "pessimistic")
-                subject = law(subject, l, method, budget=budget)
+                counted = exact_or_enclosed if kind == "overfitting" else law
+                subject = counted(subject, l, method, budget=budget)
             with budget.holding("the plot cannot be drawn"):
                 getattr(plots, kind)(subject, **asked, ax=ax)
         if title:

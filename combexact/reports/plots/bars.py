@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
-
-from gmpy2 import mpq
 
 from combexact.bounds.arguments import exact_law
 from combexact.errors import TooLarge
@@ -28,7 +26,9 @@ def choice(law: Law, *, by_errors: bool = False, log: bool = False, ax: Axes | N
 
     With `by_errors`, or over 500 algorithms, a bar holds all that make the same number of errors.
     """
-    ax = _bars(exact_law(law), law.choice, lambda n, s: 1, by_errors, log, ax)
+    ax = _bars(
+        exact_law(law), law.choice, partial(law.by_errors, FUNCTIONALS["P"]), by_errors, log, ax
+    )
     ax.set_ylabel("probability of being chosen")
     return ax
 
@@ -44,8 +44,8 @@ def shares(
 ) -> Axes:
     """Each algorithm's probability of being chosen and overfitting. The bars add up to Q."""
     functional = FUNCTIONALS["Q_strict" if strict else "Q"]
-    overfits = functional.weight(exact_law(law).objects, law.train, exact(eps))
-    ax = _bars(law, lambda: law.shares(eps, strict), overfits, by_errors, log, ax)
+    pooled = partial(exact_law(law).by_errors, functional, exact(eps))
+    ax = _bars(law, lambda: law.shares(eps, strict), pooled, by_errors, log, ax)
     total = law.overfitting(eps, strict)
     relation = "=" if 10**4 % total.denominator == 0 else r"\approx"
     symbol = canvas.tail_symbol(eps, strict)
@@ -56,7 +56,7 @@ def shares(
 def _bars(
     law: Law,
     separately: Callable[[], PerAlgorithm],
-    counts: Callable[[int, int], Exact],
+    pooled: Callable[[], dict[int, Exact]],
     by_errors: bool,
     log: bool,
     given: Axes | None,
@@ -64,7 +64,7 @@ def _bars(
     ax = canvas.axes(given)
     values = None if by_errors else _listed(law, separately)
     if values is None:
-        values = _by_errors(law, counts)
+        values = pooled()
         ax.set_xlabel(f"errors of the chosen algorithm on all {law.objects:,} objects")
         canvas.whole_ticks(ax.xaxis)
     else:
@@ -85,10 +85,3 @@ def _listed(law: Law, separately: Callable[[], PerAlgorithm]) -> dict[int, Exact
         return dict(enumerate(separately())) if law.algorithms <= _SEPARATE_BARS else None
     except TooLarge:
         return None
-
-
-def _by_errors(law: Law, counts: Callable[[int, int], Exact]) -> dict[int, Exact]:
-    splits: dict[int, Exact] = defaultdict(int)
-    for (errors, train_errors), ways in law.outcomes().items():
-        splits[errors] += ways * counts(errors, train_errors)
-    return {errors: mpq(ways) / law.splits for errors, ways in sorted(splits.items())}
