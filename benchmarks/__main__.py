@@ -8,7 +8,7 @@ from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 
-from benchmarks import cases, enclosures, isolated, proofs, ratios
+from benchmarks import cases, enclosures, isolated, proofs, ratios, release
 from combexact import files
 from combexact.engines.parallel import cores
 
@@ -42,12 +42,24 @@ def main() -> None:
         "growth": table(isolated.HEADER, map(isolated.row, cases.GROWTH)),
         "enclosures": table(enclosures.HEADER, enclosures.rows()),
         "proofs": table(proofs.HEADER, proofs.rows()),
+        "release": table(release.HEADER, release.rows()),
     }
     parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--write", action="store_true", help="update docs/performance.md")
     parser.add_argument("--only", choices=sections, help="measure one table")
+    parser.add_argument(
+        "--row",
+        action="append",
+        choices=release.ROWS,
+        metavar="NAME",
+        help=f"measure only this row of the release table: {', '.join(release.ROWS)}",
+    )
     options = parser.parse_args()
-    if options.only:
+    if options.row and options.write:
+        parser.error("--write needs whole tables; leave out --row")
+    if options.row:
+        sections = {"release": table(release.HEADER, release.rows(options.row))}
+    elif options.only:
         sections = {options.only: sections[options.only]}
     measured = dict.fromkeys(sections, "")
     for name, lines in sections.items():

@@ -7,6 +7,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import numpy as np
+
 import combexact as cx
 
 MATRICES = Path(__file__).parents[1] / "examples" / "matrices"
@@ -33,6 +35,31 @@ def thresholds(L: int) -> cx.ErrorMatrix:
 def random_matrix(L: int) -> cx.ErrorMatrix:
     random = Random(0)
     return cx.ErrorMatrix.from_masks(L, [random.getrandbits(L) for _ in range(32)])
+
+
+def two_models() -> list[list[int]]:
+    return [[0, 0]] * 8617 + [[0, 1]] * 267 + [[1, 0]] * 366 + [[1, 1]] * 750
+
+
+def five_models() -> list[list[bool]]:
+    """On 10,000 objects, of which some are hard for all."""
+    random = Random(0)
+    return [[i < 600 or random.random() < 0.04 for _ in range(5)] for i in range(10_000)]
+
+
+def digits_grid(seed: int) -> Any:
+    """The errors of 64 support vector machines on 1,000 digits, which the seed holds out."""
+    from sklearn.datasets import load_digits
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
+    X, y = load_digits(return_X_y=True)
+    held, fitted = np.split(np.random.default_rng(seed).permutation(len(y)), [1000])
+    X = StandardScaler().fit(X[fitted]).transform(X)
+    models = (SVC(C=C, gamma=x) for C in np.logspace(-1, 3, 8) for x in np.logspace(-4, -1, 8))
+    return np.column_stack(
+        [m.fit(X[fitted], y[fitted]).predict(X[held]) != y[held] for m in models]
+    )
 
 
 def half_for_training(matrix: cx.ErrorMatrix, engine: str = "auto", **options: Any) -> Any:
