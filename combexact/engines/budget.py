@@ -87,25 +87,23 @@ class Budget:
     def __str__(self) -> str:
         return f"{self.seconds:g} s and {size_text(self.memory)}"
 
-    def affords(self, cost: Cost) -> bool:
-        return cost.seconds <= self.seconds and cost.memory <= self.memory
-
-    def require(self, engine: str, cost: Cost) -> None:
-        """Refuse work that the budget cannot cover."""
-        if cost.seconds == inf:
-            raise OutOfReach(f"{engine} would need more than 1e+290 s")
-        if cost.seconds > self.seconds:
-            need, allowed = f"{decimal(exact(cost.seconds), 2)} s", f"{self.seconds:g} s"
-        elif cost.memory > self.memory:
-            need, allowed = size_text(int(cost.memory)), size_text(self.memory)
-        else:
-            return
-        raise OutOfReach(f"{engine} would need about {need}, and the budget is {allowed}")
-
     def holding(
         self, work: str = "the formulas cannot be evaluated"
     ) -> AbstractContextManager[None]:
         return Clock(self).holding(work)
+
+
+def require(budget: Budget, engine: str, cost: Cost) -> None:
+    """Refuse work that the budget cannot cover."""
+    if cost.seconds == inf:
+        raise OutOfReach(f"{engine} would need more than 1e+290 s")
+    if cost.seconds > budget.seconds:
+        need, allowed = f"{decimal(exact(cost.seconds), 2)} s", f"{budget.seconds:g} s"
+    elif cost.memory > budget.memory:
+        need, allowed = size_text(int(cost.memory)), size_text(budget.memory)
+    else:
+        return
+    raise OutOfReach(f"{engine} would need about {need}, and the budget is {allowed}")
 
 
 def read_budget(budget: object) -> Budget:

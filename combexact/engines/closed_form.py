@@ -12,7 +12,7 @@ from gmpy2 import mpq
 from combexact import limits, progress
 from combexact.budget import timed
 from combexact.catalog.recognition import recognize
-from combexact.engines.budget import Budget, Cost, seconds_for
+from combexact.engines.budget import Budget, Cost, require, seconds_for
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
@@ -76,7 +76,7 @@ def law(
         )
     closed = FormulaLaw(found.family, l, method, by_matrix, budget)
     _require_gain(closed.table_cost.seconds, counting)
-    budget.require("formula", closed.table_cost)
+    require(budget, "formula", closed.table_cost)
     with budget.holding():
         counts = {
             (column, s): ways

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from combexact import progress
 from combexact.engines import parallel
-from combexact.engines.budget import Clock, Cost
+from combexact.engines.budget import Clock, Cost, require
 from combexact.engines.contest import Contest
 
 Item = TypeVar("Item")
@@ -40,10 +40,11 @@ class Job:
         return min(self.workers, parallel.cores())
 
     def affords(self, cost: Cost) -> bool:
-        return self.clock.budget.affords(cost)
+        budget = self.clock.budget
+        return cost.seconds <= budget.seconds and cost.memory <= budget.memory
 
     def require(self, engine: str, cost: Cost) -> None:
-        self.clock.budget.require(engine, cost)
+        require(self.clock.budget, engine, cost)
 
     def pieces(self, count: int, seconds_each: float, setup_seconds: float = 0) -> range:
         """Where to start each piece of `count` equal steps. A piece repays its own setup."""

@@ -154,12 +154,13 @@ class Law(Distribution, Shown):
         """The incorrectness degree σ: the largest train error rate on any split."""
         return result(mpq(max(s for (_, s), ways in self.outcomes().items() if ways), self.train))
 
-    def by_errors(self, functional: Functional, eps: Exact = 0) -> dict[int, Exact]:
-        """The functional's parts, by the chosen algorithm's errors on all objects."""
+    def by_errors(self, eps: NumberLike | None = None, strict: bool = False) -> dict[int, Rational]:
+        """`choice`, or with `eps` `shares`, added over the algorithms with as many errors."""
+        functional = FUNCTIONALS["P" if eps is None else "Q_strict" if strict else "Q"]
         splits: dict[int, Exact] = defaultdict(int)
-        for errors, ways in self._parts(functional, eps):
+        for errors, ways in self._parts(functional, 0 if eps is None else exact(eps)):
             splits[errors] += ways
-        return {errors: mpq(ways) / self.splits for errors, ways in sorted(splits.items())}
+        return {n: result(mpq(ways) / self.splits) for n, ways in sorted(splits.items())}
 
     def _parts(self, functional: Functional, eps: Exact) -> Iterable[tuple[int, Exact]]:
         weight = functional.weight(self.objects, self.train, eps)

@@ -113,3 +113,12 @@ def test_the_train_size_must_leave_a_test_set(train):
 def test_names_stay_text_in_html():
     html = cx.ErrorMatrix([[0], [1]], ["<script>$x$"])._repr_html_()
     assert "<script>" not in html and "$x$" not in html
+
+
+@pytest.mark.parametrize("engine", ["formula", "reference"])
+def test_by_errors_adds_up_the_algorithms_of_a_layer(engine):
+    family = cx.family("unimodal-chain", L=9, m=2, D=3)
+    law, errors = cx.law(family, 4, "randomized", engine), family.matrix().errors
+    for pooled, each in (law.by_errors(), law.choice()), (law.by_errors("1/5"), law.shares("1/5")):
+        pairs = list(zip(errors, each, strict=True))
+        assert pooled == {n: sum(x for own, x in pairs if own == n) for n in set(errors)}

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 
 from combexact.bounds.arguments import exact_law
 from combexact.errors import TooLarge
-from combexact.exact.rational import Exact, NumberLike, exact, latex_decimal
+from combexact.exact.rational import NumberLike, Rational, latex_decimal
 from combexact.model.law import Law
 from combexact.model.per_algorithm import PerAlgorithm
 from combexact.reports.plots import canvas
-from combexact.theory.measures import FUNCTIONALS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,9 +25,7 @@ def choice(law: Law, *, by_errors: bool = False, log: bool = False, ax: Axes | N
 
     With `by_errors`, or over 500 algorithms, a bar holds all that make the same number of errors.
     """
-    ax = _bars(
-        exact_law(law), law.choice, partial(law.by_errors, FUNCTIONALS["P"]), by_errors, log, ax
-    )
+    ax = _bars(exact_law(law), law.choice, law.by_errors, by_errors, log, ax)
     ax.set_ylabel("probability of being chosen")
     return ax
 
@@ -43,8 +40,7 @@ def shares(
     ax: Axes | None = None,
 ) -> Axes:
     """Each algorithm's probability of being chosen and overfitting. The bars add up to Q."""
-    functional = FUNCTIONALS["Q_strict" if strict else "Q"]
-    pooled = partial(exact_law(law).by_errors, functional, exact(eps))
+    pooled = partial(exact_law(law).by_errors, eps, strict)
     ax = _bars(law, lambda: law.shares(eps, strict), pooled, by_errors, log, ax)
     total = law.overfitting(eps, strict)
     relation = "=" if 10**4 % total.denominator == 0 else r"\approx"
@@ -56,7 +52,7 @@ def shares(
 def _bars(
     law: Law,
     separately: Callable[[], PerAlgorithm],
-    pooled: Callable[[], dict[int, Exact]],
+    pooled: Callable[[], dict[int, Rational]],
     by_errors: bool,
     log: bool,
     given: Axes | None,
@@ -80,7 +76,7 @@ def _bars(
     return ax
 
 
-def _listed(law: Law, separately: Callable[[], PerAlgorithm]) -> dict[int, Exact] | None:
+def _listed(law: Law, separately: Callable[[], PerAlgorithm]) -> dict[int, Rational] | None:
     try:
         return dict(enumerate(separately())) if law.algorithms <= _SEPARATE_BARS else None
     except TooLarge:
