@@ -16,6 +16,7 @@ from combexact.engines.budget import Budget, Cost, require, seconds_for
 from combexact.errors import NotApplicable, TooLarge
 from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
+from combexact.formulas.evaluator.steps import Unfit
 from combexact.formulas.simplifying.tidy import tidy
 from combexact.model.family import Family
 from combexact.model.law import CountedLaw, Law, Outcomes
@@ -233,7 +234,6 @@ class FormulaLaw(Law):
     def _sum(self, term: Term, functional: Functional, eps: Exact) -> Exact:
         """By running sums where blocks can be pooled, and otherwise by the evaluator's steps."""
         if (pooled := pooling(term)) and rough_size(term.each, self._scope) >= _FEWEST_POOLED:
-            from combexact.formulas.evaluator.arrays import Unfit
             from combexact.model.running_sums import PooledTerm
 
             if self._seconds(term) > self._budget.seconds:

@@ -22,7 +22,8 @@ from combexact.exact.rational import Exact, exact
 from combexact.exact.stepping import Binomials, Tails
 from combexact.exact.work import unmetered
 from combexact.formulas.evaluate import evaluate
-from combexact.formulas.evaluator.arrays import Integers, Points, Unfit
+from combexact.formulas.evaluator.arrays import Integers, Points
+from combexact.formulas.evaluator.steps import Unfit
 from combexact.model.pooling import Pooling
 from combexact.model.terms import index_values, most_train_errors, rough_size
 from combexact.syntax.tree import free_names
