@@ -335,7 +335,8 @@ def _abbreviations(
     functions = {*words.functions, *partitions, *common_abbreviations()}
     free = {*words.arities, *functions, *each, *sets, *(_OF_A_FAMILY if tables else ())}
     with within("[define]"):
-        own = define(fields.text_mapping("define"), fixed, functions, free, sets)
+        vectors = [f"{name}_" for table in tables for name in table.mapping("vectors")]
+        own = define(fields.text_mapping("define"), fixed, functions, free, sets, each + vectors)
     if clash := own.keys() & {*each}:
         raise InputError(f"{min(clash)!r} is both in each and in [define]")
     # A file's own names hide the common ones, and with them those that build on them.
@@ -374,7 +375,7 @@ def _part(
     names = frozenset(other.name for other in others)
     taken = (*sizes, *each, *names)
     words = _quantities(quantities_of(family.name)).including(symbols(taken))
-    words = replace(words, abbreviations=known, sizes=frozenset(sizes), sets=names)
+    words = replace(words, abbreviations=known, sizes=frozenset(sizes), sets=names).naming(family)
     subsets, words = _subsets(fields, words, (*RESERVED, *taken, *known))
     with within("claim"):
         each += words.ranged(fields.text("claim"))

@@ -17,6 +17,7 @@ from combexact.syntax.tree import (
     free_uses,
     is_condition,
 )
+from combexact.theory.family import FamilyDefinition, Label, VectorAlgorithms
 from combexact.theory.fields import Arities
 
 
@@ -24,7 +25,7 @@ from combexact.theory.fields import Arities
 class Vocabulary:
     """Brackets after one of the `quantities` are never a factor, even if it takes no arguments.
 
-    `sizes` and `sets` are as in `Context`.
+    `sizes`, `sets` and `labels` are as in `Context`.
     """
 
     arities: Arities
@@ -32,6 +33,7 @@ class Vocabulary:
     quantities: frozenset[str] = frozenset()
     sizes: frozenset[str] = frozenset()
     sets: frozenset[str] = frozenset()
+    labels: tuple[Label, ...] | None = None
 
     @property
     def functions(self) -> frozenset[str]:
@@ -42,6 +44,13 @@ class Vocabulary:
     def including(self, arities: Arities) -> "Vocabulary":
         quantities = self.quantities - arities.keys()
         return replace(self, arities={**self.arities, **arities}, quantities=quantities)
+
+    def naming(self, family: object) -> "Vocabulary":
+        """The same, where a_d is the algorithm that the family calls so."""
+        if not isinstance(family, FamilyDefinition):
+            return replace(self, labels=())
+        is_numbered = not isinstance(family.algorithms, VectorAlgorithms)
+        return replace(self, labels=family.labels if is_numbered else None)
 
     def condition(self, text: str) -> Formula:
         formula = self.read(text)
@@ -65,7 +74,7 @@ class Vocabulary:
 
     def _tree(self, text: str) -> Node:
         known = context_of(self.abbreviations, self.functions, self.arities.keys() - self.functions)
-        return read_in(text, replace(known, sizes=self.sizes, sets=self.sets))
+        return read_in(text, replace(known, sizes=self.sizes, sets=self.sets, labels=self.labels))
 
     def read(self, text: str) -> Formula:
         tree = self._tree(text)

@@ -71,6 +71,7 @@ def define(
     functions: Collection[str] = (),
     free: Collection[str] | None = None,
     sets: Collection[str] = (),
+    own: Collection[str] = (),
 ) -> Abbreviations:
     """Read definitions such as {"s_d(eps)": "l/L*(m + d - eps*k)"}, which may use one another.
 
@@ -78,9 +79,12 @@ def define(
     a formula in d while P_0 and P_D stand for themselves. Keys are stored as `canonical` spells
     them, each after those that it uses. `functions` names the other functions that a body may
     call. If `free` lists all other names that have a value, those that have none are `loose`.
+    The user's `own` names hide our letters, as the keys do.
     """
     names = frozenset(map(canonical, fixed))
-    setting = Context(frozenset(), frozenset(functions), names, sets=frozenset(sets))
+    setting = Context(
+        frozenset(), frozenset(functions), names, sets=frozenset(sets), own=frozenset(own)
+    )
     reading = _Definitions(dict(definitions), setting, free)
     while reading.unread:
         reading.add(next(iter(reading.unread)))
@@ -144,6 +148,7 @@ class _Definitions:
             sets=self.setting.sets,
             notations=frozenset((spelling, name) for name, spelling in self.notations.items()),
             indices=indices,
+            own=self.setting.own.union(name for name, _ in self.heads.values()),
         )
         try:
             return read_in(text, context)
@@ -154,6 +159,10 @@ class _Definitions:
         """The key of a definition that the body uses, and that has not been read yet."""
         uses = free_names(body) - parameters - self.known.keys()
         stems = {stem for use in uses if (stem := _stem_of_use(use))}
+        if self.free is not None:
+            # P_0 is a use of P_d if nothing else gives it a value.
+            valued = {*self.free, *self.fixed, *(name for name, _ in self.heads.values())}
+            stems |= {stem for stem, lower in map(split_subscript, uses - valued) if lower}
         for key in self.unread:
             stem, subscript = self.spellings[key]
             if self.heads[key][0] in uses or (stem in stems and subscript[:1].isalpha()):
@@ -273,7 +282,12 @@ def context_of(
         uses = (loose.get(use, {use}) for use in free_names(short.body) - declared)
         loose[name] = set[str]().union(*uses) - {*short.parameters}
     pairs = frozenset((name, x) for name, names in loose.items() for x in names)
-    return Context(arities, frozenset(functions), declared, loose=pairs, notations=notations)
+    values = tuple(
+        (name, x.body) for name, x in abbreviations.items() if isinstance(x.body, Name | Call)
+    )
+    return Context(
+        arities, frozenset(functions), declared, loose=pairs, notations=notations, values=values
+    )
 
 
 def expand(node: Node, abbreviations: Abbreviations) -> Node:

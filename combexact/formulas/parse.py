@@ -16,7 +16,7 @@ from combexact.syntax.checks import (
     infinite,
     too_deep,
 )
-from combexact.syntax.plain import Latex, parse_plain
+from combexact.syntax.plain import UNRESOLVED, Latex, parse_plain
 from combexact.syntax.tree import Call, Name, Node, VectorSum, bound_names, children, with_children
 
 _NOTHING_KNOWN = Context()
@@ -57,6 +57,10 @@ def _resolved(node: Node, text: str, spans: Mapping[range, Span], context: Conte
         from combexact.formulas.reading.printed.displays import parse_latex
 
         return parse_latex(text, spans[node.span], context)
+    if isinstance(node, Call) and node.name in UNRESOLVED:
+        from combexact.formulas.reading.plain_ranges import resolved_fold
+
+        return resolved_fold(node, context, lambda x, inner: _resolved(x, text, spans, inner))
     parts = []
     for child, bound in zip(children(node), bound_names(node), strict=True):
         inner = context

@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
-from combexact.syntax.tree import Add, Name, Neg, Node, Number, sum_of
+from combexact.exact.rational import exact
+from combexact.formulas.simplifying.tidy import tidy
+from combexact.syntax.tree import Add, Name, Neg, Node, Number, free_names, sum_of
+from combexact.theory.family import Label
 
 # X_(a) is X with the subscript a, and Ucal is a script U. Where the quantity has the object i,
 # which counts from 0, its symbol has the number of that object from 1.
@@ -54,6 +58,7 @@ SYMBOLS: Mapping[str, str] = {
     "holdout_R_strict": "R_holdout",
     "uniform_Q_strict": "Q_uniform",
 }
+BY_NUMBER = Label("a", (Name("a"),), None)
 
 
 def is_object_name(name: str) -> bool:
@@ -61,21 +66,38 @@ def is_object_name(name: str) -> bool:
     return bool(re.fullmatch("x(prime)*", name))
 
 
+@lru_cache(maxsize=2**6)
+def numbers_of_names(labels: tuple[Label, ...]) -> Mapping[str, Node]:
+    """The number that each name such as a'_j stands for, where the subscript j counts along."""
+    found = {}
+    for label in labels or [BY_NUMBER]:
+        number = tidy(Add((Name("a"), Name("j"), *map(Neg, label.subscripts))))
+        if len(label.subscripts) == 1 and "a" not in free_names(number):
+            found[stem_of(label.letter)] = number
+    return found
+
+
+def stem_of(letter: str) -> str:
+    return letter.replace("'", "prime") + "_"
+
+
 def shifted(node: Node, step: int) -> Node:
-    """The node plus a number, which joins the number that it ends in.
+    """The node plus a number, which joins the last number among its terms.
 
     >>> shifted(shifted(Name("i"), -1), 1)
     Name(name='i')
     """
-    *terms, last = node.terms if isinstance(node, Add) else (node,)
-    match last:
-        case Number(value):
-            total = value + step
-        case Neg(Number(value)):
-            total = step - value
-        case _:
-            terms, total = [*terms, last], step
-    return sum_of([*terms, *[Number(total) if total > 0 else Neg(Number(-total))] * bool(total)])
+    terms = [*node.terms] if isinstance(node, Add) else [node]
+    place, total = len(terms), exact(step)
+    for n, term in enumerate(terms):
+        match term:
+            case Number(value):
+                place, total = n, step + exact(value)
+            case Neg(Number(value)):
+                place, total = n, step - exact(value)
+    size = Number(int(abs(total)) if total.denominator == 1 else abs(total))
+    terms[place : place + 1] = [size if total > 0 else Neg(size)] * bool(total)
+    return sum_of(terms)
 
 
 ALL_OBJECTS = (Number(0), shifted(Name("L"), -1))

@@ -74,9 +74,17 @@ class Latex(Name):
 
 @dataclass(frozen=True)
 class _Range:
+    """Without `high`, `low` is the set that the index runs over."""
+
     index: Node
     low: Node
-    high: Node
+    high: Node | None = None
+
+
+# A fold over a set or under conditions is a call, until the names have their meanings. Its
+# arguments are the term, each range as a call, and the conditions.
+RANGE, SET = "#range", "Set"
+UNRESOLVED = {f"#{kind}": kind for kind in (*FOLDS, SET)}
 
 
 @lru_cache(maxsize=4096)
@@ -88,7 +96,9 @@ def read_plain(text: str) -> Node:
             raise _unexpected("$", "write this formula in the plain notation", text.index("$"))
         tree = parse_plain(text)
         checked_size(tree)
-        for name in sorted(spelled_names(tree) & INFINITY):
+        for name in sorted(spelled_names(tree) & {*INFINITY, RANGE}):
+            if name == RANGE:
+                raise Misplaced("a sum needs its two limits here, and no condition", 0)
             raise infinite(text.index(name))
     except Misplaced as error:
         raise error.pointing(text) from None
@@ -192,10 +202,15 @@ class _Builder(Transformer[Token, Node]):
     def span(self, index: Node, low: Node, high: Node) -> _Range:
         return _Range(index, low, high)
 
+    def among(self, index: Node, whole: Node) -> _Range:
+        return _Range(index, whole)
+
     def call(self, token: Token, *arguments: Any) -> Node:
         name = _name(token)
         if name in FOLDS:
             return _fold(token, *arguments)
+        if name == SET and isinstance(arguments[0], _Range):
+            return _fold(token, Number(1), *arguments)
         if any(isinstance(argument, _Range) for argument in arguments):
             raise Misplaced(f"only {', '.join(FOLDS)} take (index, low, high)", token.start_pos)
         check_arity(name, len(arguments), token.start_pos)
@@ -263,17 +278,28 @@ def _name(token: Token) -> str:
 def _fold(token: Token, term: Node | _Range, *arguments: Node | _Range) -> Node:
     kind = str(token)
     message = f"malformed {kind}; write {kind}(term, (index, low, high))"
+    if kind == SET:
+        message = "malformed Set; write Set((a, A), condition)"
     if isinstance(term, _Range) or not arguments:
         raise Misplaced(message, token.start_pos)
+    ranges = [x for x in arguments if isinstance(x, _Range)]
+    conditions = [x for x in arguments[len(ranges) :] if not isinstance(x, _Range)]
+    if kind == SET or conditions or not all(x.high for x in ranges):
+        is_whole = ranges and len(ranges) + len(conditions) == len(arguments)
+        is_whole = is_whole and all(is_condition(x) or isinstance(x, Latex) for x in conditions)
+        if not is_whole or any(type(x.index) is not Name for x in ranges):
+            raise Misplaced(message, token.start_pos)
+        parts = (Call(RANGE, tuple(filter(None, (x.index, x.low, x.high)))) for x in ranges)
+        return Call(f"#{kind}", (term, *parts, *conditions))
     match arguments:
         case [_Range(Call(vector, (Name(entry),)), low, high), _Range(Name(j), first, last)]:
-            if kind == "Sum" and entry == j != vector and vector not in FUNCTIONS:
+            if kind == "Sum" and high and last and entry == j != vector and vector not in FUNCTIONS:
                 return VectorSum(
                     term, vector=vector, low=low, high=high, index=j, first=first, last=last
                 )
     for argument in arguments:
         match argument:
-            case _Range(Name() as index, low, high) if not isinstance(index, Latex):
+            case _Range(Name() as index, low, high) if high and not isinstance(index, Latex):
                 term = Fold(kind, term, index=index.name, low=low, high=high)
             case _:
                 raise Misplaced(message, token.start_pos)

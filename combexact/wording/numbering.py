@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
-from combexact.formulas.quantity_symbols import is_object_name, shifted
+from combexact.formulas.quantity_symbols import BY_NUMBER, is_object_name, shifted, stem_of
 from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
 from combexact.syntax.building import ONE, ZERO, replaced
 from combexact.syntax.tree import (
@@ -25,14 +25,13 @@ from combexact.syntax.tree import (
     substitute,
     walk,
 )
-from combexact.theory.family import FamilyDefinition, Label, VectorAlgorithms
+from combexact.theory.family import FamilyDefinition, VectorAlgorithms
 
 # The names that a quantity gives to such arguments.
 _Roles = tuple[str, ...]
 ALGORITHM, OBJECT = ("a", "b"), ("i",)
 # Calls that mark the number of an object, or that of a split or in an abbreviation, from 0.
 OBJECT_NUMBER, NUMBERED = "#object", "#number"
-_BY_NUMBER = Label("a", (Name("a"),), None)
 
 
 def with_names(node: Node, part: Part) -> Node:
@@ -50,13 +49,13 @@ def with_names(node: Node, part: Part) -> Node:
     def named(number: Node) -> Node:
         if not free_names(number) <= counts:
             return number
-        for label in family.labels or [_BY_NUMBER]:
+        for label in family.labels or [BY_NUMBER]:
             values = (Bracket(label.when) if label.when else ONE, *label.subscripts)
             applies, *places = (
                 tidied(substitute(x, {**statement.defaults, "a": number}), known) for x in values
             )
             if applies != ZERO:
-                stem = _stem(label.letter)
+                stem = stem_of(label.letter)
                 return Call(stem, tuple(places)) if applies == ONE and len(places) == 1 else number
         return number
 
@@ -66,12 +65,8 @@ def with_names(node: Node, part: Part) -> Node:
 def name_trees(names: Sequence[str]) -> tuple[Node, ...]:
     """Names such as a0 and a'2 as symbols, if all are of that kind and no two are alike."""
     found = (re.fullmatch(r"([abfg]'{0,2})_?(0|[1-9][0-9]{0,5})", name) for name in names)
-    trees = tuple(Call(_stem(x[1]), (Number(int(x[2])),)) for x in found if x)
+    trees = tuple(Call(stem_of(x[1]), (Number(int(x[2])),)) for x in found if x)
     return trees if len(set(trees)) == len(names) else ()
-
-
-def _stem(letter: str) -> str:
-    return letter.replace("'", "prime") + "_"
 
 
 def object_at(number: Node) -> Node:

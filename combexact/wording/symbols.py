@@ -279,7 +279,10 @@ def _is_membership(condition: Node, member: Node) -> bool:
     """Whether it puts the member into a set that does not depend on it."""
     match condition:
         case Compare((left, among), ("∈",)) if left == member:
-            is_list = isinstance(among, Call) and among.name == marks.LIST
+            first = among
+            while isinstance(first, Call) and first.name in marks.OPERATIONS:
+                first = first.arguments[0]
+            is_list = isinstance(first, Call) and first.name == marks.LIST
             return not is_list and free_names(among).isdisjoint(free_names(member))
     return False
 

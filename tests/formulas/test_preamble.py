@@ -148,7 +148,7 @@ NESTING = "".join(rf"\def\m{'i' * (n + 1)}{{\m{'i' * n}}}" for n in range(60))
         (r"\newcommand\x{1}\newcommand\x{2}", r"\x", "defined in two ways"),
         (r"\def\ways_#1^#2{0}", r"\ways^a_b", "is defined with '_' after it"),
         (r"\newcommand\f[2]{#1}", r"{\f a}", "lacks an argument"),
-        (r"\renewcommand\le{\preceq}", r"a \le b", r"the macro \\le uses \\preceq"),
+        (r"\renewcommand\le{\prec}", r"a \le b", r"the macro \\le uses \\prec"),
         (r"\def\x{1}\input{lost}", r"\x", r"\\x may be changed by the file 'lost', which is not"),
         (r"\input{lost}", r"a \le b", r"\\le may be changed by the file 'lost'"),
         (r"\def\x{1}\usepackage{../lost}", r"\x", r"\\x may be changed by the file"),

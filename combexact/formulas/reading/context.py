@@ -75,6 +75,17 @@ class Context:
         is_declared = any(name in names for names in (self.vectors, self.sets, self.own))
         return is_declared or self.is_symbol(name) or self.arity(name) is not None
 
+    def hides_subscripted(self, letter: str) -> bool:
+        """The same for a letter with any subscript."""
+        names = (*self.symbols, *self.indices, *self.sets, *self.own, *dict(self.abbreviations))
+        is_sequence = letter in self.vectors or letter in self.sets & self.functions
+        stems = (
+            x.removesuffix("_") if x.endswith("_") else split_subscript(x)[0]
+            for x in names
+            if x != letter
+        )
+        return is_sequence or letter in stems
+
     def offers(self, quantity: str) -> bool:
         return quantity in self.functions and not self.hides(quantity)
 
@@ -85,8 +96,10 @@ class Context:
 
     def is_pending(self, name: str) -> bool:
         """Whether it is a definition's parameter, or an abbreviation that is still to be read."""
-        names = {name, split_subscript(name)[0] + "_"}
-        is_unread = any(x in self.own and self.arity(x) is None for x in names)
+        stem = name.removesuffix("_") if name.endswith("_") else split_subscript(name)[0]
+        is_unread = (
+            any(split_subscript(x)[0] == stem for x in self.own) and self.arity(name) is None
+        )
         return bool(self.own) and (is_unread or name in self.indices)
 
     def reaches(self, index: str, node: Node) -> bool:

@@ -14,7 +14,7 @@ from combexact.formulas.reading.printed.signs import KNOWN
 from combexact.formulas.reading.tex import layout
 from combexact.formulas.reading.tex.macros import Macro, expand
 from combexact.formulas.reading.tex.source import Source, TexToken, lex, separated
-from combexact.formulas.reading.tex.spans import latex_spans
+from combexact.formulas.reading.tex.spans import has_delimiters, latex_spans
 from combexact.syntax.checks import Misplaced, too_deep
 
 Data = TypeVar("Data")
@@ -28,6 +28,7 @@ class Preamble:
         """The formula with the macros in its LaTeX expanded."""
         if not self.macros or len(text) > limits.FORMULA_CHARACTERS:
             return text
+        is_bare = not has_delimiters(text)
         try:
             # A macro may itself open the display.
             opens = Source(lex(text)).peek().text in self.macros.keys() - {r"\[", r"\("}
@@ -39,7 +40,8 @@ class Preamble:
             raise too_deep() from None
         for stretch, expansion in reversed([*zip(stretches, written, strict=True)]):
             text = text[: stretch.start] + expansion + text[stretch.stop :]
-        return text
+        # Without its macros, LaTeX may look like the plain notation.
+        return f"${text}$" if stretches and is_bare and not has_delimiters(text) else text
 
     def throughout(self, data: Data) -> Data:
         """The same for every text in lists and tables, keys included."""

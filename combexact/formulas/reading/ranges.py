@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from combexact.errors import InputError
-from combexact.formulas.quantity_symbols import ALL_OBJECTS, is_object_name
+from combexact.formulas.quantity_symbols import ALL_OBJECTS, is_object_name, shifted
 from combexact.formulas.reading.context import Context
-from combexact.syntax.building import ONE, ZERO, all_of, equal, filled
+from combexact.syntax.building import ONE, ZERO, all_of, equal, filled, replaced
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     ALL_ALGORITHMS,
@@ -51,7 +51,8 @@ _TOTAL = ("C", "H", "h", "min", "max", "floor", "ceil", "abs", "exp")
 class Range:
     """A limit of None is left to the term. A `condition` picks some of the values.
 
-    An index that `is_subset` stands for the subset with its number.
+    An index that `is_subset` stands for the subset with its number. Where it `counts_from_one`, the
+    term and the conditions do, while the limits and the `condition` count from 0.
     """
 
     index: str
@@ -59,17 +60,28 @@ class Range:
     high: Node | None = None
     condition: Node | None = None
     is_subset: bool = False
+    counts_from_one: bool = False
 
     def inside(self, context: Context) -> Context:
         """What the names mean in the term."""
         inner = context.with_index(self.index)
         if self.is_subset:
             return inner.with_value(self.index, WHOLE[ALGORITHMS])
-        if not (self.low and self.high):
+        if self.counts_from_one or not (self.low and self.high):
             return inner
         return replace(
             inner, ranges=inner.ranges | {between(self.low, Name(self.index), self.high)}
         )
+
+    def from_zero(self, node: Node, context: Context) -> Node:
+        """The term or a condition, for the index as the limits count it."""
+        if not self.counts_from_one:
+            return node
+        if context.reaches(self.index, node):
+            raise InputError(f"an abbreviation uses {self.index}; make {self.index} its parameter")
+        index, same = Name(self.index), Name("#same")
+        node = substitute(replaced(node, shifted(index, -1), same), {self.index: shifted(index, 1)})
+        return substitute(node, {same.name: index})
 
 
 def between(low: Node, value: Node, high: Node) -> Node:
@@ -111,9 +123,18 @@ def set_of(context: Context, among: Range, conditions: Sequence[Node]) -> Node:
     sort = next((x for x in _LIMITS if _LIMITS[x] == (among.low, among.high)), None)
     if sort is None or among.is_subset:
         raise InputError(f"in a set, {among.index} must run over algorithms or over objects")
-    condition = all_of(filter(None, [among.condition, *conditions]))
+    own = (among.from_zero(x, context) for x in conditions)
+    condition = all_of(filter(None, [among.condition, *own]))
     digit = Mul((Pow(Number(2), Name(among.index)), Bracket(condition)))
     return context.call(_BY_DIGITS[sort], Fold("Sum", digit, among.index, *_LIMITS[sort]))
+
+
+def fewest_errors(context: Context, train: Node) -> Node:
+    """The set of the algorithms that have them on these objects."""
+    a = Name(unused("a", free_names(train)))
+    errors = context.call("errors", a, train)
+    fewest = equal(errors, Fold("Min", errors, a.name, *ALL_ALGORITHMS))
+    return set_of(context, Range(a.name, *ALL_ALGORITHMS), [fewest])
 
 
 def builder_of(node: Node) -> Fold | None:
@@ -147,20 +168,26 @@ def size_of(context: Context, among: Node) -> Node:
         case Call("span", (Number(1), Call("terms") as terms)) if context.offers("terms"):
             return terms
         case Call(name) if context.offers(name) and (fold := builder_of(among)):
+            match fold.term:
+                case Bracket(Compare((Call("errors", (_, Name("X") as train)), _))):
+                    if context.offers("X") and among == fewest_errors(context, train):
+                        return context.call("ties", train)
             return replace(fold, term=indicator(children(fold.term)[0], context))
     return context.call("size", among)
 
 
-def members(context: Context, index: str, among: Node) -> Range:
-    """The range of an index over a set. That of a definition may be of a sort not known yet."""
+def members(context: Context, index: str, among: Node, likely: str = "") -> Range:
+    """The range of an index over a set. A definition's set may only have a `likely` sort yet."""
     if isinstance(among, Call) and among.name == "span" and context.offers("span"):
         low, high = among.arguments
         return Range(index, low, high)
     if not (sort := sort_of(among, context)):
         if not context.is_pending(getattr(among, "name", "")):
             raise InputError(f"{index} must run over a set, and {to_text(among)} is none")
-        sort = OBJECTS if is_object_name(index) else ALGORITHMS
+        sort = likely or (OBJECTS if is_object_name(index) else ALGORITHMS)
         among = context.call("common", among, WHOLE[sort])
+    if _is_listed(among, context):
+        raise InputError(f"give {index} two limits and a condition, not a list of numbers")
     if index in free_names(among):
         raise InputError(f"the set that {index} runs over cannot depend on {index}")
     if sort == OBJECTS and "L" in context.indices:
@@ -170,9 +197,21 @@ def members(context: Context, index: str, among: Node) -> Range:
     return Range(index, *_LIMITS[sort], condition)
 
 
+def _is_listed(among: Node, context: Context) -> bool:
+    """Whether its members are given by numbers, which need not be those of algorithms."""
+    match among:
+        case Call("without", (whole, _)):
+            return _is_listed(whole, context)
+        case Call("union" | "common", parts):
+            return all(_is_listed(part, context) for part in parts)
+    return getattr(among, "name", "") == "span" or not sort_of(among, context)
+
+
 def subsets(context: Context, index: str, among: Node) -> Range:
     """The range of an index over the subsets of a set of algorithms, the empty one included."""
-    if members(context, index, among).high == ALL_OBJECTS[1]:
+    if not sort_of(among, context):
+        members(context, index, among)
+    if sort_of(among, context) == OBJECTS:
         raise InputError("a sum may run over the subsets of algorithms, but not of objects")
     is_all = among == WHOLE[ALGORITHMS]
     condition = None if is_all else holds(context.call("within", Name(index), among))
@@ -188,6 +227,13 @@ def folded(
     limits: Callable[[Node, Range], tuple[Node, Node]] | None = None,
 ) -> Node:
     """The ranges come outermost first. `limits` finds those that are left to the term."""
+    ranges = [*ranges]
+    for place, each in enumerate(ranges, 1):
+        moved = partial(each.from_zero, context=context)
+        term, *conditions = map(moved, (term, *conditions))
+        for later, x in enumerate(ranges[place:], place):
+            low, high, condition = (y and moved(y) for y in (x.low, x.high, x.condition))
+            ranges[later] = replace(x, low=low, high=high, condition=condition)
     conditions = [*(x.condition for x in ranges if x.condition), *conditions]
     indices = {x.index for x in ranges}
     is_bounded = all(x.low and x.high for x in ranges)
@@ -224,6 +270,16 @@ def over_splits(context: Context, kind: str, term: Node, conditions: Sequence[No
     elif conditions:
         term = Mul((*(indicator(x, context) for x in conditions), term))
     return context.call(name, term)
+
+
+def depends_on_split(node: Node, context: Context) -> bool:
+    """Whether it may speak of a split X that nothing in it runs over."""
+    if isinstance(node, Call) and node.name in OVER_SPLITS and context.offers(node.name):
+        return False
+    name = getattr(node, "name", "")
+    if any(context.offers(x) and (name == x or (name, x) in context.loose) for x in ("X", "Xbar")):
+        return True
+    return any(depends_on_split(part, context) for part in children(node))
 
 
 def _provided(context: Context, term: Node, condition: Node) -> Node:

@@ -7,26 +7,18 @@ from collections.abc import Sequence
 from combexact import limits
 from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.tokens import IF, OTHERWISE, Tokens
+from combexact.formulas.reading.ranges import only_if
 from combexact.syntax.checks import Misplaced, too_deep
 from combexact.syntax.tree import (
     Bracket,
-    Call,
     Div,
-    Fold,
-    Mul,
     Node,
     Number,
-    Pow,
     is_condition,
     joined,
     negation,
-    spelled_names,
     sum_of,
-    unused,
-    walk,
 )
-
-_TOTAL = ("C", "H", "h", "min", "max", "floor", "ceil", "abs", "exp")
 
 
 def read_cases(reader: Reader) -> Node:
@@ -53,30 +45,6 @@ def first_that_holds(rows: Sequence[tuple[Node, Node | None]]) -> Node:
         failed = [*failed, negation(condition)] if condition else failed
     total = sum_of(terms)
     return total if complete else Div(total, Bracket(joined("or", conditions)))
-
-
-def only_if(condition: Node, value: Node, kind: str = "Sum") -> Node:
-    """The value where the condition holds, and elsewhere an empty sum or product.
-
-    Every factor of a product is evaluated, so a value that may be undefined becomes a sum with
-    one term or none.
-    """
-    if kind == "Sum" and not any(map(_may_be_undefined, walk(value))):
-        return Bracket(condition) if value == Number(1) else Mul((Bracket(condition), value))
-    index = unused("once", spelled_names(value) | spelled_names(condition))
-    return Fold(kind, value, index=index, low=Number(1), high=Bracket(condition))
-
-
-def _may_be_undefined(node: Node) -> bool:
-    match node:
-        case Div(_, bottom):
-            return not (isinstance(bottom, Number) and bottom.value)
-        case Pow(base, exponent):
-            whole = isinstance(exponent, Number) and isinstance(exponent.value, int)
-            return not (whole or (isinstance(base, Number) and base.value))
-        case Call(name):
-            return name not in _TOTAL
-    return isinstance(node, Fold) and node.kind in ("Max", "Min")
 
 
 def _row(reader: Reader, row: Tokens) -> tuple[Node, Node | None]:

@@ -12,6 +12,7 @@ from combexact.formulas.reading.context import Context, subscript_node
 from combexact.formulas.reading.printed.cases import first_that_holds
 from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.tokens import Tokens
+from combexact.formulas.reading.ranges import WHOLE, sort_of
 from combexact.syntax.checks import Misplaced, checked_size
 from combexact.syntax.spelling import split_subscript
 from combexact.syntax.tree import (
@@ -99,6 +100,9 @@ class Definitions:
             outer = {pair for pair in self.outside.abbreviations if pair[0] == name}
             inner = replace(inner, abbreviations=frozenset(kept | outer))
         values = dict(zip(definition.parameters, arguments, strict=True))
+        for parameter, value in values.items():
+            if sort := sort_of(value, reader.context):
+                inner = inner.with_value(parameter, WHOLE[sort])
         if {"L", "l"} <= values.keys() and "k" in self.outside.sizes:
             values.setdefault("k", Add((values["L"], Neg(values["l"]))))
 

@@ -9,6 +9,7 @@ from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.clauses import Clause, Role, clauses_of, is_range
 from combexact.formulas.reading.printed.definitions import Definition, Definitions, Row
 from combexact.formulas.reading.printed.expressions import ONE_FORMULA, Grammar
+from combexact.formulas.reading.printed.means import names_splits
 from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.signs import tokenize
 from combexact.formulas.reading.printed.tokens import DEFINES, RELATIONS, Tokens
@@ -52,7 +53,8 @@ def listed_names(text: str) -> set[str]:
     clauses = (clauses_of(tokenize(span.tokens(text), len(text)))[1:] for span in latex_spans(text))
     ranges = [x.tokens.split(["=", r"\in"])[0] for x in chain(*clauses) if is_range(x.tokens)]
     whole = (name for name, *among in ranges if among and _is_discrete(among[0]))
-    return {canonical(name.spelled()) for name in whole}
+    names = {canonical(name.spelled()) for name in whole}
+    return names | {name.removeprefix("x_") for name in names}
 
 
 def _is_discrete(values: Tokens) -> bool:
@@ -226,6 +228,7 @@ def _under(reader: Reader, tree: Node, conditions: list[Tokens]) -> Node:
     if conditions and not is_condition(tree):
         position = conditions[0].peek().position
         raise Misplaced("a condition follows a number; give it separately", position)
+    conditions = [x for x in conditions if not names_splits(x, reader.context)]
     hypotheses = [_relation(reader, condition) for condition in conditions]
     indices = spelled_names(tree) - free_names(tree)
     for hypothesis, condition in zip(hypotheses, conditions, strict=True):

@@ -15,23 +15,28 @@ from combexact.formulas.reading.printed.cases import read_cases
 from combexact.formulas.reading.printed.reader import Reader
 from combexact.formulas.reading.printed.sets import (
     INCLUSIONS,
-    between,
+    compared,
+    is_set,
     listed_limits,
-    read_inclusion,
-    size_of,
+    read_set,
+    read_set_relation,
 )
 from combexact.formulas.reading.printed.signs import KNOWN
-from combexact.formulas.reading.printed.sums import SIGNS, read_fold, read_spelled_out_fold
+from combexact.formulas.reading.printed.sums import BOUNDS, SIGNS, read_fold, read_spelled_out_fold
 from combexact.formulas.reading.printed.symbols import is_braced_symbol, read_symbol
 from combexact.formulas.reading.printed.tokens import (
+    ARROWS,
     CASES,
     CLOSERS,
     INDICATOR,
+    LOGIC,
     RELATIONS,
     Gap,
     Token,
     Tokens,
 )
+from combexact.formulas.reading.ranges import between, depends_on_split, indicator, size_of, sort_of
+from combexact.syntax.building import equal, implication
 from combexact.syntax.checks import DECIMAL_COMMA, Misplaced, check_arity, infinite
 from combexact.syntax.tree import (
     Add,
@@ -54,12 +59,11 @@ from combexact.syntax.tree import (
     sum_of,
 )
 
-_FENCES = {r"\lfloor": "floor", r"\lceil": "ceil", r"\lvert": "abs"}
+_FENCES = {r"\lfloor": "floor", r"\lceil": "ceil"}
 _COMMANDS = (r"\frac", r"\binom", r"\sqrt", r"\exp", r"\log", INDICATOR, *SIGNS)
 # After a number, a digit or a fraction of two numbers could be part of it, as in 1 000 or 2½.
 _NUMERIC = re.compile(r"\d|\\frac(\d|\{\d+\}){2}")
 ONE_FORMULA = r"give one formula, or join relations with \text{ and }"
-_LOGIC = (r"\land", r"\lor")
 _WEAKER_THAN_A_SUM = ("", "+", *RELATIONS)
 
 
@@ -80,6 +84,22 @@ class Grammar(Reader):
         return node
 
     def condition(self) -> Node:
+        left = self.alternatives()
+        if self.tokens.peek().text not in ARROWS:
+            return left
+        arrow, right = self.tokens.take(), self.alternatives()
+        if self.tokens.peek().text in ARROWS:
+            raise self.tokens.unexpected("add brackets to show what it applies to")
+        if not (is_condition(left) and is_condition(right)):
+            raise Misplaced("an arrow stands between two conditions", arrow.position)
+        is_implication = arrow.text == r"\Rightarrow"
+        return (
+            implication(left, right)
+            if is_implication
+            else equal(*(indicator(x, self.context) for x in (left, right)))
+        )
+
+    def alternatives(self) -> Node:
         alternatives: list[list[Node]] = [[]]
         while True:
             negations = 0
@@ -96,12 +116,12 @@ class Grammar(Reader):
 
     def inclusion(self) -> Node | None:
         r"""A condition such as a \in B or d = 1, \dots, D, if one comes next."""
-        stretch = self.tokens.up_to(_LOGIC)
-        (left, *others), signs = stretch.split([*INCLUSIONS, *RELATIONS])
+        stretch = self.tokens.up_to(LOGIC)
+        (left, *others), signs = stretch.split([*INCLUSIONS, *RELATIONS, r"\preceq"])
         if len(signs) != 1:
             return None
-        if signs[0].text in INCLUSIONS:
-            node = read_inclusion(self, left, signs[0].text, others[0])
+        if related := read_set_relation(self, left, signs[0].text, others[0]):
+            node = related
         elif signs[0].text == "=" and (limits := listed_limits(self, others[0])):
             node = between(limits[0], self.read(left), limits[1])
         elif signs[0].text == "=" and re.fullmatch(
@@ -114,11 +134,21 @@ class Grammar(Reader):
         return node
 
     def comparison(self) -> Node:
-        operands, operators = [self.addition()], []
+        operands, operators = [self.operand()], []
         while self.tokens.peek().text in RELATIONS:
             operators.append(RELATIONS[self.tokens.take().text])
-            operands.append(self.addition())
+            operands.append(self.operand())
+        if operators in (["=="], ["!="]) and all(sort_of(x, self.context) for x in operands):
+            return compared(self.context, operands[0], operators[0], operands[1])
         return Compare(tuple(operands), tuple(operators)) if operators else operands[0]
+
+    def operand(self) -> Node:
+        if self.context.has_sets and is_set(
+            stretch := self.tokens.up_to([*RELATIONS, *LOGIC, r"\subset"]), self.context
+        ):
+            self.tokens.at += len(stretch.items)
+            return read_set(self, stretch)
+        return self.addition()
 
     def addition(self) -> Node:
         terms = [self.term()]
@@ -140,7 +170,10 @@ class Grammar(Reader):
             if not self.tokens.skip(r"\cdot") and not self.tokens.skip("/"):
                 self.check_implicit_product(factors[-1], divided)
             inverted, start, divided = self.negative(), self.tokens.peek(), sign == "/"
-            factor = self.factor()
+            follows_mean, factor = start is self.after_mean, self.factor()
+            if follows_mean and depends_on_split(factor, self.context):
+                advice = r"put all of it in one bracket, or write \cdot if it ends here"
+                raise Misplaced(f"it is unclear where the mean ends; {advice}", start.position)
             if under and start.text in SIGNS and isinstance(factor, Fold | VectorSum):
                 message = f"it is unclear where {under} ends; put it, or its term, in brackets"
                 raise Misplaced(message, start.position)
@@ -210,7 +243,7 @@ class Grammar(Reader):
             self.open_bars -= 1
             if not self.tokens.skip("|"):
                 raise Misplaced("unclosed '|'", token.position)
-            return Call("abs", (inside,))
+            return self.absolute(inside)
         if token.text == r"\infty":
             raise infinite(token.position)
         if token.text not in _COMMANDS:
@@ -218,15 +251,19 @@ class Grammar(Reader):
         return self.command(self.tokens.take())
 
     def size(self) -> Node | None:
-        """The size of the family or of a sample, as in |A|, if that comes next."""
+        r"""The size of a set with signs of its own, as in |X \cap S|, if that comes next."""
         tokens = self.tokens
-        if tokens.peek().text not in ("|", r"\lvert"):
+        if tokens.peek().text != "|":
             return None
-        inside = tokens.up_to(["|"], start=1) if tokens.peek().text == "|" else tokens.ahead()
-        length = len(inside.items) + 2
-        size = size_of(self, inside) if tokens.peek(length - 1).text else None
-        tokens.at += length * bool(size)
-        return size
+        inside = tokens.up_to(["|"], start=1)
+        if not (is_set(inside, self.context) and tokens.peek(len(inside.items) + 1).text):
+            return None
+        tokens.at += len(inside.items) + 2
+        return size_of(self.context, read_set(self, inside))
+
+    def absolute(self, inside: Node) -> Node:
+        is_size = sort_of(inside, self.context)
+        return size_of(self.context, inside) if is_size else Call("abs", (inside,))
 
     def number(self) -> Node:
         text = [self.tokens.take().text]
@@ -246,10 +283,12 @@ class Grammar(Reader):
         return Number(int(value) if value.denominator == 1 else value, written)
 
     def bracketed(self, before: Token, opening: Token, inside: Node) -> Node:
+        if opening.text == r"\lvert":
+            return self.absolute(inside)
         if opening.text in _FENCES:
             return Call(_FENCES[opening.text], (inside,))
         if opening.text == "[" and is_condition(inside):
-            return Bracket(inside)
+            return indicator(inside, self.context)
         if opening.text in ("[", r"\{"):
             # In print [x] and {x} are also the whole and the fractional part.
             message = rf"'{opening.text}' is ambiguous around a number; use ( ) or \lfloor \rfloor"
@@ -273,7 +312,7 @@ class Grammar(Reader):
             radicand = self.read(self.tokens.argument())
             return Pow(radicand, Div(Number(1), degree)) if degree else Call("sqrt", (radicand,))
         scripted = self.tokens.peek().text in ("_", "^")
-        if token.text in (r"\sum", r"\prod") or (token.text in SIGNS and scripted):
+        if token.text in (r"\sum", r"\prod", *BOUNDS) or (token.text in SIGNS and scripted):
             return read_fold(self, token)
         base = (
             self.read(self.tokens.argument())

@@ -6,11 +6,13 @@ import re
 
 from combexact.formulas.reading.context import Context
 from combexact.formulas.reading.printed.reader import Reader
-from combexact.formulas.reading.printed.sets import FAMILY, is_own, read_set
-from combexact.formulas.reading.printed.tokens import RELATIONS, Tokens
+from combexact.formulas.reading.printed.sets import FAMILY, is_own, read_set, unbraced
+from combexact.formulas.reading.printed.tokens import LOGIC, RELATIONS, Tokens
+from combexact.formulas.reading.ranges import depends_on_split
 from combexact.syntax.checks import Misplaced
 from combexact.syntax.spelling import is_letter
 from combexact.syntax.tree import Call, Name, Node, children
+from combexact.theory.signatures import ALGORITHMS
 
 _SETTING = re.compile(rf"mu|Xbb|Xcal|X\^(L|\{{L\}})|{'|'.join(FAMILY)}")
 # The method's choice; the deviation of that choice, or of one algorithm; and the largest deviation.
@@ -28,20 +30,23 @@ def without_setting(arguments: list[Tokens], context: Context) -> list[Tokens]:
     ]
 
 
-def read_probability(reader: Reader, event: Tokens) -> Node:
+def read_known_event(reader: Reader, event: Tokens) -> Node | None:
     r"""The events that define Q and P(a): \delta(\mu X, X) \ge \varepsilon, and \mu X = a."""
-    (left, *right), signs = event.split(RELATIONS)
+    context, ((left, *right), signs) = reader.context, event.split([*RELATIONS, *LOGIC, ","])
     spelled, sign = "".join(text for text, _ in left.signs()), "".join(x.text for x in signs)
-    if sign == "=" and _CHOICE.fullmatch(spelled):
-        return Call("P", (reader.read(right[0]),))
-    name = {r"\ge": "Q", ">": "Q_strict"}.get(sign)
-    if name and _UNIFORM.fullmatch(spelled) and not is_own("A", reader.context):
-        return reader.context.tail(f"{name}_max_deviation", reader.read(right[0]))
-    if name and (match := _DEVIATION.fullmatch(spelled)):
-        tail = reader.context.tail(name, reader.read(right[0]))
-        return _of(tail, Name(match[1])) if match[1] else tail
-    message = "the probability of this event is not a known quantity; define it"
-    raise Misplaced(message, event.peek().position)
+    name = {r"\ge": "Q", ">": "Q_strict"}.get(sign, "")
+    is_choice, deviation = sign == "=" and _CHOICE.fullmatch(spelled), _DEVIATION.fullmatch(spelled)
+    is_uniform = _UNIFORM.fullmatch(spelled) and not is_own("A", context)
+    if any(map(context.arity, ("mu", "delta"))) or "X" in context.indices:
+        return None
+    if not (is_choice or (name and (deviation or is_uniform))):
+        return None
+    if depends_on_split(value := reader.read(right[0]), context):
+        return None
+    if is_choice:
+        return Call("P", (value,))
+    tail = context.tail(f"{name}_max_deviation" if is_uniform else name, value)
+    return _of(tail, Name(deviation[1])) if deviation and deviation[1] else tail
 
 
 def read_tail(
@@ -97,7 +102,7 @@ def _of_part(
     if len(rest) > 1 or not clear:
         advice = r"write A for the family, a for an algorithm, or \cdot for a product"
         raise Misplaced(f"unclear brackets after {whole.name}; {advice}", position)
-    return _of(whole, read_set(reader, part))
+    return _of(whole, unbraced(read_set(reader, part, ALGORITHMS)))
 
 
 def _of(whole: Name | Call, part: Node) -> Node:

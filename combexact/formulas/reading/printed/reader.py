@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from combexact.formulas.reading.context import Context
-from combexact.formulas.reading.printed.tokens import Tokens
+from combexact.formulas.reading.printed.tokens import Token, Tokens
 from combexact.syntax.tree import Call, Name, Node
 
 
@@ -21,6 +21,8 @@ class Reader(ABC):
     defined: Callable[[Name | Call, Reader, int], Node | None] | None = None
     # Where the letter e was read as "exp" and where as a "symbol", in the whole formula.
     uses_of_e: dict[str, int] = field(default_factory=dict)
+    # What follows the last bracket that closed a probability or a mean.
+    after_mean: Token | None = None
 
     @abstractmethod
     def read(self, tokens: Tokens, context: Context | None = None) -> Node:

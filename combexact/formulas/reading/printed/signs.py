@@ -45,6 +45,10 @@ _SYNONYMS = {
         r"\land": r"\wedge ∧", r"\lor": r"\vee ∨", r"\lnot": r"\neg ¬", r"\log": r"\ln",
         "[": r"\lbrack \llbracket", "]": r"\rbrack \rrbracket",
         r"\{": r"\lbrace", r"\}": r"\rbrace", r"\sum": "∑", r"\infty": "∞", r"\in": "∈",
+        r"\Rightarrow": r"\implies \Longrightarrow ⇒",
+        r"\Leftrightarrow": r"\iff \Longleftrightarrow ⇔", r"\emptyset": r"\varnothing ∅",
+        r"\setminus": r"\backslash \smallsetminus ∖", r"\cup": "∪", r"\cap": "∩",
+        r"\subseteq": "⊆", r"\preceq": r"\preccurlyeq",
         r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉",
     }.items()
     for synonym in synonyms.split()
@@ -104,8 +108,8 @@ _PATTERN = re.compile(
 )
 _SIZES = (f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm"))
 _OTHERS = (
-    "begin end left right middle eqno kern mkern mskip mathit prime not backslash sqrt prod over "
-    "choose atop substack cup cap setminus subset supset subseteq supseteq Pr"
+    "begin end left right middle eqno kern mkern mskip mathit prime not sqrt prod over "
+    "choose atop substack sqcup subset supset supseteq mid arg sup inf Pr"
 )
 # Every command that has a meaning in a formula.
 KNOWN = frozenset(

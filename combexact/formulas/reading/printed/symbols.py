@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from combexact.formulas.reading.context import Context, subscript_node
+from combexact.formulas.reading.printed.letters import read_letter, renamed
+from combexact.formulas.reading.printed.means import read_mean
 from combexact.formulas.reading.printed.quantities import (
     read_ccv,
-    read_probability,
     read_tail,
     without_setting,
 )
 from combexact.formulas.reading.printed.reader import Reader
+from combexact.formulas.reading.printed.sets import object_of
 from combexact.formulas.reading.printed.tokens import (
     DECORATED,
     PROSE,
-    RELATIONS,
     Gap,
     Token,
     Tokens,
@@ -35,7 +36,11 @@ def read_symbol(reader: Reader) -> tuple[Node, bool]:
     stem += _primes(tokens)
     node = None
     if start.font != "mathit":
-        node, upper = _notation(reader, start, stem, lower, upper)
+        if not upper and (mean := read_mean(reader, start, stem, lower)):
+            return mean, False
+        node, upper = read_letter(reader, stem, lower, upper) or _notation(
+            reader, start, stem, lower, upper
+        )
     if node is None:
         node = _use(reader, start, stem, lower, raised=upper is not None)
     node = _meaning(reader, start, node)
@@ -69,6 +74,8 @@ def _meaning(reader: Reader, start: Token, node: Node) -> Node:
         if node.name in INFINITY and isinstance(node, Name) and context.arity(node.name) is None:
             raise infinite(start.position)
         return node
+    if (quantity := renamed(node, context)) != node:
+        return quantity
     match node:
         case Name(name) if name in INFINITY:
             raise infinite(start.position)
@@ -125,11 +132,9 @@ def _notation(
     if lower is None:
         if stem == "e":
             return _exponential(reader, start, upper)
-        if stem in ("P", "Pbb", "E", "Ebb") and _is_event(reader, stem):
-            return read_probability(reader, reader.tokens.enclosed()), upper
         is_variable = context.is_symbol(stem) and not context.is_function(stem)
-        if stem == "CCV" and not is_variable and _opens(reader.tokens):
-            return read_ccv(reader, _bracket(reader.tokens)), upper
+        if stem == "CCV" and not is_variable and reader.tokens.opens():
+            return read_ccv(reader, reader.tokens.round_bracket()), upper
         if stem in ("delta", "Delta", *TAILS) and _skip_setting(reader):
             return Name(stem), upper
         return None, upper
@@ -148,21 +153,12 @@ def _notation(
     if stem in TAILS and (simple == "eps" or not own):
         return read_tail(reader, stem, lower, upper, _following(reader.tokens))
     if stem in SIZED and upper and (lower.spelled(), upper.spelled()) == ("L", "l"):
-        if stem == "Gamma" and _opens(reader.tokens):
+        if stem == "Gamma" and reader.tokens.opens():
             return Call(stem, _arguments(reader)), None
-        if not _skip_setting(reader) and _opens(reader.tokens):
+        if not _skip_setting(reader) and reader.tokens.opens():
             raise reader.tokens.unexpected(r"write \cdot for a product with a quantity")
         return Name(SIZED[stem]), None
     return None, upper
-
-
-def _is_event(reader: Reader, stem: str) -> bool:
-    """Whether a relation in brackets follows the sign of a probability or an expectation."""
-    tokens, context = reader.tokens, reader.context
-    is_sign = tokens.peek(-1).font in (DECORATED, "mathsf") and not context.is_symbol(stem)
-    is_sign |= stem == "P" and context.is_function(stem)
-    opens = tokens.peek().text in ("(", "[", r"\{")
-    return is_sign and opens and not context.naming and bool(tokens.ahead().split(RELATIONS)[1])
 
 
 def _exponential(
@@ -182,7 +178,7 @@ def _count(reader: Reader, start: Token, lower: Tokens, upper: Tokens) -> Node:
     if start.name == "C":
         return Call("C", (reader.read(lower), reader.read(upper)))
     arguments = (reader.read(lower), *reader.read_list(upper))
-    if len(arguments) != 3 or not _opens(reader.tokens):
+    if len(arguments) != 3 or not reader.tokens.opens():
         message = rf"unfinished {start.name}; write {start.name}_L^{{\ell,m}}(s)"
         raise Misplaced(message, start.position)
     arguments += _arguments(reader)
@@ -197,7 +193,7 @@ def _use(reader: Reader, start: Token, stem: str, lower: Tokens | None, raised: 
     if start.marked_letter in TAILS:
         _skip_setting(reader)
     arguments: tuple[Node, ...] = ()
-    if _opens(reader.tokens) and _is_call(reader, name, leading, raised):
+    if reader.tokens.opens() and _is_call(reader, name, leading, raised):
         if raised:
             message = "an exponent before the arguments is ambiguous; write f(x)^2"
             raise Misplaced(message, start.position)
@@ -236,28 +232,20 @@ def _subscripted(
     return stem if entry else f"{stem}_", arguments
 
 
-def _opens(tokens: Tokens) -> bool:
-    """Whether round brackets follow, bare or as in f{(x)}."""
-    if tokens.peek().text == "{" and tokens.peek(1).text == "(":
-        return tokens.ahead().within("(") is not None
-    return tokens.peek().text == "(" and tokens.peek().gap < Gap.WIDE
-
-
 def _arguments(reader: Reader, callee: str = "") -> tuple[Node, ...]:
     r"""A quantity may name its setting too, as in n(a, \mathbb{X})."""
-    first, *others = _bracket(reader.tokens).listed()
+    first, *others = reader.tokens.round_bracket().listed()
     if callee in reader.context.functions:
         others = without_setting(others, reader.context)
-    return tuple(map(reader.read, [first, *others]))
-
-
-def _bracket(tokens: Tokens) -> Tokens:
-    """Read the round brackets that `_opens` found, and give their inside."""
-    return tokens.enclosed().enclosed() if tokens.peek().text == "{" else tokens.enclosed()
+    # In a definition, x_j may be an entry of a vector.
+    takes_objects = reader.context.arity(callee) and not reader.context.own
+    return tuple(
+        (takes_objects and object_of(reader, x)) or reader.read(x) for x in (first, *others)
+    )
 
 
 def _following(tokens: Tokens) -> Tokens | None:
-    return _bracket(tokens) if _opens(tokens) else None
+    return tokens.round_bracket() if tokens.opens() else None
 
 
 def _skip_setting(reader: Reader) -> bool:

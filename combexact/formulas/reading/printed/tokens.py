@@ -22,6 +22,8 @@ CLOSERS = {
     r"\lfloor": r"\rfloor", r"\lceil": r"\rceil", r"\lvert": r"\rvert",
 }  # fmt: skip
 RELATIONS = {"=": "==", r"\ne": "!=", "<": "<", r"\le": "<=", ">": ">", r"\ge": ">="}
+ARROWS = (r"\Rightarrow", r"\Leftrightarrow")
+LOGIC = (r"\land", r"\lor", *ARROWS)
 
 
 class Gap(IntEnum):
@@ -132,15 +134,25 @@ class Tokens:
         self.at += len(inside.items) + 2
         return inside
 
+    def opens(self) -> bool:
+        """Whether round brackets follow, bare or as in f{(x)}."""
+        if self.peek().text == "{" and self.peek(1).text == "(":
+            return self.ahead().within("(") is not None
+        return self.peek().text == "(" and self.peek().gap < Gap.WIDE
+
+    def round_bracket(self) -> Tokens:
+        """Read those brackets, and give their inside."""
+        return self.enclosed().enclosed() if self.peek().text == "{" else self.enclosed()
+
     def argument(self) -> Tokens:
         """Read what TeX takes for an argument or a script: a group in braces, or one token."""
         if self.peek().text == "{":
             return self.enclosed()
-        if self.peek().text == r"\frac":
+        if self.peek().text in (r"\frac", r"\binom"):
             start = self.at
             self.take(), self.argument(), self.argument()
             return Tokens(self.items[start : self.at], self.peek().position)
-        alone = (">", r"\infty", r"\max", r"\min")
+        alone = (">", r"\infty", r"\max", r"\min", r"\cdot")
         if not (self.peek().name or self.peek().is_digit or self.peek().text in alone):
             raise self.unexpected("put the argument in braces")
         return Tokens([self.take()], self.peek().position)

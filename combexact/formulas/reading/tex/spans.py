@@ -28,6 +28,14 @@ _CONDITIONAL = re.compile(
     r"[=<>≤≥≠]|\\([lgn]e|in\b)|\b(if|when|where|for|provided|assum|unless|even|odd"
     r"|если|при\b|когда|где|для|(не)?ч[её]т)"
 )
+_ONLY_LATEX = re.compile(r"\\[A-Za-z]|[_^]\{")
+# A command, with the word that it sets upright. What LaTeX would read as letters side by side.
+_WORDS = re.compile(
+    r"\\(?:text|math|operatorname|mbox|begin|end|label)[a-z]*\s*\{[^{}]*\}|\\[A-Za-z]+"
+)
+_ONLY_PLAIN = re.compile(
+    r"\*\*|\d%|[A-Za-z]{4}|\b(?:Sum|Max|Min|Set|and|not|or|mu|nu|xi|pi|eta|rho|tau|phi|chi|psi)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -54,13 +62,25 @@ def _without_gloss(match: re.Match[str]) -> str:
     return (math if re.search(r"=|\\equiv", math) else "").ljust(len(match[0]))
 
 
-def latex_spans(text: str) -> Iterator[Span]:
-    r"""Displays that follow one another are the lines of one formula.
+def latex_spans(text: str) -> list[Span]:
+    r"""A text that is plainly LaTeX needs no signs around it.
 
     >>> text = r"2*$\text{$x$}$ + \[y\] \[+ z\] where $z = 1$"
     >>> [text[span.whole.start : span.whole.stop] for span in latex_spans(text)]
     ['$\\text{$x$}$', '\\[y\\] \\[+ z\\] where $z = 1$']
     """
+    may_be_bare = _ONLY_LATEX.search(text) and not has_delimiters(text)
+    if may_be_bare and not _ONLY_PLAIN.search(_WORDS.sub(" ", text)):
+        return [Span(range(len(text)), range(len(text)), range(0))]
+    return [*_delimited(text)]
+
+
+def has_delimiters(text: str) -> bool:
+    return bool(re.search(r"\$|(?<!\\)\\[\[(]|\\begin\s*\{(?!d?cases|array)", text))
+
+
+def _delimited(text: str) -> Iterator[Span]:
+    """Displays that follow one another are the lines of one formula."""
     at = first = _past_blanks(text, 0)
     while opener := _OPENER.search(text, at):
         start, at = opener.start(), _end(text, opener)
