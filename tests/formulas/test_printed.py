@@ -167,3 +167,30 @@ def test_ambiguous_or_unfinished_latex_is_refused_at_its_place(latex, message, c
     with pytest.raises(cx.InputError, match=message) as refusal:
         parse(f"${latex}$")
     assert f"at column {column}" in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        (r"$x^\binom{3}{2}$", "x**C(3, 2)"),
+        (r"\frac{n}{2} + C_n^2", "n/2 + C(n, 2)"),
+        ("2^{n} + ab", "2**n + a*b"),
+        (r"\sum_{j=0}^n j \ge \mathrm{size}", "Sum(j, (j, 0, n)) >= size"),
+        ("C_n^2", "(C_n)**2"),
+        (r"ab + \begin{cases} 1 & n > 0 \\ 0 & \text{otherwise} \end{cases}", "ab + [n > 0]"),
+    ],
+)
+def test_what_is_plainly_latex_needs_no_dollars(text, plain):
+    assert cx.formula(text).tree == cx.formula(plain).tree
+
+
+@pytest.mark.parametrize("text", [r"alpha + \beta", r"5% + \beta", r"mu \cdot x", r"2**n \cdot x"])
+def test_a_mixture_with_the_plain_notation_still_needs_them(text):
+    with pytest.raises(cx.InputError, match=r"between \$ signs"):
+        cx.formula(text)
+
+
+@pytest.mark.parametrize(("text", "value"), [(r"\ways_n^2", 10), (r"2\ways_n^2 + 1", 21)])
+def test_a_macro_needs_no_dollars_though_it_stands_for_what_looks_plain(text, value, tmp_path, cli):
+    (tmp_path / "paper.tex").write_text(r"\newcommand{\ways}{C}")
+    assert cli("eval", text, "n=5", "--preamble", tmp_path / "paper.tex").out == f"{value}\n"

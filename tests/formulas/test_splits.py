@@ -345,7 +345,7 @@ def test_what_is_typeset_reads_back_to_the_same_value(seed):
 
 @pytest.mark.slow
 def test_what_is_typeset_reads_back_in_many_more_cases():
-    for seed in range(500):
+    for seed in range(600):
         assert_reads_back(seed)
 
 

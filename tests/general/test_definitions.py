@@ -70,6 +70,7 @@ OF_A_MATRIX = [
     "Min(provided(n(c), [n(c) >= n(a)]), (c, 0, algorithms - 1))",
     "count(ties(X)) + mean(deviation(a, X)*errors(b, Xbar)*member(i, X))",
     "highest(errors(a, X)) + 10*lowest(provided(errors(a, X), [member(i, X) == 1]))",
+    "size(subset(i + 1)) + 10*Sum(member(a, subset(j))*j, (j, 0, 2**algorithms - 1))",
     "mean(rate(a, without(all_objects, X)))",
     "member(a, subset(Sum(2**c*[n(c) <= n(b)], (c, 0, algorithms - 1))))",
     "errors(a, object_subset(Sum(2**x*[error(b, x) == 1 or x == i], (x, 0, L - 1))))",

@@ -84,6 +84,17 @@ FALSE_OR_UNDEFINED = [
     ("Min(provided(n(a), [n(a) > 0]), (a, 0, algorithms - 1)) >= 0", {}),
     ("rate(a, error_set(a)) <= 1", A),
     ("n(algorithms) >= 0", {}),
+    ("Max(n(a), (a, A), n(a) > 0) >= 0", {}),
+    ("Max(1, (X, splits), errors(0, X) > 0) == 1", {}),
+    ("Max(Q_of(subset(j)), (j, 0, 2**algorithms - 1)) <= 1", {}),
+    ("size(subset(j)) <= algorithms", {"each": ["j"]}),
+    # Sets by a condition, subsets and extremes over the splits.
+    ("Q == Max(Q_of(B), (B, subsets(A)))", {}),
+    ("Sum(1, (B, subsets(A)), size(B) == algorithms) == 2", {}),
+    ("Max(n(a), (a, A), lower(a) == 0) == Min(n(a), (a, A))", {}),
+    ("size(Set((a, A), n(a) <= n(0))) == 1", {}),
+    ("errors(0, Set((x, all_objects), x > 0)) == n(0)", {}),
+    ("highest(mu(X)) == highest(Min(a, (a, A), errors(a, X) == errors(mu(X), X)))", RANDOM),
     # Ties.
     ("chosen(a, X) == Min([errors(a, X) <= errors(b, X)], (b, 0, algorithms - 1))", A),
     ("Q_pessimistic <= Q_first", {}),

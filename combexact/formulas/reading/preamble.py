@@ -28,11 +28,12 @@ class Preamble:
         """The formula with the macros in its LaTeX expanded."""
         if not self.macros or len(text) > limits.FORMULA_CHARACTERS:
             return text
-        is_bare = not has_delimiters(text)
         try:
+            whole = [range(len(text))]
+            is_bare = not has_delimiters(text) and [s.whole for s in latex_spans(text)] == whole
             # A macro may itself open the display.
             opens = Source(lex(text)).peek().text in self.macros.keys() - {r"\[", r"\("}
-            stretches = [range(len(text))] if opens else [s.whole for s in latex_spans(text)]
+            stretches = whole if opens else [s.whole for s in latex_spans(text)]
             written = [self._expanded(lex(text, stretch)) for stretch in stretches]
         except Misplaced as error:
             raise error.pointing(text) from None
@@ -41,7 +42,7 @@ class Preamble:
         for stretch, expansion in reversed([*zip(stretches, written, strict=True)]):
             text = text[: stretch.start] + expansion + text[stretch.stop :]
         # Without its macros, LaTeX may look like the plain notation.
-        return f"${text}$" if stretches and is_bare and not has_delimiters(text) else text
+        return f"${text}$" if is_bare and not has_delimiters(text) else text
 
     def throughout(self, data: Data) -> Data:
         """The same for every text in lists and tables, keys included."""

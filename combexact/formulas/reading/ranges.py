@@ -61,6 +61,8 @@ class Range:
     condition: Node | None = None
     is_subset: bool = False
     counts_from_one: bool = False
+    # Whether the limits are those of some algorithms in a row.
+    is_span: bool = False
 
     def inside(self, context: Context) -> Context:
         """What the names mean in the term."""
@@ -120,6 +122,9 @@ def indicator(condition: Node, context: Context) -> Node:
 
 def set_of(context: Context, among: Range, conditions: Sequence[Node]) -> Node:
     """The members that meet the conditions, which are the binary digits of one number."""
+    if among.low and among.high and among.is_span:
+        inside = between(among.low, Name(among.index), among.high)
+        among = Range(among.index, *ALL_ALGORITHMS, inside)
     sort = next((x for x in _LIMITS if _LIMITS[x] == (among.low, among.high)), None)
     if sort is None or among.is_subset:
         raise InputError(f"in a set, {among.index} must run over algorithms or over objects")
@@ -180,7 +185,7 @@ def members(context: Context, index: str, among: Node, likely: str = "") -> Rang
     """The range of an index over a set. A definition's set may only have a `likely` sort yet."""
     if isinstance(among, Call) and among.name == "span" and context.offers("span"):
         low, high = among.arguments
-        return Range(index, low, high)
+        return Range(index, low, high, is_span=True)
     if not (sort := sort_of(among, context)):
         if not context.is_pending(getattr(among, "name", "")):
             raise InputError(f"{index} must run over a set, and {to_text(among)} is none")

@@ -74,6 +74,7 @@ SETS = {
     "only(p)": "[e == p]",
     "span(p, q)": "[p <= e <= q]",
     "objects(p, q)": "[p <= e <= q]",
+    "subset(p)": "digit(e, p)",
     "union(E, F)": "member(e, E) + member(e, F) - member(e, E)*member(e, F)",
     "common(E, F)": "member(e, E)*member(e, F)",
     "without(E, F)": "member(e, E)*(1 - member(e, F))",
@@ -103,7 +104,8 @@ SORT_OF_LETTER = {
     **dict.fromkeys("mrstu", REAL),
 }  # fmt: skip
 # What has no definition: the letters of its arguments, and the sort of its value. The subset or the
-# partition number j of a claim is given by `in_subset`, or by `part` and `parts`.
+# partition number j of a claim is given by `in_subset`, or by `part` and `parts`. `digit(a, j)`
+# is the binary digit of j in the place a.
 PRIMITIVES = {
     **dict.fromkeys(["L", "l", "k", "algorithms", "outcomes"], ("", INTEGER)),
     **dict.fromkeys(["conjecture1", "conjecture2"], ("", BIT)),
@@ -119,6 +121,7 @@ PRIMITIVES = {
     "priority": ("aw", INTEGER),
     "terms": ("a", INTEGER),
     "coefficient": ("aj", INTEGER),
+    "digit": ("aj", BIT),
     "in_subset": ("aj", BIT),
     "part": ("aj", INTEGER),
     "parts": ("j", INTEGER),
@@ -143,6 +146,8 @@ WINS = {
 _FITS = "within({0}generating_set({1}), split(w))*within({0}destroying_set({1}), test(w))"
 SETS["test(w)"] = "1 - train(e, w)"
 _LESS = "within(common(error_set(a), SIDE), error_set(b))"
+# An algorithm with the fewest errors has none below it.
+_BEST = "Max([{}(a) == 0]*Min([n(a) <= n(b)], {b}), {a}) == 1"
 
 
 def _on_each_side(*texts: str) -> list[str]:
@@ -188,15 +193,21 @@ AXIOMS = {
         ],
         "in_lower": [
             "in_lower(x, a) == error(a, x)"
-            "*Max(Min([error(b, y) == error(a, y) - [y == x]], {y}), {b})"
+            "*Max(Min([error(b, y) == error(a, y) - [y == x]], {y}), {b})",
+            _BEST.format("lower", **_RANGES),
         ],
         "in_inferiority": [
             "in_inferiority(x, a) == error(a, x)"
-            "*Max([error(b, x) == 0 and within(error_set(b), error_set(a)) == 1], {b})"
+            "*Max([error(b, x) == 0 and within(error_set(b), error_set(a)) == 1], {b})",
+            _BEST.format("inferiority", **_RANGES),
         ],
         "in_wedge": [
             "in_wedge(x, y) == [x != y and label(x) == label(y)]"
             "*(label(y)*precedes(x, y) + (1 - label(y))*precedes(y, x))"
+        ],
+        "digit": [
+            "2**algorithms >= 2 and digit(a, 2**algorithms - 1) == 1",
+            "j < 1 or j >= 2**algorithms or Max(digit(a, j), {a}) == 1",
         ],
         "H": ["s > t or H(r, u, m, s) <= H(r, u, m, t)"],
         "priority": ["a == b or priority(a, w) != priority(b, w)"],

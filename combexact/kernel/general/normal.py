@@ -97,6 +97,8 @@ def is_whole(node: Node) -> bool:
                 return all(map(is_whole, parts))
             case Call(name):
                 return name in (*PRIMITIVES, *_WHOLE) or name.startswith("choice_")
+            case Pow(Number(2), Name("algorithms")):
+                return True
             case Fold():
                 return is_whole(atom.term)
         return isinstance(atom, Name | Bracket) and atom != Name("eps")

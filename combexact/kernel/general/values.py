@@ -88,6 +88,8 @@ def has_value(node: Node, world: World, members: frozenset[tuple[str, str]] = fr
                 if outcome != X and not world.is_uniform:
                     raise Rejected("the rules number the splits only where no choice is random")
                 yield within(outcome, OUTCOME)
+            case Call("subset", (j,)) if not world.condition_of(node):
+                yield from (*whole(j), filled("0 <= j < 2**algorithms", j=j))
             case Call("#set", (place, j)):
                 yield from (*whole(j), filled("1 <= j <= parts(p)", j=j, p=place))
             case Call(name, arguments):

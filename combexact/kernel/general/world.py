@@ -258,6 +258,15 @@ class World:
         """That of the members of the sets among the arguments."""
         return OBJECT if common_members(call, _GIVES) == OBJECTS else ALGORITHM
 
+    def condition_of(self, among: Node) -> Fold | None:
+        """The sum of a condition's brackets, if they are the binary digits of this set."""
+        match among:
+            case Call(name, (Fold("Sum", Mul((power, Bracket() as meets)), index) as digits,)):
+                is_whole = name in _BY_DIGITS and self.is_over(_BY_DIGITS[name], digits)
+                if is_whole and power == filled("2**j", j=Name(index)):
+                    return replace(digits, term=meets)
+        return None
+
     def _membership(self, member: Node, among: Node) -> Node:
         match among:
             case Call("#set", (j, *part)):
@@ -265,10 +274,8 @@ class World:
                 return Bracket(equal(own, part[0])) if part else own
             case Call("those", (Fold(term=term, index=index),)):
                 return Bracket(equal(substitute(term, {index: member}), ONE))
-            case Call(name, (Fold("Sum", Mul((power, Bracket() as meets)), index) as digits,)) if (
-                name in _BY_DIGITS and power == filled("2**j", j=Name(index))
-            ) and self.is_over(_BY_DIGITS[name], digits):
-                return substitute(meets, {index: member})
+            case Call() if meets := self.condition_of(among):
+                return substitute(meets.term, {meets.index: member})
             case Name(name) | Call(name) if name in _entries("sets"):
                 parameters, body = _entries("sets")[name]
                 return substitute(body, {**_paired(name, parameters, children(among)), "e": member})

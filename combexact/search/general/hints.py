@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
-from combexact.algebra.polynomials import Polynomial
+from combexact.algebra.polynomials import Monomial, Polynomial
 from combexact.kernel.general.definitions import (
     ALGORITHM,
     INTEGER,
@@ -13,7 +13,7 @@ from combexact.kernel.general.definitions import (
     PRIMITIVES,
     SORT_OF_LETTER,
 )
-from combexact.kernel.general.normal import is_bit, is_whole, normal, normalized
+from combexact.kernel.general.normal import is_bit, is_size, is_whole, normal, normalized
 from combexact.kernel.general.rules import Goal, OneTerm
 from combexact.kernel.general.world import CHOICES
 from combexact.search.general.sums import (
@@ -94,12 +94,22 @@ class Hints:
             sides = normal(filled("a - b", a=link.operands[0], b=link.operands[1]))
             if Name("algorithms") in sides.atoms:
                 self._of_all_algorithms(sides)
+            for atoms in sides.terms:
+                self._of_scaled_extreme(atoms)
             counts = [x for x in sides.terms if len(x) == 1 and is_sum(x[0], self.world, OBJECT)]
             unusual = [x for x in counts if not self._is_usual(x[0])]
             for some in [counts, unusual][: bool(unusual) + (unusual != counts)]:
                 added = Polynomial({x: sides.terms[x] for x in some})
                 if unusual and some[1:] and (term := object_term(added, self.index, self.goal)):
                     self._both_ways(self._over_objects(term))
+
+    def _of_scaled_extreme(self, atoms: Monomial) -> None:
+        """z3 cannot multiply a bound on an extreme by a size."""
+        sizes = [*filter(is_size, atoms)]
+        match [x for x in atoms if x not in sizes]:
+            case [Fold("Min" | "Max") as fold] if sizes and "provided" not in free_names(fold):
+                places = members_in(self.goal, self.whole, sort_of(fold, self.world))
+                self.found += [OneTerm(fold, place, times(*sizes)) for place in places]
 
     def _of_all_algorithms(self, sides: Polynomial) -> None:
         """As many as there are algorithms may mean each of them."""
@@ -163,6 +173,7 @@ class Hints:
             found += variables_of(self.goal, OUTCOME)
         elif sort == INTEGER:
             found += variables_of(self.goal, INTEGER)
+            found += [fold.high] * ("digit" in free_names(fold))
             parts = (x for x in walk(fold.high) if isinstance(x, Call) and x.name == "parts")
             found += [Call("part", (a, *x.arguments)) for x in parts for a in algorithms]
             found += [

@@ -122,6 +122,7 @@ def model(
         "train": lambda x, w: int(x in outcomes[w][0]),
         "priority": lambda a, w: outcomes[w][1][a],
         "twin": lambda a: columns.index(columns[a]),
+        "digit": lambda a, j: int(j) >> a & 1,
         "in_subset": lambda a, j: labels[j][a],
         "part": lambda a, j: next(n for n, part in enumerate(parts[j], 1) if a in part),
         "parts": lambda j: len(parts[j]),

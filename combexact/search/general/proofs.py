@@ -13,7 +13,14 @@ from combexact.algebra.polynomials import Polynomial
 from combexact.errors import Rejected
 from combexact.kernel.general.definitions import ALGORITHM, INTEGER, OBJECT, OUTCOME
 from combexact.kernel.general.logic import Fact
-from combexact.kernel.general.normal import formula_of, is_bit, is_size, length, normalized
+from combexact.kernel.general.normal import (
+    formula_of,
+    is_bit,
+    is_size,
+    is_whole,
+    length,
+    normalized,
+)
 from combexact.kernel.general.rules import Goal, Lemma, OneTerm, Pigeonhole, Reasoning
 from combexact.search.general.citing import Citation, citations
 from combexact.search.general.events import chance_of_training, has_counts, sum_rule, with_means
@@ -127,7 +134,11 @@ def _for_each(goal: Goal, fold: Fold, claim: Node, depth: int) -> Reasoning:
     index = new_variable(sort, goal, goal.formula)
     inside = [Compare((fold.low, Name(index), fold.high), ("<=", "<="))] * (sort == INTEGER)
     _show(draft, substitute(claim, {fold.index: Name(index)}), depth, *inside, **{index: sort})
-    return draft.closed()
+    if sort != INTEGER or is_bit(fold) or not is_whole(fold.low):
+        return draft.closed()
+    # An extreme is attained if its range has a member, which z3 must be shown.
+    some = OneTerm(replace(fold, kind="Max", index=index, term=Bracket(TRUE)), fold.low)
+    return draft.closed(BARE, NONLINEAR, Reasoning(), Reasoning(terms=(some,)))
 
 
 def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
@@ -166,6 +177,8 @@ def _for_comparison(goal: Goal, depth: int) -> Iterator[Tactic]:
         if like not in means and _is_shared(polynomial, like, goal):
             yield partial(_termwise, goal, like, depth)
     yield from _of_extremes(goal, polynomial, relation, depth)
+    if means and any(getattr(x, "kind", "") == "Max" and not is_bit(x) for x in polynomial.atoms):
+        yield from _by_witnesses(goal, polynomial, relation, depth, is_thorough=False)
     yield partial(solved, goal, True)
     yield from _by_witnesses(goal, polynomial, relation, depth, is_thorough=True)
     if not means and has_counts(formula_of(polynomial)):

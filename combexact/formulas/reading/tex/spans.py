@@ -28,6 +28,7 @@ _CONDITIONAL = re.compile(
     r"[=<>≤≥≠]|\\([lgn]e|in\b)|\b(if|when|where|for|provided|assum|unless|even|odd"
     r"|если|при\b|когда|где|для|(не)?ч[её]т)"
 )
+_ENVIRONMENT = re.compile(r"\\begin.*\\end\s*\{[^{}]*\}", re.DOTALL)
 _ONLY_LATEX = re.compile(r"\\[A-Za-z]|[_^]\{")
 # A command, with the word that it sets upright. What LaTeX would read as letters side by side.
 _WORDS = re.compile(
@@ -69,7 +70,7 @@ def latex_spans(text: str) -> list[Span]:
     >>> [text[span.whole.start : span.whole.stop] for span in latex_spans(text)]
     ['$\\text{$x$}$', '\\[y\\] \\[+ z\\] where $z = 1$']
     """
-    may_be_bare = _ONLY_LATEX.search(text) and not has_delimiters(text)
+    may_be_bare = _ONLY_LATEX.search(_ENVIRONMENT.sub("", text)) and not has_delimiters(text)
     if may_be_bare and not _ONLY_PLAIN.search(_WORDS.sub(" ", text)):
         return [Span(range(len(text)), range(len(text)), range(0))]
     return [*_delimited(text)]
