@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 
 from combexact.exact.rational import exact
-from combexact.formulas.simplifying.tidy import tidy
-from combexact.syntax.tree import Add, Name, Neg, Node, Number, free_names, sum_of
+from combexact.syntax.tree import Add, Name, Neg, Node, Number, sum_of
 from combexact.theory.family import Label
 
 # X_(a) is X with the subscript a, and Ucal is a script U. Where the quantity has the object i,
@@ -64,17 +62,6 @@ BY_NUMBER = Label("a", (Name("a"),), None)
 def is_object_name(name: str) -> bool:
     """Whether print may take it for an object itself, as x and x' are, and not for a number."""
     return bool(re.fullmatch("x(prime)*", name))
-
-
-@lru_cache(maxsize=2**6)
-def numbers_of_names(labels: tuple[Label, ...]) -> Mapping[str, Node]:
-    """The number that each name such as a'_j stands for, where the subscript j counts along."""
-    found = {}
-    for label in labels or [BY_NUMBER]:
-        number = tidy(Add((Name("a"), Name("j"), *map(Neg, label.subscripts))))
-        if len(label.subscripts) == 1 and "a" not in free_names(number):
-            found[stem_of(label.letter)] = number
-    return found
 
 
 def stem_of(letter: str) -> str:

@@ -28,7 +28,7 @@ from combexact.reports.value_tables import Point, value_table
 from combexact.syntax.tree import Logic
 from combexact.verification.verdict import Verdict
 from combexact.verification.verify import verify
-from combexact.wording.claims import context_of, definition, remarks, statement_of
+from combexact.wording.claims import context_of, remarks, statement_of
 from combexact.wording.notation import Notation, curly_quotes
 
 
@@ -86,7 +86,7 @@ class ClaimForms:
             relations, definitions, sides = examples.example_rows(self._notation, instances)
             groups = [*relations, *([lines] for lines in definitions), *sides]
         else:
-            shown = map(definition, self.claim.abbreviations.values())
+            shown = (short.definition for short in self.claim.abbreviations.values())
             groups = [*map(self._relation, self.claim.parts)]
             groups += [[self._notation.lines(node)] for node in shown]
         rows = examples.punctuated(groups, "")

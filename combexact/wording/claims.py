@@ -20,7 +20,6 @@ from combexact.documents.blocks import (
     paragraphs,
 )
 from combexact.exact import rational
-from combexact.formulas.abbreviations import Abbreviation
 from combexact.formulas.formula import Formula
 from combexact.formulas.quantity_symbols import ALL_OBJECTS
 from combexact.formulas.simplifying.tidy import tidy
@@ -65,7 +64,7 @@ def statement_of(notation: Notation) -> Passage:
         end = "," if claim.abbreviations and parts is settings[-1] else "."
         text += _in_setting(notation, parts, end, is_further=parts is not settings[0])
     if claim.abbreviations:
-        shown = [notation.printed(definition(short)) for short in claim.abbreviations.values()]
+        shown = [notation.printed(short.definition) for short in claim.abbreviations.values()]
         text += ["where", Display(shown, ".")]
     return [*text, *_glossary(notation)]
 
@@ -101,10 +100,6 @@ def _with_definitions_in_place(claim: Claim) -> Claim:
                     part = replace(part, relation=replace(part.relation, tree=tree))
         parts.append(part)
     return replace(claim, parts=tuple(parts), abbreviations=left)
-
-
-def definition(short: Abbreviation) -> Node:
-    return short.definition
 
 
 def remarks(claim: Claim, with_notes: bool = True, in_full: bool = False) -> Passage:

@@ -33,9 +33,8 @@ from combexact.theory.family import FamilyDefinition
 from combexact.theory.signatures import ALGORITHMS
 from combexact.theory.sorts import members_of
 from combexact.wording.numbering import (
-    ALGORITHM,
     NUMBERED,
-    arguments_in_role,
+    algorithms_in,
     as_objects,
     from_one,
     is_numbered,
@@ -187,7 +186,7 @@ class Notation:
         is_family = isinstance(part.family, FamilyDefinition)
         return any(
             not isinstance(x, Call) and (is_family or not isinstance(x, Name))
-            for x in arguments_in_role(tree, part.statement.quantities, ALGORITHM)
+            for x in algorithms_in(tree, part.statement.quantities)
         )
 
     def _named(self, node: Node, part: Part | None) -> Node:

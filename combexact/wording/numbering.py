@@ -6,16 +6,13 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from combexact.catalog.claims import Part
 from combexact.catalog.quantities import QUANTITIES
 from combexact.formulas.quantity_symbols import BY_NUMBER, is_object_name, shifted, stem_of
-from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
+from combexact.formulas.simplifying.tidy import hypotheses_of, tidied
 from combexact.syntax.building import ONE, ZERO, replaced
 from combexact.syntax.tree import (
-    Add,
     Bracket,
     Call,
     Compare,
-    Fold,
     Name,
-    Neg,
     Node,
     Number,
     bound_names,
@@ -27,9 +24,8 @@ from combexact.syntax.tree import (
 )
 from combexact.theory.family import FamilyDefinition, VectorAlgorithms
 
-# The names that a quantity gives to such arguments.
-_Roles = tuple[str, ...]
-ALGORITHM, OBJECT = ("a", "b"), ("i",)
+# The names that a quantity gives to the arguments that are algorithms.
+ALGORITHM = ("a", "b")
 # Calls that mark the number of an object, or that of a split or in an abbreviation, from 0.
 OBJECT_NUMBER, NUMBERED = "#object", "#number"
 
@@ -59,7 +55,7 @@ def with_names(node: Node, part: Part) -> Node:
                 return Call(stem, tuple(places)) if applies == ONE and len(places) == 1 else number
         return number
 
-    return _in_arguments(node, statement.quantities, ALGORITHM, named)
+    return _in_algorithms(node, statement.quantities, named)
 
 
 def name_trees(names: Sequence[str]) -> tuple[Node, ...]:
@@ -110,33 +106,19 @@ def with_numbers_shown(node: Node) -> Node:
     return shifted(children(node)[0], 1) if is_marked else node
 
 
-def objects_from_one(node: Node, quantities: Collection[str]) -> Node:
-    """The formula in which the first object is x_1. Sums over objects start at 1."""
-
-    def moved(node: Node) -> Node:
-        match node := map_children(node, moved):
-            case Fold(kind, term, index, Number(0), high):
-                if Name(index) in arguments_in_role(term, quantities, OBJECT):
-                    term = substitute(term, {index: Add((Name(index), Neg(ONE)))})
-                    return Fold(kind, term, index, ONE, tidy(Add((high, ONE))))
-        return node
-
-    return _in_arguments(moved(node), quantities, OBJECT, lambda i: tidy(Add((i, ONE))))
-
-
-def arguments_in_role(node: Node, quantities: Collection[str], roles: _Roles) -> Iterator[Node]:
+def algorithms_in(node: Node, quantities: Collection[str]) -> Iterator[Node]:
     for call in walk(node):
         if isinstance(call, Call) and call.name in quantities:
             pairs = zip(call.arguments, QUANTITIES[call.name].arguments, strict=False)
-            yield from (x for x, role in pairs if role in roles)
+            yield from (x for x, role in pairs if role in ALGORITHM)
 
 
-def _in_arguments(
-    node: Node, quantities: Collection[str], roles: _Roles, change: Callable[[Node], Node]
-) -> Node:
-    node = map_children(node, lambda child: _in_arguments(child, quantities, roles, change))
+def _in_algorithms(node: Node, quantities: Collection[str], change: Callable[[Node], Node]) -> Node:
+    node = map_children(node, lambda child: _in_algorithms(child, quantities, change))
     if not isinstance(node, Call) or node.name not in quantities:
         return node
     declared = dict(enumerate(QUANTITIES[node.name].arguments))
-    changed = (change(x) if declared.get(n) in roles else x for n, x in enumerate(node.arguments))
+    changed = (
+        change(x) if declared.get(n) in ALGORITHM else x for n, x in enumerate(node.arguments)
+    )
     return Call(node.name, tuple(changed))

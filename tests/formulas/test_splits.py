@@ -65,14 +65,20 @@ SPELLINGS = {
     r"\sum_{X \in [\mathbb{X}]^\ell} n(\mu X, \bar X)": "count(errors(mu(X), Xbar))",
     r"\sum_{(X, \bar X)} n(a, X) + \sum_X n(b, X)": "count(errors(a, X) + errors(b, X))",
     r"\sum_{X \subset \mathbb{X}, |X| = \ell} n(a, X)": "count(errors(a, X))",
-    r"\sum_{X \colon n(a, X) > 0} \frac{1}{n(a, X)}": "count([errors(a, X) > 0]/max(1, errors(a, X)))",
+    r"\sum_{X \colon n(a, X) > 0} \frac{1}{n(a, X)}": (
+        "count([errors(a, X) > 0]/max(1, errors(a, X)))"
+    ),
     r"\frac1N \sum_{n=1}^N \nu(\mu(X_n^l), X_n^k), \quad N = C_L^l": "CCV",
     r"\max_{X \in [\mathbb{X}]^\ell} \nu(\mu X, X)": "sigma",
     r"\min_{X : x_2 \in X} n(a, X)": "error(a, 1) + [n(a) - error(a, 1) == 3]",
-    r"\mathsf{P}[n(a, X) = s] + \Pr\{n(a, X) = s\} + \mathbb{P}_X(n(a, X) = s)": "3*h(L, l, n(a), s)",
+    r"\mathsf{P}[n(a, X) = s] + \Pr\{n(a, X) = s\} + \mathbb{P}_X(n(a, X) = s)": (
+        "3*h(L, l, n(a), s)"
+    ),
     r"P[\mu X = a,\; x_1 \in X] \cdot n(a, X)": "Pr(chosen(a, X)*member(0, X))*errors(a, X)",
     r"\mathsf{P}[\delta(\mu X, X) \ge \nu(a, X)]": "Pr([deviation(mu(X), X) >= rate(a, X)])",
-    r"\mathsf{E}\,\nu(\mu X, \bar X) + \mathbb{E}[\nu(\mu X, \bar X)] + E \nu(\mu X, \bar X)": "3*CCV",
+    r"\mathsf{E}\,\nu(\mu X, \bar X) + \mathbb{E}[\nu(\mu X, \bar X)] + E \nu(\mu X, \bar X)": (
+        "3*CCV"
+    ),
     r"\mathsf{E} n(a, X)^2 - (\operatorname{E} n(a, X))^2": (
         "mean(errors(a, X)**2) - mean(errors(a, X))**2"
     ),
@@ -101,7 +107,9 @@ SPELLINGS = {
     r"\sum_{c \in A_2} c, \quad A_m = \{c \in A : n(c) = m\}": "3",
     r"\sum_{c \in A,\, n(c) > 1} \frac{1}{n(c) - 1}": "5/2",
     r"\min_{c \in B} n(c) + \min_{c, e \in A : c < e} \rho(c, e)": "min(2, n(a)) + 1",
-    r"\sum_{S \subseteq A} 2^{|S|} + \sum_{\emptyset \ne S \subseteq B} 100": "81 + 100*(2**size(B) - 1)",
+    r"\sum_{S \subseteq A} 2^{|S|} + \sum_{\emptyset \ne S \subseteq B} 100": (
+        "81 + 100*(2**size(B) - 1)"
+    ),
     r"\sum_{S \subseteq A, |S| = 1} Q_\varepsilon(S)": f"Sum(Q_of(c), {OVER_A})",
     r"\max_{S \subseteq B} \mathrm{CCV}(S)": "max(CCV_of(1), CCV_of(a), CCV_of(B))",
 }

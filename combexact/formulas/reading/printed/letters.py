@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from combexact.formulas.quantity_symbols import (
+    BY_NUMBER,
     SYMBOLS,
     is_object_name,
-    numbers_of_names,
     shifted,
+    stem_of,
 )
 from combexact.formulas.reading import ranges
 from combexact.formulas.reading.context import Context
@@ -23,9 +24,21 @@ from combexact.formulas.reading.printed.sets import (
     read_objects,
 )
 from combexact.formulas.reading.printed.tokens import Tokens
+from combexact.formulas.simplifying.tidy import tidy
 from combexact.syntax.building import ONE
 from combexact.syntax.plain import read_plain
-from combexact.syntax.tree import ALL_ALGORITHMS, Call, Name, Node, children, substitute
+from combexact.syntax.tree import (
+    ALL_ALGORITHMS,
+    Add,
+    Call,
+    Name,
+    Neg,
+    Node,
+    children,
+    free_names,
+    substitute,
+)
+from combexact.theory.family import Label
 from combexact.theory.signatures import DEFINED
 
 # A node, and the exponent that is left over.
@@ -45,6 +58,17 @@ def _quantities() -> Mapping[tuple[str, int], str]:
         is_plain = all(isinstance(x, Name) or x == read_plain("x_(i)") for x in children(symbol))
         if isinstance(symbol, Name | Call) and symbol.name != "abs" and is_plain:
             found[symbol.name, len(children(symbol))] = name
+    return found
+
+
+@lru_cache(maxsize=2**6)
+def _numbers_of_names(labels: tuple[Label, ...]) -> Mapping[str, Node]:
+    """The number that each name such as a'_j stands for, where the subscript j counts along."""
+    found = {}
+    for label in labels or [BY_NUMBER]:
+        number = tidy(Add((Name("a"), Name("j"), *map(Neg, label.subscripts))))
+        if len(label.subscripts) == 1 and "a" not in free_names(number):
+            found[stem_of(label.letter)] = number
     return found
 
 
@@ -77,7 +101,7 @@ def read_letter(reader: Reader, stem: str, lower: Tokens | None, upper: Tokens |
         found = _with_subscripts(reader, stem, lower)
     else:
         found = None if upper or not reader.tokens.opens() else _with_arguments(reader, stem)
-    return found and (found, upper)
+    return None if found is None else (found, upper)
 
 
 def _sample(reader: Reader, stem: str, lower: Tokens | None, above: str) -> Node | None:
@@ -137,7 +161,7 @@ def _with_subscripts(reader: Reader, stem: str, lower: Tokens) -> Node | None:
     context, parts = reader.context, lower.listed()
     if (quantity := renamed(whole := Name(f"{stem}_{lower.spelled()}"), context)) != whole:
         return quantity
-    names = {} if context.labels is None or parts[1:] else numbers_of_names(context.labels)
+    names = {} if context.labels is None or parts[1:] else _numbers_of_names(context.labels)
     if number := names.get(f"{stem}_"):
         return substitute(number, {"j": reader.read(lower)})
     if lower.shape == "aa" and lower.spelled(1) != "mu" and (f"{stem}_", 2) in _quantities():
