@@ -404,8 +404,9 @@ def _with_own_hypotheses(part: Part) -> Iterator[Part]:
     hypotheses, conclusion = under_hypotheses(part.relation.tree)
     given = (*part.given, *(replace(part.relation, tree=x) for x in hypotheses))
     is_list = isinstance(conclusion, Logic) and conclusion.operator == "and"
-    if is_list and any(under_hypotheses(x)[0] for x in children(conclusion)):
-        for relation in (replace(part.relation, tree=x) for x in children(conclusion)):
+    relations = children(conclusion) if is_list else (conclusion,)
+    if any(under_hypotheses(x)[0] for x in relations):
+        for relation in (replace(part.relation, tree=x) for x in relations):
             yield from _with_own_hypotheses(replace(part, relation=relation, given=given))
     else:
         yield replace(part, relation=replace(part.relation, tree=conclusion), given=given)

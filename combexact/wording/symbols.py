@@ -13,6 +13,7 @@ from combexact.formulas.typesetting import marks
 from combexact.formulas.typesetting.marks import fold_over, related
 from combexact.syntax.building import ONE, ZERO, equal, replaced
 from combexact.syntax.plain import read_plain
+from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     ALL_ALGORITHMS,
     Add,
@@ -117,7 +118,8 @@ class Symbols:
         signs = self.of(formula)
         means = (x for x in walk(formula) if isinstance(x, Call) and x.name in names & {"Pr"})
         shown = {"Pr" if _conditions(self.of(x.arguments[0])) else "mean" for x in means}
-        if "algorithms" in names and self.of(Name("algorithms")) not in walk(signs):
+        is_range = isinstance(formula, Compare) and to_text(formula).endswith(" < algorithms")
+        if "algorithms" in names and (is_range or self.of(Name("algorithms")) not in walk(signs)):
             names ^= {"algorithms"}
             shown.add("all_algorithms")
         return names - {"Pr"} - (_BY_DIGITS - spelled_names(signs)) | shown

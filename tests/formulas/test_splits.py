@@ -243,8 +243,8 @@ def typeset(text, **keys):
         (f"Sum(j*wedge(j), {OVER_X})", r"\sum_{j=1}^{L} (j - 1) w_j"),
         ("error(a, 0) + member(i, X)", r"I(a, x_1) + [x_{i+1} \in X]"),
         (
-            "size(without(union(X, 0), objects(1, 3)))",
-            r"\lvert (X \cup \{x_1\}) \setminus \{x_2, \dots, x_4\} \rvert",
+            "size(without(union(X, 0), objects(1, i)))",
+            r"\lvert (X \cup \{x_1\}) \setminus \{x_2, \dots, x_{i+1}\} \rvert",
         ),
         ("CCV_of(Set((c, B), c > 0))", r"\mathrm{CCV}(\{c \in B : c > 0\})"),
     ],
@@ -311,7 +311,14 @@ GRAMMAR = {
     "O": ["i", "0", "3 - i"],
     "S": [
         *("X", "Xbar", "all_objects", "error_set({A})", "upper_set({A})", "wedge_set({O})"),
-        *("only({O})", "objects(1, {O})", "spaced(0, 2, 3)", "union({S}, {O})", "split(s)"),
+        *(
+            "only({O})",
+            "objects(1, 0)",
+            "objects(1, {O})",
+            "spaced(0, 2, 3)",
+            "union({S}, {O})",
+            "split(s)",
+        ),
         *("common({S}, {S})", "without({S}, {S})", "Set((i, {S}), {C})"),
     ],
     "F": [

@@ -35,6 +35,8 @@ SUCH_THAT = (":", r"\mid", ";")
 _OPERATIONS = {r"\cup": "union", r"\cap": "common", r"\setminus": "without"}
 _EMPTY = Call("span", (ONE, ZERO))
 _BEST = re.compile(r"\\?[Aa]rg\\?(min|max)")
+# These may have either sort, and so are read after the sets beside them.
+_READ_LATE = {r"\{": 1, r"\emptyset": 2}
 _NAMING = Context(naming=True)
 
 
@@ -97,7 +99,7 @@ def read_set(reader: Reader, tokens: Tokens, sort: str = "") -> Node:
 def _alike(reader: Reader, parts: list[Tokens], sort: str = "") -> list[Node]:
     """Sets of one sort, which those in braces take from the others."""
     sets: dict[int, Node] = {}
-    for place, part in sorted(enumerate(parts), key=lambda x: x[1].peek().text == r"\{"):
+    for place, part in sorted(enumerate(parts), key=lambda x: _READ_LATE.get(x[1].peek().text, 0)):
         sets[place] = read_set(reader, part, sort)
         sort = sort or sort_of(sets[place], reader.context)
     if sort == OBJECTS:
@@ -213,7 +215,8 @@ def read_members(reader: Reader, variable: Tokens, among: Tokens) -> Range:
     context, index = reader.context, read_index(reader, variable)
     if is_family(among, context):
         return Range(index, *ALL_ALGORITHMS)
-    whole = read_set(reader, among)
+    is_empty = among.spelled() == r"\emptyset" and variable.peek().name == "x"
+    whole = read_set(reader, among, OBJECTS * is_empty)
     is_pending = context.is_pending(getattr(whole, "name", "")) and variable.peek().name == "x"
     if is_object_name(index) or not (is_pending or sort_of(whole, context) == OBJECTS):
         return ranges.members(context, index, whole)
@@ -313,7 +316,8 @@ def _is_member(reader: Reader, member: Tokens, among: Tokens) -> Node:
         return Compare((ZERO, reader.read(member), Name("algorithms")), ("<=", "<"))
     if not context.has_sets or among.spelled() in ("Zbb", "Nbb", "Rbb"):
         raise Misplaced("this set is unknown; write a range with inequalities", position)
-    whole = read_set(reader, among)
+    is_numbered = member.spelled(2) == "x_" and not context.hides_subscripted("x")
+    whole = read_set(reader, among, OBJECTS * is_numbered)
     is_pending = context.is_pending(getattr(whole, "name", "")) and member.peek().name == "x"
     has_objects = is_pending or sort_of(whole, context) == OBJECTS
     value = read_object(reader, member) if has_objects else reader.read(member)
