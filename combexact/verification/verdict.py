@@ -73,9 +73,11 @@ class Counterexample:
     def facts(self, claim: Claim) -> Facts:
         """The relation if the claim has several, the point, both sides and the matrix."""
         facts: list[tuple[str, str | Display | Table]] = []
+        notation = Notation(claim)
         if claim.parts[1:]:
-            facts.append(("fails", Notation(claim).display(self.part.relation)))
-        values = [[amounts.named_value(*pair)] for pair in self.parameters.items()]
+            facts.append(("fails", notation.display(self.part.relation)))
+        shown = ((name, notation.value(name, x)) for name, x in self.parameters.items())
+        values = [[amounts.named_value(*pair)] for pair in shown]
         method = f", method {self.method}" * (self.method not in (None, "pessimistic"))
         facts.append(("at", Phrase(*listing(values, ", "), method)))
         facts += [("size", self.smallness)] * bool(self.smallness)

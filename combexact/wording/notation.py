@@ -139,6 +139,10 @@ class Notation:
             return Math(r"\in \mathbb{X}", "in 𝕏")
         return whole_range(Printed(ONE), Printed(Name("L"))) if index in self._from_one else None
 
+    def value(self, index: str, value: object) -> object:
+        """That of an index, which is an object's name if the index shows as an object."""
+        return f"x_{value + 1}" if isinstance(value, int) and index in self._objects else value
+
     def in_words(self, condition: Node) -> str | None:
         """Words for a condition such as `monotone == 1`."""
         match condition:
@@ -218,7 +222,7 @@ class Notation:
         """The names that the claim declares."""
         names = [*self._abbreviations, *self._sizes]
         names += (x for part in self._parts for x in (*part.each, *(y.name for y in part.subsets)))
-        return frozenset(names)
+        return frozenset(names).union(x.name for part in self._parts for x in part.others)
 
     @cached_property
     def _sizes(self) -> frozenset[str]:

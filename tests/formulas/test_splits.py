@@ -265,6 +265,11 @@ def test_a_theorem_says_that_it_is_about_every_split_and_explains_its_signs():
     assert r"$X = \{x_{2}\}$" in text
 
 
+def test_a_counterexample_names_an_object_as_the_statement_does():
+    text = cx.latex(cx.claim(r"$x \in X, \quad x \in \mathbb{X}$", family="any-matrix"))
+    assert r"$x \in \mathbb{X}$" in text and r"$x = x_{1}$, $X = \{x_{2}\}$" in text
+
+
 def test_the_steps_count_objects_from_one_and_stay_out_of_the_theorem():
     bound = cx.statement("monotone-ccv-bound")
     notation, (step,) = Notation(bound), bound.steps[2].parts
