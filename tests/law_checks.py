@@ -11,6 +11,7 @@ from combexact.formulas.evaluate import evaluate
 from combexact.model.family import family_at
 
 KINDS = tomllib.loads((Path(__file__).parent / "data/families/kinds.toml").read_text())
+ARMS = tomllib.loads((Path(__file__).parent / "data/families/arms.toml").read_text())
 METHODS = ("pessimistic", "optimistic", "first", "randomized")
 _THRESHOLDS = (0, mpq(1, 6), mpq(1, 2))
 BROOM = {
@@ -42,11 +43,11 @@ def small_families(setting, many, seed=0):
     assert found, "no small family meets the hypotheses"
 
 
-def assert_is_the_law(law, many=12):
+def assert_is_the_law(law, many=12, members=None):
     """Q, R, CCV and P of the terms are those of a visit to every split."""
-    method, is_named = law.choice.method, all(term.first for term in law.terms)
+    method, is_named = law.method, all(term.first for term in law.terms)
     formulas = {name: law.formula(name) for name in ["Q", "R_strict", "CCV", *["P"] * is_named]}
-    for family, l in small_families(law.choice.setting, many):
+    for family, l in members or small_families(law.setting, many):
         expected = cx.law(family.matrix(), l, method, engine="reference")
         scope = {**family.parameters, "l": l, "k": family.objects - l}
 

@@ -41,6 +41,7 @@ from combexact.syntax.tree import (
     Logic,
     Mul,
     Name,
+    Neg,
     Node,
     Not,
     Number,
@@ -183,7 +184,7 @@ def cleaned(node: Node) -> Node:
             return total(terms)
         case Mul(factors):
             return ZERO if ZERO in factors else times(*factors)
-        case Div(top, Number(1)):
+        case Div(top, Number(1)) | Neg(Neg(top)):
             return top
         case Call("C", (Number(0), Number(0))):
             return ONE
@@ -205,14 +206,14 @@ def _is_whole_polynomial(node: Node) -> bool:
 def _exception(condition: Node) -> Point | None:
     from combexact.algebra.smt import Solver
 
-    solver = Solver([Call(FAILS, (condition,)), *_rising_products(condition)])
+    solver = Solver([Call(FAILS, (condition,)), *rising_products(condition)])
     if (is_met := solver.check()) is None:
         raise Unsettled("z3 cannot settle a condition")
     names = sorted(x for x in meaning_of(condition).names if not x.endswith(BITS))
     return {x: int(n) for x, n in (solver.values(names) or {}).items()} if is_met else None
 
 
-def _rising_products(condition: Node) -> Iterator[Node]:
+def rising_products(condition: Node) -> Iterator[Node]:
     """Facts that z3 seldom finds. Each says that x - y - 1 times w, or x + y, is not negative."""
     products = (node.factors for node in walk(condition) if isinstance(node, Mul))
     names = ([x.name for x in factors if isinstance(x, Name)] for factors in products)

@@ -140,10 +140,16 @@ def factored(polynomial: Polynomial) -> tuple[Exact, list[Polynomial]]:
     return numbered.LC, [collected(as_formula(factor, atoms)) for factor in factors(numbered)]
 
 
-def exact_quotient(top: Polynomial, bottom: Polynomial) -> Polynomial | None:
+def divided(top: Polynomial, bottom: Polynomial) -> tuple[Polynomial, bool]:
+    """The quotient, and whether there is a remainder."""
     atoms, (dividend, divisor) = _numbered(top, bottom)
     found, remainder = dividend.div(divisor)
-    return None if remainder else collected(as_formula(found, atoms))
+    return collected(as_formula(found, atoms)), bool(remainder)
+
+
+def exact_quotient(top: Polynomial, bottom: Polynomial) -> Polynomial | None:
+    found, has_remainder = divided(top, bottom)
+    return None if has_remainder else found
 
 
 def _numbered(*polynomials: Polynomial) -> tuple[list[Node], list[Poly]]:

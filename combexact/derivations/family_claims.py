@@ -31,7 +31,6 @@ from combexact.syntax.tree import (
     Bracket,
     Call,
     Compare,
-    Fold,
     Mul,
     Name,
     Neg,
@@ -46,6 +45,7 @@ from combexact.syntax.tree import (
 )
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.statement import Statement
+from combexact.theory.term_formulas import totals_of
 from combexact.theory.terms import Arms, Term
 
 _TITLES = {
@@ -114,7 +114,8 @@ def _forms(
     subject = family.short_title or family.title.removesuffix(".")
     plain = replace(plain, title=f"{_TITLES[quantity]}: {subject}, {method} method")
     shown = _by_blocks(plain, terms) if quantity == "Q" else None
-    return shown or _abbreviated(plain, []), partial(_condensed, plain, terms, points)
+    shown = shown or _abbreviated(plain, [x.arms for x in terms if x.arms])
+    return shown, partial(_condensed, plain, terms, points)
 
 
 def _condensed(
@@ -244,8 +245,8 @@ def _abbreviated(claim: Claim, all_arms: Sequence[Arms]) -> Claim:
     names: dict[Node, Node] = {}
     short: dict[str, Abbreviation] = {}
     for arms in all_arms:
-        names |= {tree: Name(total) for total, tree in _totals(arms, "").items()}
-        short |= {x: Abbreviation(x, (), tree) for x, tree in _totals(arms, "_").items()}
+        names |= {tree: Name(total) for total, tree in totals_of(arms).items()}
+        short |= {x: Abbreviation(x, (), tree) for x, tree in totals_of(arms, "_").items()}
     trees = [_named(tree, names) for tree in trees]
     limits = [found for tree in trees for found in _limits(tree)]
     if len(limits) >= _OFTEN and "z" not in _taken(claim):
@@ -266,15 +267,6 @@ def _limits(tree: Node) -> Iterator[tuple[Node, Node]]:
         match node:
             case Mul((first, Add(terms))) if first == share and Neg(loss) in terms:
                 yield node, Call("z", (tidy(Add((*terms, loss))),))
-
-
-def _totals(arms: Arms, suffix: str) -> dict[str, Node]:
-    """Each total as a sum over the arms. With the suffix "_", t(j) prints as t_j anywhere."""
-    entries = {span.name: Call(span.name + suffix, (Name("j"),)) for span in arms.each}
-    return {
-        total: Fold("Sum", substitute(part, entries), "j", Number(1), arms.count)
-        for total, part in arms.totals.items()
-    }
 
 
 def _named(node: Node, names: Mapping[Node, Node]) -> Node:

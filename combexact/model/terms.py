@@ -1,19 +1,19 @@
 """The terms of a family's law as numbers: blocks of splits, with sums over vectors collapsed."""
 
-from collections.abc import Iterator
-from math import floor, lcm, prod
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from math import floor, prod
 from typing import NamedTuple
 
-from gmpy2 import divexact, mpq, mpz, pack, unpack
+from gmpy2 import divexact, mpq
 
-from combexact import limits
-from combexact.errors import TooLarge
 from combexact.exact.counts import C, tail_count
 from combexact.exact.rational import Exact, exact
 from combexact.formulas.evaluate import evaluate
+from combexact.model.arm_totals import Arm, Totals, added, with_extreme
 from combexact.syntax.building import Span
 from combexact.syntax.plain import read_plain
-from combexact.syntax.tree import Node
+from combexact.syntax.tree import Node, free_names
 from combexact.syntax.values import Scope, whole
 from combexact.theory.measures import Functional
 from combexact.theory.terms import Arms, Term
@@ -97,35 +97,21 @@ def blocks_of(term: Term, scope: Scope) -> Iterator[tuple[int, int, Block]]:
 
 
 def _collapsed(arms: Arms, scope: Scope) -> Iterator[tuple[dict[str, int], Exact]]:
-    """Each value of the totals, with the weight of all the vectors of choices that give it.
-
-    An arm is a polynomial in the totals. Packed into integers, they multiply at once.
-    """
+    """Each value of the totals, with the weight of all the vectors of choices that give it."""
     count = whole(evaluate(arms.count, scope), "the number of arms")
-    choices = [_choices(arms, {**scope, "j": j}) for j in range(1, count + 1)]
-    if not all(choices):
-        return
-    sizes = [
-        1 + sum(max(totals[i] for totals, _ in arm) for arm in choices)
-        for i in range(len(arms.totals))
-    ]
-    strides = [prod(sizes[:i]) for i in range(len(sizes))]
-    scales = [lcm(*(int(weight.denominator) for _, weight in arm)) for arm in choices]
-    scale = prod(scales)
-    bits = int(scale * prod(sum(weight for _, weight in arm) for arm in choices)).bit_length() + 1
-    if bits * prod(sizes) > 20 * limits.NUMBER_BITS:
-        raise TooLarge(f"the sum over {count} arms has too many distinct terms")
-    product = mpz(1)
-    for arm, arm_scale in zip(choices, scales, strict=True):
-        places = [sum(map(int.__mul__, totals, strides)) for totals, _ in arm]
-        coefficients = [0] * (max(places) + 1)
-        for place, (_, weight) in zip(places, arm, strict=True):
-            coefficients[place] += int(weight * arm_scale)
-        product *= pack(coefficients, bits)
-    for place, coefficient in enumerate(unpack(product, bits)):
-        if coefficient:
-            values = (place // s % size for s, size in zip(strides, sizes, strict=True))
-            yield dict(zip(arms.totals, values, strict=True)), mpq(coefficient, scale)
+    parts = [arms.weight, *arms.totals.values(), *(x for span in arms.each for x in span[1:])]
+    are_alike = not any(arms.index in free_names(x) for x in parts)
+    kinds, names = Counter[Arm](), [*arms.totals]
+    for j in range(1, (min(count, 1) if are_alike else count) + 1):
+        choices = _choices(arms, {**scope, arms.index: j})
+        kinds[tuple((tuple(totals), w) for totals, w in choices)] += count if are_alike else 1
+    found: Iterable[tuple[Totals, Exact]]
+    if arms.extreme:
+        name, kind = arms.extreme
+        found = with_extreme(kinds, len(names), names.index(name), 1 if kind == "Max" else -1)
+    else:
+        found = added(kinds, len(names)).items()
+    return ((dict(zip(names, totals, strict=True)), weight) for totals, weight in found)
 
 
 def _choices(arms: Arms, scope: Scope) -> list[tuple[list[int], Exact]]:

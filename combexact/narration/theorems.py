@@ -10,11 +10,13 @@ from combexact.catalog.claims import Part
 from combexact.documents.blocks import Block, Display, Heading, Inline, Paragraph, listed
 from combexact.formulas.formula import Formula
 from combexact.kernel.proof import Step
+from combexact.kernel.theorems.arm_laws import ArmsLaw, Law
 from combexact.kernel.theorems.counting import Count
 from combexact.kernel.theorems.instance import OF_A_LAW
-from combexact.kernel.theorems.routes import DIRECT, PAIRS, SAME
+from combexact.kernel.theorems.routes import ARMS, DIRECT, PAIRS, SAME
 from combexact.kernel.theorems.theorem import ByLaws
 from combexact.narration.argument import Assertion, Words
+from combexact.narration.arms import ByArms, letters_of, why_equal
 from combexact.narration.cases import Unsuited
 from combexact.narration.cells import ByCells
 from combexact.narration.generating import BySets
@@ -32,6 +34,7 @@ _WEIGHTS = (
 )
 _LINKS = {
     SAME: "That is the law as it stands.",
+    ARMS: "In both sums an arm adds the same values to the totals, with the same weights.",
     DIRECT: "What is left is a relation between binomial coefficients.",
     PAIRS: _WEIGHTS + "it is enough to compare them for each pair.",
 }
@@ -62,7 +65,7 @@ class _Link(NamedTuple):
     @property
     def laws(self) -> list[Step[Any]]:
         """The formula of each quantity that it names."""
-        return [x for x in self.step.then if isinstance(x.rule, Count)]
+        return [x for x in self.step.then if isinstance(x.rule, Law)]
 
     @property
     def quantity(self) -> str:
@@ -92,11 +95,25 @@ def argument_of(proof: TheoremProof, method: str) -> list[Assertion]:
     cases: list[Assertion] = []
     if len(laws) == 1:
         ((law, link),) = laws.values()
+        if isinstance(law, ArmsLaw):
+            return _by_arms(proof, links, law)
         assert isinstance(law, Count)
         story, cases = _story(Telling(law, link.rule.instance, proof.claim, link.part))
     ending = [replace(x, certificate=proof.certificate) for x in _ending(proof, links, story)]
     counting = (*story.counting(),) if story else ()
     return [*cases, replace(ending[0], introduction=counting), *ending[1:]]
+
+
+def _by_arms(proof: TheoremProof, links: Sequence[_Link], law: ArmsLaw) -> list[Assertion]:
+    """The law is a step of its own only if the claim goes beyond it."""
+    steps = [*_ending(proof, links, None)]
+    if all(x.rule.link.route in (SAME, ARMS) for x in links):
+        adding = _ADDING.get(links[0].quantity[:1], _MEANS) + why_equal(links[0].rule.link)
+        title = _TITLES.get(links[0].quantity, "The theorem")
+        steps = [Assertion([title], [adding], proof.claim.parts)]
+    first, *later = (replace(x, certificate=proof.certificate) for x in steps)
+    story = ByArms(law, letters_of(law, links[0].rule.link, links[0].step.formula))
+    return [replace(first, introduction=(*story.blocks(),)), *later]
 
 
 def _story(telling: Telling) -> tuple[BySets | ByCells, list[Assertion]]:
@@ -233,6 +250,6 @@ def algebra_of(proof: TheoremProof) -> Iterator[Block]:
             yield Paragraph(["The law is", Display([Formula(x.formula) for x in link.laws], ".")])
         yield Paragraph([_LINKS.get(rule.link.route, _BY_TAILS)])
         for goal in step.then:
-            if not isinstance(goal.rule, Count) and goal.formula != equal(ZERO, ZERO):
+            if not isinstance(goal.rule, Law) and goal.formula != equal(ZERO, ZERO):
                 yield Paragraph(["The prover shows that", Display([Formula(goal.formula)], ".")])
                 yield from narrate(goal)

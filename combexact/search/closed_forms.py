@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from combexact.algebra.polynomials import collected
 from combexact.budget import Deadline
 from combexact.catalog.claim_format import load_family
 from combexact.catalog.claims import Claim, Part
@@ -13,14 +14,17 @@ from combexact.errors import NotApplicable, Rejected, unknown
 from combexact.formulas.formula import Formula
 from combexact.formulas.simplifying.condensing import Simplifier, condense, cost, folds, mirrored
 from combexact.formulas.simplifying.tidy import hypotheses_of, tidied, tidy
-from combexact.syntax.building import equal, filled
+from combexact.syntax.building import equal, filled, total
 from combexact.syntax.tree import (
     Add,
+    Call,
     Fold,
     Name,
     Node,
     Number,
     children,
+    free_names,
+    has_vectors,
     rebound,
     spelled_names,
     substitute,
@@ -34,7 +38,7 @@ from combexact.theory.term_formulas import term_formula
 from combexact.theory.terms import DeclaredLaw, Term
 
 if TYPE_CHECKING:
-    from combexact.kernel.theorems.counting import Count
+    from combexact.kernel.theorems.arm_laws import Law
     from combexact.search.theorem_proofs import TheoremProof
 
 # Of processor time: to find a law, and to prove a shorter form of its formula.
@@ -45,7 +49,12 @@ EVERY_EPS = Thresholds(0, 1, True, True)
 
 
 def declared_law(family: FamilyDefinition, method: str) -> DeclaredLaw | None:
-    return next((law for law in family.laws if method_named(method).name == law.method), None)
+    """One that gives the terms of single algorithms alone leaves the rest to discovery."""
+    return next((law for law in _laws(family, method) if law.terms), None)
+
+
+def _laws(family: FamilyDefinition, method: str) -> list[DeclaredLaw]:
+    return [law for law in family.laws if law.method == method_named(method).name]
 
 
 def family_law(
@@ -58,7 +67,11 @@ def family_law(
     if declared := declared_law(family, method):
         return declared
     law = discovered(family, method, [*family.defaults], values, seconds)
-    return DeclaredLaw(method, law.terms, ())
+    if any(has_vectors(term.weight) for term in law.terms):
+        # Its weights are no product over the arms, so it takes as long as the matrix.
+        law = discovered(family, method, [*family.defaults], values, seconds, by_cells=True)
+    own = tuple(term for declared in _laws(family, method) for term in declared.own)
+    return DeclaredLaw(method, law.terms, own)
 
 
 def discovered(
@@ -67,17 +80,20 @@ def discovered(
     optional: Collection[str],
     values: Mapping[str, int],
     seconds: float = DISCOVERY_SECONDS,
-) -> "Count":
-    """A law that the checker accepted. It keeps those of the values that it cannot do without."""
+    by_cells: bool = False,
+) -> "Law":
+    """A law that the checker accepted. It may keep some of the values, as fixed in its setting."""
     from combexact.kernel.theorems.family import Setting
     from combexact.search.solving import Stuck
-    from combexact.search.theorems.arguments import find_law_at
+    from combexact.search.theorems.laws import find_law_at
 
     defaults = tuple(pair for pair in family.defaults.items() if pair[0] not in optional)
     reason = f"the search took more than {seconds:g} s"
     try:
         with Deadline(seconds):
-            return find_law_at(Setting(family, defaults), method_named(method).name, values)
+            return find_law_at(
+                Setting(family, defaults), method_named(method).name, values, by_cells
+            )
     except (Stuck, Rejected) as error:
         reason = str(error)
     raise _no_closed_form(family.name, method, reason)
@@ -100,8 +116,8 @@ def closed_form(
     """Q, Q_strict, R, R_strict, CCV, or P for algorithm `a`, in the family's parameters.
 
     `family` is a name, a path or a `[family]` table. Unless it is a bundled one with this law, the
-    formula is found from its definition and proved; a number of arms then needs a value, as in
-    `p=2`. An optional parameter has its default, unless `optional` names it.
+    formula is found from its definition and proved. Values such as `p=2` go into it. An
+    optional parameter has its default, unless `optional` names it.
 
     >>> closed_form("monotone-chain", "P").evaluate(L=6, l=3, D=2, a=1)
     3/10
@@ -145,9 +161,9 @@ def law_theorem(
             Add(tuple(term_formula(x, FUNCTIONALS[quantity]) for x in terms)), defaults
         )
     else:
-        law = discovered(family, method, optional, values)
+        law = discovered(family, method, optional, values, by_cells=quantity == "P")
         terms, right = law.terms, lettered(law.formula(quantity))
-        conditions[:0] = (equal(Name(x), n) for x, n in law.choice.setting.fixed if x in values)
+        conditions[:0] = (equal(Name(x), n) for x, n in law.setting.fixed if x in values)
     part = Part(
         relation=Formula(equal(left, right)),
         given=(*given, *(Formula(x) for x in conditions if x not in [f.tree for f in given])),
@@ -185,12 +201,15 @@ def simplified(part: Part, left: Node, right: Node, simplify: Simplifier) -> Par
 
 
 def lettered(formula: Node) -> Node:
-    """With the papers' letter d for the index of each single sum over a run."""
+    """With the papers' letter d for the index of each single sum, unless that counts objects."""
     if isinstance(formula, Add):
         return Add(tuple(map(lettered, formula.terms)))
-    if isinstance(formula, Fold) and formula.index[0] in "tu" and _depth(formula.term) == 0:
-        return formula if "d" in spelled_names(formula) else rebound(formula, "index", "d")
-    return formula
+    if not isinstance(formula, Fold) or _depth(formula.term) or "d" in spelled_names(formula):
+        return formula
+    # A count chooses some objects of a part, where a run only leaves fewer of the L to choose from.
+    binomials = (x for x in walk(formula.term) if isinstance(x, Call) and x.name == "C")
+    chosen = (x.arguments[1] for x in binomials if "l" not in free_names(x))
+    return formula if formula.index in free_names(total(chosen)) else rebound(formula, "index", "d")
 
 
 def shortest_proved(plain: Claim, condensed: Callable[[Simplifier], Claim]) -> "TheoremProof":
@@ -199,10 +218,11 @@ def shortest_proved(plain: Claim, condensed: Callable[[Simplifier], Claim]) -> "
     from combexact.search.theorems.proofs import Missing
 
     (part,) = plain.parts
-    is_mean, is_shallow = "CCV" in part.statement.quantities, _depth(part.relation.tree) < 3
+    is_mean, is_reached = "CCV" in part.statement.quantities, _is_for_the_prover(plain)
+    is_shallow = is_reached and _depth(part.relation.tree) < 3
     is_small = is_shallow and (part.each or _length(plain) <= _LONGEST_CONDENSED)
     with suppress(Missing), Deadline(SHORTENING_SECONDS):
-        if is_small or (is_shallow and is_mean) or _has_mirrors(part.statement):
+        if is_small or (is_shallow and is_mean) or (is_reached and _has_mirrors(part.statement)):
             shorter = condensed(condense if is_small else mirrored)
             one, other = (claim.parts[0].statement.formula for claim in (shorter, plain))
             is_plainer = (is_mean or folds(one) < folds(other)) and cost(one) <= cost(other)
@@ -218,6 +238,15 @@ def _has_mirrors(statement: Statement) -> bool:
     known = hypotheses_of(statement)
     formula = tidied(children(statement.formula)[1], known)
     return not statement.indices and folds(mirrored(formula, known)) < folds(formula)
+
+
+def _is_for_the_prover(claim: Claim) -> bool:
+    """It takes no sum over vectors, and no binomial in which two indices multiply."""
+    tree, known = claim.parts[0].relation.expanded, claim.parts[0].statement.integers
+    binomials = (x for x in walk(tree) if isinstance(x, Call) and x.name == "C")
+    products = (y for x in binomials for y in collected(x.arguments[0]).terms)
+    indices = ([x for x in product if free_names(x) - {*known}] for product in products)
+    return not has_vectors(tree) and not any(x[1:] for x in indices)
 
 
 def _depth(node: Node) -> int:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import TypeVar
 
+from combexact.algebra.hypotheses import rising_products
 from combexact.algebra.smt import Solver
 from combexact.errors import CombexactError
 from combexact.exact.rational import Exact, exact
-from combexact.syntax.building import equal, filled, number, total
+from combexact.syntax.building import all_of, equal, filled, number, total
 from combexact.syntax.tree import Call, Name, Node
 from combexact.syntax.values import value_of
 
@@ -57,6 +58,9 @@ def _least(
 
 class Finder(Solver):
     """A solver over the integers that gives up, with `Stuck`, where z3 cannot tell."""
+
+    def add(self, *conditions: Node) -> None:
+        super().add(*conditions, *rising_products(all_of(conditions)))
 
     def point(self, names: Iterable[str], wishes: Sequence[Node] = ()) -> Point | None:
         """A point that meets many of the wishes, the earlier ones above all."""

@@ -271,6 +271,10 @@ def walk(node: Node) -> Iterator[Node]:
         pending.extend(reversed(children(current)))
 
 
+def has_vectors(node: Node) -> bool:
+    return any(isinstance(x, VectorSum) for x in walk(node))
+
+
 def bound_names(node: Node) -> tuple[str | None, ...]:
     """For each child, the name that this node binds in it."""
     if isinstance(node, Fold):

@@ -1,9 +1,11 @@
 """The terms of a law as formulas for Q, R, P and CCV."""
 
+from combexact.algebra.hypotheses import cleaned
 from combexact.syntax.plain import read_plain
 from combexact.syntax.tree import (
     Add,
     Call,
+    Div,
     Fold,
     Mul,
     Name,
@@ -62,16 +64,27 @@ def _summand(functional: Functional, term: Term) -> Node:
     return Add((forced, Neg(neutral)))
 
 
+def totals_of(arms: Arms, suffix: str = "") -> dict[str, Node]:
+    """Each total as a fold over the arms. With the suffix "_", t(j) prints as t_j anywhere."""
+    kinds = dict([arms.extreme] if arms.extreme else [])
+    return {x: _across(arms, kinds.get(x, "Sum"), y, suffix) for x, y in arms.totals.items()}
+
+
+def _across(arms: Arms, kind: str, node: Node, suffix: str = "") -> Node:
+    return Fold(kind, _by_entries(arms, node, suffix), arms.index, Number(1), arms.count)
+
+
+def _by_entries(arms: Arms, node: Node, suffix: str = "") -> Node:
+    return substitute(node, {x.name: Call(x.name + suffix, (Name(arms.index),)) for x in arms.each})
+
+
 def _over_vectors(summand: Node, arms: Arms) -> Node:
-    entries = {span.name: Call(span.name, (Name("j"),)) for span in arms.each}
-
-    def across(kind: str, node: Node) -> Node:
-        return Fold(kind, substitute(node, entries), "j", Number(1), arms.count)
-
-    total = substitute(summand, {name: across("Sum", part) for name, part in arms.totals.items()})
-    if arms.weight != Number(1):
-        total = Mul((across("Product", arms.weight), total))
+    total = substitute(cleaned(summand), totals_of(arms))
+    if isinstance(arms.weight, Div) and arms.weight.numerator == Number(1):
+        total = Div(total, _across(arms, "Product", arms.weight.denominator))
+    elif arms.weight != Number(1):
+        total = Mul((_across(arms, "Product", arms.weight), total))
     for name, low, high in reversed(arms.each):
-        limits = substitute(low, entries), substitute(high, entries)
-        total = VectorSum(total, name, limits[0], limits[1], "j", Number(1), arms.count)
+        limits = _by_entries(arms, low), _by_entries(arms, high)
+        total = VectorSum(total, name, limits[0], limits[1], arms.index, Number(1), arms.count)
     return total

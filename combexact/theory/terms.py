@@ -14,12 +14,17 @@ from combexact.syntax.tree import Node
 
 @dataclass(frozen=True)
 class Arms:
-    """Independent choices on arms j = 1..count, whose weights multiply and whose totals add."""
+    """Independent choices on the arms `index` = 1..count, whose weights multiply.
+
+    Each of the `totals` adds up over the arms, but for one whose `extreme` "Max" or "Min" is taken.
+    """
 
     count: Node
     each: tuple[Span, ...]
     weight: Node
     totals: Mapping[str, Node]
+    index: str = "j"
+    extreme: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -69,7 +69,7 @@ def test_a_claim_that_takes_too_long_is_undecided():
 def test_the_text_gives_the_recurrence_and_the_base_case():
     text = outcome("row-squares").text()
     assert "n*F(n) - 2*(2*n - 1)*F(n - 1) == 0" in text
-    assert "G(j) == -(j**2*(3*n - 2*j)*C(n, j)**2/n**2)" in text
+    assert "G(j) == -((3*n - 2*j)*C(n - 1, j - 1)**2)" in text
     assert "Base case n == 0" in text
 
 

@@ -108,29 +108,27 @@ def test_a_family_without_a_formula_is_told_why_and_is_still_counted():
     assert cx.law(cx.family(path, L=40, m=3, w=4, D=5), 20).engine != "formula"
 
 
-def test_a_number_of_arms_needs_a_value():
-    table = {**KINDS["triangle"], "parameters": ["m", "p", "D"], "vectors": {"a": ["p", "D"]}}
-    table |= {"given": ["D >= 1"], "blocks": {"arms": ["p", "D"]}, "error": {"arms": "j <= a(arm)"}}
-    with pytest.raises(cx.NotApplicable, match="a fixed value, such as p=2"):
+def test_a_given_step_goes_in_before_discovery():
+    table = {**KINDS["any-step"], "given": ["m + 2**w*D <= L"], "error": "i < 2**w*a or i >= L - m"}
+    with pytest.raises(cx.NotApplicable) as refusal:
         cx.closed_form(table)
-    expected = cx.law(cx.family(table, L=7, m=0, p=2, D=2), 3, engine="reference")
-    assert cx.closed_form(table, "CCV", p=2).evaluate(L=7, l=3, D=2) == expected.ccv()
+    assert "fix" not in str(refusal.value).replace("fixed number", "")
+    expected = cx.law(cx.family(table, L=7, m=1, w=1, D=2), 3, engine="reference")
+    assert cx.closed_form(table, "CCV", w=1).evaluate(L=7, l=3, m=1, D=2) == expected.ccv()
+    assert cx.law(cx.family(table, L=10**5, m=1, w=1, D=2), 3, engine="formula").ccv() > 0
 
 
 def declared():
     for name in family_names():
         family = load_family(name)
         for method in METHODS:
-            # The rules reach a fixed number of arms, and the prover cannot divide by a sum.
-            is_reached = (name, method) != ("interval-lower-layers", "randomized")
-            if declared_law(family, method) and is_reached:
+            if declared_law(family, method):
                 yield name, method
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "method"), list(declared()))
 def test_a_declared_law_follows_from_its_definition(name, method):
-    given = ["p == 2"] * ("p" in load_family(name).parameters)
     relation = f"Q == {cx.closed_form(name, 'Q', method)}"
-    proof = found(cx.claim(relation, family=name, method=method, given=given, eps="[0, 1]"), 60)
+    proof = found(cx.claim(relation, family=name, method=method, eps="[0, 1]"), 60)
     assert cx.recheck(proof.certificate, timeout=120).verdict == "proved"

@@ -9,7 +9,7 @@ import combexact as cx
 from combexact.errors import Rejected
 from combexact.kernel.theorems.instance import Instance
 from combexact.kernel.theorems.splits import check_on_a_split
-from combexact.search.theorems.arguments import find_law
+from combexact.search.theorems.laws import find_law
 
 RUN = "Sum(within(objects(0, j - 1), Xbar), (j, 1, D))"
 FIRST, SECOND = "size(common(objects(0, m1 - 1), X))", "size(common(X, objects(m1, m1 + m2 - 1)))"

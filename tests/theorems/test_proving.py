@@ -36,7 +36,7 @@ def test_a_shipped_certificate_passes_and_is_found_again(id):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("p", [1, 2, 3])
+@pytest.mark.parametrize("p", [1, 2, 5])
 @pytest.mark.parametrize("id", ["lattice", "randomized-pencil", "randomized-box"])
 def test_a_statement_on_arms_is_proved_for_a_fixed_number(id, p):
     assert cx.prove(id, given=f"p == {p}", timeout=300).verdict == "proved"
@@ -167,7 +167,7 @@ def test_a_malformed_certificate_is_bad_input(change, message):
 
 @pytest.mark.proofs
 def test_verify_sets_proved_apart_from_checked(cli):
-    run = cli("verify", "single-algorithm", "randomized-box", "--max-size=4", "--json")
+    run = cli("verify", "single-algorithm", "growth-function-bound", "--max-size=4", "--json")
     assert [(x["verdict"], x["proved"]) for x in json.loads(run.out)] == [
         ("holds", True),
         ("holds", False),

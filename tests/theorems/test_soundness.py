@@ -1,40 +1,32 @@
 """The checker accepts nothing false, with the search for counterexamples out of the way."""
 
 import copy
-import json
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from random import Random
 
 import pytest
+from forging import forgeries, is_proved
 from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 from law_checks import KINDS, METHODS, assert_is_the_law
-from mutation import altered, mutants
+from mutation import mutants
 
 import combexact as cx
 from combexact import kernel
-from combexact.algebra.hypotheses import _rising_products
-from combexact.catalog.claim_format import load_family
+from combexact.algebra.hypotheses import rising_products
 from combexact.errors import Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.formulas.formula import Formula
 from combexact.formulas.parse import parse
-from combexact.kernel.certificate import decode, encode, with_header
-from combexact.kernel.theorems.choice import Choice
-from combexact.kernel.theorems.counting import checked_law
-from combexact.kernel.theorems.family import Setting
+from combexact.kernel.certificate import encode
 from combexact.kernel.theorems.outline import outline
-from combexact.kernel.theorems.reasons import Argument, Link
+from combexact.kernel.theorems.reasons import Link
 from combexact.kernel.theorems.routes import LINES
-from combexact.kernel.theorems.statements import read_statements
 from combexact.kernel.theorems.thresholds import summands
 from combexact.search import theorem_proofs
-from combexact.search.closed_forms import discovered
 from combexact.search.theorems import proofs
-from combexact.search.theorems.proofs import Missing
 from combexact.syntax.building import filled
 from combexact.syntax.tree import Number, walk
 
@@ -44,18 +36,6 @@ def no_look_at_any_point(monkeypatch):
     monkeypatch.setattr(proofs, "_fails", lambda instance, goal: False)
 
 
-def is_proved(claim, seconds=4):
-    """By the kernel alone."""
-    if theorem_proofs.out_of_reach(claim):
-        return False
-    with suppress(Missing):
-        reasons = proofs.find_reasons([part.statement for part in claim.parts], seconds)
-        theorem = theorem_proofs.claim_table(claim)
-        with suppress(Rejected):
-            return bool(kernel.check(with_header(replace(reasons, theorem=theorem))))
-    return False
-
-
 AS_PRINTED = [claim.id for claim in cx.statements() if claim.expect == "refuted"]
 
 
@@ -63,9 +43,7 @@ AS_PRINTED = [claim.id for claim in cx.statements() if claim.expect == "refuted"
 @pytest.mark.parametrize("id", AS_PRINTED)
 def test_no_misprint_is_proved(id):
     claim = cx.statement(id)
-    fixed = (Formula(parse("p == 2")),) * ("p" in claim.parts[0].family.parameters)
-    parts = tuple(replace(part, given=(*part.given, *fixed)) for part in claim.parts)
-    assert not is_proved(replace(claim, parts=parts))
+    assert not is_proved(claim)
 
 
 @pytest.mark.parametrize(
@@ -119,28 +97,6 @@ def test_a_false_or_undefined_relation_is_accepted_by_no_route(relation, keys):
     assert not is_proved(claim, seconds=0.3)
 
 
-def forgeries(kind, method, many):
-    """The laws that pass once the argument, the family or the method is altered."""
-    table, random = KINDS[kind], Random(f"{kind} {method}")
-    argument = discovered(load_family(table), method, (), {}).choice.argument
-    theorem = theorem_proofs.claim_table(cx.claim("Q == 0", family=table))
-    genuine = {"theorem": theorem, "laws": [encode(argument)]}
-    for _ in range(many):
-        data, other = json.loads(json.dumps(genuine)), method
-        if (share := random.random()) < 0.7:
-            data["laws"][0] = altered(data["laws"][0], random)
-        elif share < 0.9:
-            data["theorem"]["family"] = altered(data["theorem"]["family"], random)
-        else:
-            other = random.choice(METHODS)
-        try:
-            (statement,) = read_statements(data["theorem"])
-            forged = decode(Argument, data["laws"][0])
-            yield checked_law(Choice(Setting(statement.family), other, forged))
-        except (Rejected, cx.InputError):
-            yield None
-
-
 @pytest.mark.parametrize(
     ("kind", "method", "many"),
     [
@@ -160,11 +116,11 @@ def forgeries(kind, method, many):
     ],
 )
 def test_whatever_altered_argument_passes_gives_the_true_law(kind, method, many):
-    laws = list(forgeries(kind, method, many))
+    laws = list(forgeries(KINDS[kind], kind, method, many))
     assert laws.count(None) > many // 2
     for law in {id(law): law for law in laws if law}.values():
         # Hypotheses that were altered into a contradiction leave no family to compare.
-        if not law.choice.setting.known.shows(parse("L < 0")):
+        if not law.setting.known.shows(parse("L < 0")):
             assert_is_the_law(law)
 
 
@@ -238,7 +194,7 @@ def test_outlines_agree_only_for_the_same_formula():
 
 
 def test_the_facts_that_z3_is_told_about_products_are_true():
-    facts = [*_rising_products(parse("x*x + y*y + w*x + 2*w*y > 0"))]
+    facts = [*rising_products(parse("x*x + y*y + w*x + 2*w*y > 0"))]
     assert len(facts) > 4
     for fact, values in product(facts, product(range(-4, 5), repeat=3)):
         assert evaluate(fact, dict(zip("wxy", values, strict=True)))

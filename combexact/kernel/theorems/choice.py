@@ -80,9 +80,11 @@ class Choice:
             [span.name for span in self.cells.spans],
         )
         for part in argument.parts:
-            _uses(parameters, part.start, part.size, part.segment.start if part.segment else ZERO)
-            _uses({*parameters, *variables}, part.first, part.stop)
-        _uses({*parameters, "l", *statistics}, *argument.best, argument.ties or ZERO)
+            require_only(
+                parameters, part.start, part.size, part.segment.start if part.segment else ZERO
+            )
+            require_only({*parameters, *variables}, part.first, part.stop)
+        require_only({*parameters, "l", *statistics}, *argument.best, argument.ties or ZERO)
         for own in ((), *(event.each for event in argument.events)):
             names = [*statistics, *(x.name for x in own), *variables, *self.setting.declared]
             if len({*names, "l", "k", "eps"}) < len(names) + 3:
@@ -90,13 +92,13 @@ class Choice:
         for event in argument.events:
             if sorted(span.name for span in event.cells) != sorted(statistics):
                 raise Rejected("an event needs limits for each statistic and stage, once")
-            _uses({*parameters, "l", *statistics, *variables}, *event.indices)
-            _uses({*parameters, "l", *statistics}, event.when)
+            require_only({*parameters, "l", *statistics, *variables}, *event.indices)
+            require_only({*parameters, "l", *statistics}, event.when)
             outer = {*parameters, "l"}
             for span in (*event.cells, *event.each):
-                _uses(outer, span.low, span.high)
+                require_only(outer, span.low, span.high)
                 outer.add(span.name)
-            _uses(outer, event.errors, event.train_errors, *event.algorithm)
+            require_only(outer, event.errors, event.train_errors, *event.algorithm)
 
     def _check_region(self, event: Event) -> None:
         """A term is evaluated even where its `when` fails, and a shared one then divides."""
@@ -191,7 +193,7 @@ class Choice:
         return self.cells.known.given(region(event), within(spans))
 
 
-def _uses(allowed: set[str], *nodes: Node) -> None:
+def require_only(allowed: set[str], *nodes: Node) -> None:
     for node in nodes:
         if stray := free_names(node) - allowed:
             raise Rejected(f"{min(stray)} has no meaning where the certificate uses it")

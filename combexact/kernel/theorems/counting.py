@@ -1,6 +1,6 @@
 """Counting the splits of each event, which gives the law of the family."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import groupby, product
@@ -13,8 +13,9 @@ from combexact.kernel.identities.proposition import Proposition, conjuncts
 from combexact.kernel.identities.replay import check_steps
 from combexact.kernel.theorems.cells import Block
 from combexact.kernel.theorems.choice import Choice, region
+from combexact.kernel.theorems.family import Setting
 from combexact.kernel.theorems.folds import unshadowed
-from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Event, Statistic
+from combexact.kernel.theorems.reasons import COUNT, TEST_RUN, Argument, Event, Statistic
 from combexact.syntax.building import (
     ONE,
     ZERO,
@@ -62,15 +63,24 @@ def checked_law(choice: Choice) -> "Count":
 class Count:
     choice: Choice
 
+    @property
+    def setting(self) -> Setting:
+        return self.choice.setting
+
+    @property
+    def method(self) -> str:
+        return self.choice.method
+
+    @property
+    def argument(self) -> Argument:
+        return self.choice.argument
+
     @cached_property
     def terms(self) -> tuple[Term, ...]:
         return tuple(term for event in self.choice.argument.events for term in self.terms_of(event))
 
     def formula(self, quantity: str) -> Node:
-        """In L, l, k, the parameters, and `eps` or the algorithm `a`."""
-        if quantity == "P" and not all(term.first for term in self.terms):
-            raise Rejected("P needs algorithms that have an index, and events that name them")
-        return added(self.terms, lambda term: term_formula(term, MEASURED[quantity]))
+        return law_formula(self.terms, quantity)
 
     @cached_property
     def counted_ties(self) -> Node:
@@ -129,7 +139,7 @@ class Count:
         first = event.algorithm[0] if by_index else None
         whole = Term(
             first=first,
-            weight=self._weight(event, known),
+            weight=self.weight_of(event, known),
             errors=event.errors,
             train_errors=event.train_errors,
             neutral_errors=known.settled(cells.neutral_errors),
@@ -159,13 +169,20 @@ class Count:
             terms.append(_shortened(term, setting.known))
         return tuple(terms)
 
-    def _weight(self, event: Event, known: Hypotheses) -> Node:
+    def weight_of(self, event: Event, known: Hypotheses) -> Node:
         counts = (block for block in self.choice.cells.blocks if block.statistic.kind == COUNT)
         weight = times(Bracket(event.when), *(_placements(known, x, event.spread) for x in counts))
         if not self.choice.argument.shared:
             return weight
         orders, ties = times(*self._orderings(event)), self.ties_in(event)
         return weight if orders == ties else Div(times(weight, orders), ties)
+
+
+def law_formula(terms: Sequence[Term], quantity: str) -> Node:
+    """In L, l, k, the parameters, and `eps` or the algorithm `a`."""
+    if quantity == "P" and not all(term.first for term in terms):
+        raise Rejected("P needs algorithms that have an index, and events that name them")
+    return added(terms, lambda term: term_formula(term, MEASURED[quantity]))
 
 
 def added(terms: Iterable[Term], summand: Callable[[Term], Node]) -> Node:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import oriented
 from combexact.kernel.identities.rules import require
+from combexact.kernel.theorems.arm_laws import Law
 from combexact.kernel.theorems.counting import Count
 from combexact.kernel.theorems.family import marked
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
@@ -44,7 +45,7 @@ class Side:
         return substitute(node, dict(zip(self.variables, values, strict=True)))
 
 
-def sides_of(instance: Instance, stated: Node, laws: Mapping[str, Count]) -> tuple[Side, Side]:
+def sides_of(instance: Instance, stated: Node, laws: Mapping[str, Law]) -> tuple[Side, Side]:
     """The smaller and the larger, if they ask one question under the pessimistic method."""
     large, relation, small = oriented(stated)
     one = _side(instance, small, laws, instance.integers)
@@ -53,9 +54,7 @@ def sides_of(instance: Instance, stated: Node, laws: Mapping[str, Count]) -> tup
     return one, other
 
 
-def _side(
-    instance: Instance, node: Node, laws: Mapping[str, Count], taken: Collection[str]
-) -> Side:
+def _side(instance: Instance, node: Node, laws: Mapping[str, Law], taken: Collection[str]) -> Side:
     name = node.name if isinstance(node, Name | Call) else ""
     require(name in instance.statement.quantities, "a side is no quantity")
     threshold, values = children(node), dict[str, Node]()
@@ -66,6 +65,8 @@ def _side(
         quantity, law = OF_A_LAW[name][1], laws[OF_A_LAW[name][0] or instance.method]
     else:
         raise Rejected(f"an embedding says nothing of {name}")
+    if not isinstance(law, Count):
+        raise Rejected("an embedding needs a fixed number of arms")
     require(law.choice.method == "pessimistic", "an embedding needs the pessimistic method")
     require(all(isinstance(x, Name | Number) for x in threshold), "a threshold may have no value")
     marks, variables = law.choice.marks, list[str]()

@@ -72,10 +72,13 @@ class Setting:
         return Hypotheses(tuple(filter(is_arithmetic, premises)))
 
     def at(self, node: Node) -> Node:
-        """The node with the fixed values in it."""
+        """The node with the fixed values in it, and with its short sums written out."""
+        return written_out(self.with_values(node))
+
+    def with_values(self, node: Node) -> Node:
         for name, value in self.fixed:
             node = substitute(node, {name: value})
-        return written_out(node)
+        return node
 
     @cached_property
     def shapes(self) -> Mapping[str, VectorShape]:

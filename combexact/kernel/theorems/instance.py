@@ -9,9 +9,10 @@ from combexact.algebra.polynomials import collect
 from combexact.algebra.smtlib import is_arithmetic
 from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import conjuncts
+from combexact.kernel.theorems.arm_laws import Law
 from combexact.kernel.theorems.counting import MEASURED, Count
 from combexact.kernel.theorems.family import Marks, Setting
-from combexact.kernel.theorems.folds import unshadowed
+from combexact.kernel.theorems.folds import unshadowed, written_out
 from combexact.kernel.theorems.reasons import Argument
 from combexact.kernel.theorems.subjects import OF_A_PART, Subject, law_in, subject_of
 from combexact.syntax.building import FALSE, ONE, Span, filled, within
@@ -117,13 +118,13 @@ class Instance:
     def _algorithms(self) -> Node:
         return collect("n + 1", n=Marks(self.setting, ()).limits[0].high)
 
-    def law(self, method: str, argument: Argument) -> Count:
+    def law(self, method: str, argument: Argument) -> Law:
         """The law that the argument proves, if the claim's hypotheses imply the argument's."""
         for node in argument.given:
             self.known.require(node, "a law's hypothesis may fail")
         return law_in(self.setting, method, argument)
 
-    def comparisons(self, laws: Mapping[str, Count]) -> Iterator[tuple[Node, Node]]:
+    def comparisons(self, laws: Mapping[str, Law]) -> Iterator[tuple[Node, Node]]:
         """Each comparison of the relation, as it is stated and with the laws in it.
 
         The family's own laws go by their methods, and the others by the `key` of their subject.
@@ -150,14 +151,17 @@ class Instance:
             yield comparison, unshadowed(valued(comparison, self.known), names)
 
     def _value(
-        self, name: str, arguments: tuple[Node, ...], laws: Mapping[str, Count], known: Hypotheses
+        self, name: str, arguments: tuple[Node, ...], laws: Mapping[str, Law], known: Hypotheses
     ) -> Node:
         method, quantity = OF_A_LAW.get(name, ("", name))
         law = laws[method or self.method]
         if quantity not in ("P", "n"):
             values = dict(zip(["eps"], arguments, strict=False))
-            return substitute(law.formula(quantity), {**_TEST_SIZE, **values})
-        if not self.setting.is_indexed or "eps" in free_names(arguments[0]):
+            formula = law.formula(quantity)
+            formula = formula if isinstance(law, Count) else written_out(formula)
+            return substitute(formula, {**_TEST_SIZE, **values})
+        is_whole = "eps" not in free_names(arguments[0])
+        if not (self.setting.is_indexed and isinstance(law, Count) and is_whole):
             raise Rejected(f"{name} needs a family whose algorithms have an index")
         inside = filled("0 <= a < n and a == floor(a)", a=arguments[0], n=self._algorithms)
         known.require(inside, f"{name}({to_text(arguments[0])}) may name no algorithm")

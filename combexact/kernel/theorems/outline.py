@@ -30,7 +30,7 @@ def outline(node: Node, depth: int = 0) -> Hashable:
         return frozenset(collected(node).terms.items())
     if isinstance(node, Add | Neg | Mul | Div):
         adds = isinstance(node, Add)
-        parts = list(_terms(node) if adds else _factors(node, 1))
+        parts = list(_terms(node) if adds else factors_of(node, 1))
         plain = [x for x, power in parts if power > 0 and is_total(x)]
         others = [(outline(x, depth), power) for x, power in parts if power < 0 or not is_total(x)]
         joined = collected(total(plain) if adds else times(*plain))
@@ -49,13 +49,14 @@ def _terms(node: Node) -> Iterator[tuple[Node, int]]:
         yield from _terms(term) if isinstance(term, Add) else [(term, 1)]
 
 
-def _factors(node: Node, power: int) -> Iterator[tuple[Node, int]]:
+def factors_of(node: Node, power: int) -> Iterator[tuple[Node, int]]:
+    """Each with the power 1 or -1."""
     match node:
         case Neg(operand):
-            yield from [(Neg(ONE), 1), *_factors(operand, power)]
+            yield from [(Neg(ONE), 1), *factors_of(operand, power)]
         case Mul(factors):
-            yield from (pair for factor in factors for pair in _factors(factor, power))
+            yield from (pair for factor in factors for pair in factors_of(factor, power))
         case Div(top, bottom) if power > 0:
-            yield from [*_factors(top, 1), *_factors(bottom, -1)]
+            yield from [*factors_of(top, 1), *factors_of(bottom, -1)]
         case _ if node != ONE:
             yield node, power

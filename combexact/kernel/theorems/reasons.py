@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from combexact.algebra.polynomials import collect
 from combexact.kernel.certificate import Condition, Identifier
-from combexact.syntax.building import TRUE, ZERO, Span
+from combexact.syntax.building import FALSE, ONE, TRUE, ZERO, Span
 from combexact.syntax.tree import Node
 
 TEST_RUN, TRAIN_RUN, COUNT = STATISTICS = "test-run", "train-run", "count"
+ALL, ONE_ARM, BUDGET = JOININGS = "all", "one", "budget"
 
 
 @dataclass(frozen=True)
@@ -85,11 +86,47 @@ class Event:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """Consecutive objects or algorithms: `size` of them, or that many `on_arms` for each arm.
+
+    One arm follows another, unless they are `interleaved`. `error` says whether a state errs on
+    place `i` of its arm. Outside the arms it is true or false.
+    """
+
+    size: Node
+    on_arms: bool = False
+    interleaved: bool = False
+    error: Condition = FALSE
+
+
+@dataclass(frozen=True)
+class ArmLayout:
+    """A family as `count` copies of one arm.
+
+    The `joining` says on which arms an algorithm may be busy: on all, on one, or on any as long as
+    the absolute values of its entries add up to at most `budget`. If it is `rooted`, the algorithm
+    that is busy on no arm is there too. Algorithms with an index are the root, then the `states`.
+    A `collapsed` law has binomials in the place of a sum over vectors. That, and a budget, need
+    states that add `step` errors each.
+    """
+
+    count: Node
+    objects: tuple[Stretch, ...]
+    joining: str = ALL
+    budget: Node = ZERO
+    step: Node = ONE
+    rooted: bool = False
+    states: Stretch = Stretch(ZERO)
+    collapsed: bool = False
+
+
+@dataclass(frozen=True)
 class Argument:
     """Why a family has some law under a method, wherever `given` holds.
 
     `best` is an algorithm that the method may choose. `shared` events list all that tie with it.
-    `ties` is a short formula for their number, and `lemma` proves it.
+    `ties` is a short formula for their number, and `lemma` proves it. With `arms`, all this is
+    about one arm.
     """
 
     parts: tuple[ObjectRange, ...]
@@ -100,6 +137,7 @@ class Argument:
     shared: bool = False
     ties: Node | None = None
     lemma: Mapping[str, object] = field(default_factory=dict, hash=False)
+    arms: ArmLayout | None = None
 
 
 @dataclass(frozen=True)
@@ -116,11 +154,20 @@ class Embedding:
 
 @dataclass(frozen=True)
 class Link:
-    """How one comparison follows from the laws. `proofs` has one for each goal that is left."""
+    """How one comparison follows from the laws. `proofs` has one for each goal that is left.
+
+    The goals also assume the `facts`, which follow from the hypotheses. Each of the `images` gives
+    the indices of a sum over vectors by the numbers of the law's. `step` is a parameter that
+    multiplies an index. A sum that divides has a positive term at the `corner` of its range.
+    """
 
     route: str
     trimmed: bool = False
     complement: bool = False
+    facts: tuple[Condition, ...] = ()
+    images: tuple[tuple[int, ...], ...] = ()
+    step: str = ""
+    corner: tuple[bool, ...] = ()
     proofs: Mapping[str, object] = field(default_factory=dict)
     embedding: Embedding | None = None
 

@@ -5,11 +5,21 @@ from dataclasses import replace
 
 from combexact.errors import Rejected
 from combexact.kernel.identities.proposition import Proposition, oriented
+from combexact.kernel.theorems.choice import require_only
 from combexact.kernel.theorems.folds import written_out
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.outline import outline
 from combexact.kernel.theorems.reasons import Link
 from combexact.kernel.theorems.thresholds import Overfits, Summand, summands
+from combexact.kernel.theorems.unknowns import (
+    Goal,
+    by_steps,
+    divides_by_sum,
+    equal_divisors,
+    in_cell,
+    positive_divisors,
+)
+from combexact.kernel.theorems.vector_sums import OverArms, over_arms, require_equal
 from combexact.syntax.building import FALSE, ZERO, all_of, equal, filled, fresh, total
 from combexact.syntax.tree import (
     Add,
@@ -25,7 +35,7 @@ from combexact.syntax.tree import (
     spelled_names,
 )
 
-SAME, DIRECT, PAIRS = "same", "direct", "pairs"
+SAME, ARMS, DIRECT, PAIRS = "same", "arms", "direct", "pairs"
 # On a line of pairs: (n, s) overfits whenever (N, S) does. x is 1 if only (n, s) has to be strict.
 LINES = {
     PAIRS: "n == N and s == S and x == 0",
@@ -33,6 +43,7 @@ LINES = {
     "train errors": "n == N and s + x <= S",
     "both": "n - s == N - S and s + x <= S",
 }
+_ANOTHER = "the formula is not the law as it stands"
 _NEVER = "(t <= 0 and s >= 0 and s - t >= x) or (t <= L - l and s >= l and L - t + s - 2*l >= x)"
 _ALWAYS = "t >= L - l and s <= 0 and t - s - L + l >= x"
 
@@ -41,39 +52,83 @@ def goals_left(
     instance: Instance, stated: Node, valued: Node, link: Link
 ) -> Iterator[tuple[str, Proposition]]:
     """Goals that together imply the comparison, of which `valued` has the laws in it."""
-    given = instance.known.premises
+    for fact in link.facts:
+        require_only({*instance.integers}, fact)
+        instance.known.require(fact, "a fact may not follow from the hypotheses")
+    given = (*instance.known.premises, *link.facts)
     if link.route == SAME:
         _require_same(instance, stated, valued)
+    elif link.route == ARMS:
+        require_equal(*sums_over_arms(instance, stated, valued), link.images)
     elif link.route == DIRECT and "eps" in free_names(valued):
-        given = (*instance.hypotheses, instance.statement.eps.condition)
+        given = (*instance.hypotheses, *link.facts, instance.statement.eps.condition)
         yield "formula", Proposition(valued, given, frozenset(["eps"]))
     elif link.route == DIRECT:
         yield "formula", Proposition(valued, given, frozenset())
     elif link.route in LINES:
-        for name, goal in _by_pairs(instance, valued, link):
-            yield name, Proposition(goal, given, frozenset())
+        for name, goal, more in _by_pairs(instance, stated, valued, link):
+            yield name, Proposition(goal, (*given, *more), frozenset())
     else:
         raise Rejected(f"there is no route {link.route!r}")
 
 
+def _formula_and_law(instance: Instance, stated: Node, valued: Node) -> tuple[Node, Node]:
+    """One side is a quantity, which has a value. It is enough that the other one equals it."""
+    laws, sides = {*instance.statement.quantities} & {*OF_A_LAW}, children(valued)
+    for n, side in enumerate(children(stated) if oriented(valued)[1] != ">" else ()):
+        is_quantity = isinstance(side, Name | Call) and side.name in laws
+        if is_quantity and all(isinstance(x, Name) for x in children(side)):
+            return sides[1 - n], sides[n]
+    raise Rejected(_ANOTHER)
+
+
 def _require_same(instance: Instance, stated: Node, valued: Node) -> None:
-    """One side is a quantity, which has a value, and the other is its law."""
-    laws = {*instance.statement.quantities} & {*OF_A_LAW}
-    sides = (x for x in children(stated) if isinstance(x, Name | Call) and x.name in laws)
-    left, relation, right = oriented(valued)
-    is_plain = any(all(isinstance(x, Name) for x in children(side)) for side in sides)
-    if relation == ">" or not is_plain or outline(written_out(left)) != outline(written_out(right)):
-        raise Rejected("the formula is not the law as it stands")
+    if len({outline(written_out(x)) for x in _formula_and_law(instance, stated, valued)}) > 1:
+        raise Rejected(_ANOTHER)
 
 
-def _by_pairs(instance: Instance, valued: Node, link: Link) -> Iterator[tuple[str, Node]]:
+def sums_over_arms(instance: Instance, stated: Node, valued: Node) -> tuple[OverArms, OverArms]:
+    formula, law = _formula_and_law(instance, stated, valued)
+    return over_arms(instance.known, formula), over_arms(instance.known, law)
+
+
+def _by_pairs(instance: Instance, stated: Node, valued: Node, link: Link) -> Iterator[Goal]:
     large, relation, small = oriented(valued)
     taken = spelled_names(valued) | instance.integers
-    N, S = (Name(fresh([x], taken)) for x in "NS")
+    N, S, cell, *steps = names = [Name(fresh([x], taken)) for x in "NScABTE"]
     if not instance.known.shows(filled("1 <= l < L")):
         raise Rejected("eps is not a threshold of overfitting without a split")
     difference = Add((large, Neg(small)))
-    parts = [summand.counted() for summand in summands(difference, taken | {N.name, S.name})]
+    parts = [summand.counted() for summand in summands(difference, taken | {x.name for x in names})]
+    if (link.step or link.corner) and (relation, link.route, link.complement) != (
+        "==",
+        PAIRS,
+        False,
+    ):
+        raise Rejected("only an equation may have unknown factors, and only pair by pair")
+    if link.step:
+        if link.trimmed or link.step not in instance.integers:
+            raise Rejected(f"the pairs cannot be taken apart by {link.step}")
+        parts = [by_steps(summand, link.step, steps) for summand in parts]
+    if link.corner:
+        formula, _ = _formula_and_law(instance, stated, valued)
+        yield from positive_divisors(instance.known, formula, link.corner)
+        cells = [in_cell(instance.known, x, cell) for x in parts if _divides(x)]
+        yield from equal_divisors(cells)
+        for name, goal in _weighed(instance, [x.summand for x in cells], relation, link, N, S):
+            yield f"{name} in a cell", goal, ()
+        parts = [x for x in parts if not _divides(x)]
+    for name, goal in _weighed(instance, parts, relation, link, N, S):
+        yield name, goal, ()
+
+
+def _divides(summand: Summand) -> bool:
+    return any(map(divides_by_sum, summand.chain))
+
+
+def _weighed(
+    instance: Instance, parts: list[Summand], relation: str, link: Link, N: Node, S: Node
+) -> Iterator[tuple[str, Node]]:
     constant = [summand.formula() for summand in parts if not summand.pair]
     varying = [(summand, summand.pair) for summand in parts if summand.pair]
     if link.trimmed:

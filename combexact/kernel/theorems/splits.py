@@ -11,6 +11,7 @@ from combexact.algebra.hypotheses import Hypotheses
 from combexact.algebra.polynomials import collect
 from combexact.algebra.smtlib import is_arithmetic
 from combexact.errors import Rejected
+from combexact.kernel.theorems.arm_laws import Law
 from combexact.kernel.theorems.choice import region
 from combexact.kernel.theorems.counting import Count
 from combexact.kernel.theorems.instance import Instance
@@ -60,9 +61,9 @@ def is_about_one_split(statement: Statement) -> bool:
     return is_family and is_known and not names.isdisjoint(["X", "Xbar"])
 
 
-def check_on_a_split(instance: Instance, law: Count) -> None:
+def check_on_a_split(instance: Instance, law: Law) -> Count:
     """If this returns, the relation is defined and true on each split."""
-    if not is_about_one_split(instance.statement):
+    if not (is_about_one_split(instance.statement) and isinstance(law, Count)):
         raise Rejected("the relation is not about one split of a family")
     split = _Split(instance, law)
     for hypothesis in conjuncts(*map(instance.filled, instance.statement.stated)):
@@ -73,6 +74,7 @@ def check_on_a_split(instance: Instance, law: Count) -> None:
         valued = split.valued(relation)
         if not split.is_number_of_ties(valued):
             split.known.require(valued, f"{to_text(relation)} may fail on a split")
+    return law
 
 
 class _Split:

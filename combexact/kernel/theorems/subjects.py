@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from combexact.algebra.hypotheses import Hypotheses
 from combexact.algebra.polynomials import collect, whole_value
 from combexact.errors import Rejected
-from combexact.kernel.theorems.choice import Choice
-from combexact.kernel.theorems.counting import MEASURED, Count, checked_law
+from combexact.kernel.theorems.arm_laws import Law, checked_any_law
+from combexact.kernel.theorems.counting import MEASURED
 from combexact.kernel.theorems.family import Setting
 from combexact.kernel.theorems.reasons import Argument
 from combexact.syntax.building import filled, fresh
@@ -29,12 +29,12 @@ from combexact.theory.statement import Statement
 OF_A_PART = {f"{name}_of": name for name in MEASURED if name != "P"}
 
 
-def law_in(setting: Setting, method: str, argument: Argument) -> Count:
+def law_in(setting: Setting, method: str, argument: Argument) -> Law:
     """The law that the argument proves, under the argument's own hypotheses."""
     for node in argument.given:
         if free_names(node) - {"l", *setting.parameters}:
             raise Rejected(f"a law's hypothesis {to_text(node)} is not about the parameters")
-    return checked_law(Choice(replace(setting, hypotheses=argument.given), method, argument))
+    return checked_any_law(replace(setting, hypotheses=argument.given), method, argument)
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,10 @@ class Subject:
         """Under which a case cites its law."""
         return f"of {self.name}"
 
-    def value(self, law: Count, quantity: str, threshold: Node, known: Hypotheses) -> Node:
+    def value(self, law: Law, quantity: str, threshold: Node, known: Hypotheses) -> Node:
         """In the claim's names, where what is `known` implies all that the law assumes."""
         known.require_whole(self.values.values())
-        premises = (substitute(x, self.values) for x in law.choice.setting.known.premises)
+        premises = (substitute(x, self.values) for x in law.setting.known.premises)
         for node in (*self.needs, *premises):
             known.require(node, f"{self.name} needs {to_text(node)}, which may fail")
         sizes = {"k": filled("L - l"), "eps": threshold}

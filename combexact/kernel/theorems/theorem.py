@@ -11,6 +11,7 @@ from combexact.kernel.certificate import Data, decode
 from combexact.kernel.identities.proposition import Proposition
 from combexact.kernel.identities.replay import check_steps, read_witness
 from combexact.kernel.proof import Conjunction, Judgment, Proof, Step
+from combexact.kernel.theorems.arm_laws import Law
 from combexact.kernel.theorems.counting import Count
 from combexact.kernel.theorems.embedding import EMBEDDING, check_embedding, sides_of
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
@@ -46,7 +47,7 @@ class ByLaws:
     """A comparison holds in a case. The steps after it are the laws, and then the link's goals."""
 
     instance: Instance
-    laws: Mapping[str, Count]
+    laws: Mapping[str, Law]
     link: Link
     # The laws of other families and of spans, by the key of their subject.
     others: Mapping[str, Count]
@@ -122,8 +123,7 @@ def _check_case(whole: Instance, case: Case, arguments: Sequence[Argument]) -> I
     for method in [instance.method] if is_on_a_split else instance.methods:
         laws[method] = instance.law(method, _cited(case, method, arguments))
     if is_on_a_split:
-        check_on_a_split(instance, laws[instance.method])
-        yield Step(instance.statement, ByCell(laws[instance.method]))
+        yield Step(instance.statement, ByCell(check_on_a_split(instance, laws[instance.method])))
         return
     others = {
         x.key: law_in(x.setting, instance.method, _cited(case, x.key, arguments))
@@ -153,14 +153,16 @@ def _cited(case: Case, key: str, arguments: Sequence[Argument]) -> Argument:
     return arguments[case.laws[key]]
 
 
-def _laws_in(stated: Node, instance: Instance, laws: Mapping[str, Count]) -> Iterator[Step[Any]]:
+def _laws_in(stated: Node, instance: Instance, laws: Mapping[str, Law]) -> Iterator[Step[Any]]:
     """The formula of each quantity in the comparison. Its rule is the count that gives it."""
     for name in sorted(free_names(stated) & {*instance.statement.quantities} & {*OF_A_LAW}):
         method, measured = OF_A_LAW[name]
         law, arguments = laws[method or instance.method], DEFINED[name].arguments
         left = Call(name, tuple(map(Name, arguments))) if arguments else Name(name)
-        given = [*law.choice.setting.known.premises]
-        given += [law.choice.marks.is_algorithm] if measured == "P" else []
+        given = [*law.setting.known.premises]
+        given += (
+            [law.choice.marks.is_algorithm] if isinstance(law, Count) and measured == "P" else []
+        )
         yield Step(Judgment(equal(left, law.formula(measured)), tuple(given)), law, name=name)
 
 

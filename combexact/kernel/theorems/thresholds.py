@@ -4,7 +4,7 @@ The pair (n, s) overfits if s <= z(n) = l/L*(n - eps*k), or strictly if s < z(n)
 rate t/k reaches eps just when the pair (t, 0) overfits, so R needs nothing of its own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
@@ -110,7 +110,9 @@ class Summand:
                     value = {index.name: collect("-c*x", c=slope.node, x=rest.node)}
                     limits = [(index.low, Name(index.name)), (Name(index.name), index.high)]
                     inside = all_of(Compare((a, b), ("<=",)) for a, b in limits if a and b)
-                    chain[at:] = (_with(x, value) for x in (Bracket(inside), *chain[at + 1 :]))
+                    chain[at:] = (
+                        with_values(x, value) for x in (Bracket(inside), *chain[at + 1 :])
+                    )
                     gaps = [collected(substitute(x, value)).node for x in gaps]
                     break
         same = all_of(filled("x == 0", x=gap) for gap in gaps if gap != ZERO)
@@ -123,7 +125,7 @@ def _sizes(link: Node | Index, function: str) -> list[Polynomial] | None:
     return None
 
 
-def _with(link: Node | Index, values: dict[str, Node]) -> Node | Index:
+def with_values(link: Node | Index, values: Mapping[str, Node]) -> Node | Index:
     if isinstance(link, Index):
         low, high = (x and substitute(x, values) for x in (link.low, link.high))
         return link._replace(low=low, high=high)

@@ -15,7 +15,7 @@ from combexact.algebra.rings import Poly, as_polynomial, factors, without
 from combexact.kernel.identities.formulas import condition
 from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term
-from combexact.search import as_formulas
+from combexact.search.sums.products import with_products
 from combexact.syntax.building import quotient, raised_to
 from combexact.syntax.tree import Add, Bracket, Call, Neg, Node, Number, Pow
 
@@ -48,7 +48,7 @@ class Writing:
     def formulas(self) -> list[Node]:
         """A few ways to write it, the best first."""
         if self.term.products:
-            term, products = as_formulas.with_products(self.term, self.space)
+            term, products = with_products(self.term, self.space)
             return replace(self, term=term, products=tuple(products.items())).formulas()
         single: list[Atom] = [
             ((form,), 1 if e > 0 else -1) for form, e in self.term.factorials for _ in range(abs(e))

@@ -1,13 +1,13 @@
-"""Finding a family's law under a method: its parts, the deciding statistics, and the events."""
+"""Finding a family's law by its cells: its parts, the deciding statistics, and the events."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import product
+from functools import partial
+from typing import TypeVar
 
-from combexact.algebra.hypotheses import Hypotheses
 from combexact.algebra.polynomials import Polynomial, collect, collected
 from combexact.errors import Rejected
+from combexact.kernel.theorems.arms import resolved
 from combexact.kernel.theorems.cells import Cells
 from combexact.kernel.theorems.choice import Choice, ranking
 from combexact.kernel.theorems.counting import Count, checked_law
@@ -26,13 +26,10 @@ from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Stuck
 from combexact.search.theorems.events import EventFinder
 from combexact.search.theorems.layout import ARM, BITS, CLASS, COMMON, SINGLES, Group, layouts
-from combexact.search.theorems.model_projection import solved
 from combexact.search.theorems.parametric import Problem, Undecisive
-from combexact.syntax.building import ONE, ZERO, all_of, any_of, filled, fresh, number, times, total
+from combexact.syntax.building import ZERO, all_of, any_of, filled, fresh, times, total
 from combexact.syntax.tree import (
     Bracket,
-    Compare,
-    Div,
     Fold,
     Name,
     Node,
@@ -43,7 +40,7 @@ from combexact.syntax.tree import (
 )
 from combexact.theory.methods import RULES
 
-Fixed = tuple[tuple[str, Node], ...]
+Found = TypeVar("Found")
 _PLACE, _LEMMA_SECONDS = "#offset", 3
 _NO_CELLS = (
     "no runs or counts of its objects decide which algorithm is chosen. They do for families with "
@@ -51,61 +48,26 @@ _NO_CELLS = (
 )
 
 
-def find_law_at(setting: Setting, method: str, values: Mapping[str, int]) -> Count:
-    """With the values of those parameters that give the family its shape, if it needs them."""
-    try:
-        return find_law(setting, method)
-    except Stuck:
-        needed = sorted(shaping(setting) & values.keys())
-        equations = tied(setting.known, [x for x in setting.parameters[1:] if x not in needed])
-        if not (needed or equations):
-            raise
-    fixed = (*setting.fixed, *equations, *((name, number(values[name])) for name in needed))
-    return find_law(replace(setting, fixed=fixed), method)
+def cells_law(setting: Setting, method: str) -> Count:
+    """One that the checker has accepted, unless this raises `Stuck` or `Rejected`."""
+    return first_law(setting, RULES[method].shared, partial(_law, method=method))
 
 
-def tied(known: Hypotheses, names: Sequence[str]) -> Fixed:
-    """A parameter that a hypothesis ties to the others."""
-    for node, name in product(known.premises, names):
-        if isinstance(node, Compare) and node.operators == ("==",):
-            gap = collected(collect("x - y", x=node.operands[0], y=node.operands[1]))
-            value = solved(gap, name)
-            if value and free_names(value[1].node) <= {"L", *names}:
-                return ((name, value[1].node),)
-    return ()
-
-
-def shaping(setting: Setting) -> frozenset[str]:
-    """The parameters that count arms: lengths of vectors that are not bits, or else divisors."""
-    shapes = (setting.shapes[vector] for vector in setting.bits)
-    lengths = [x.length for x in shapes if any(pair != (ZERO, ONE) for pair in x.limits)]
-    divisors = [x.denominator for x in walk(setting.definition.error) if isinstance(x, Div)]
-    return free_names(total(lengths or divisors)) & {*setting.parameters[1:]}
-
-
-def find_law(setting: Setting, method: str) -> Count:
-    """A law that the checker has accepted, unless this raises `Stuck` or `Rejected`."""
-    if isinstance(law := _law_or_reason(setting, method), Count):
-        return law
-    if names := sorted(shaping(setting)):
-        raise Stuck(f"{law}; it may do with a fixed value, such as {names[0]}=2")
-    raise Stuck(law)
-
-
-@lru_cache(maxsize=256)
-def _law_or_reason(setting: Setting, method: str) -> Count | str:
-    ranking(Cells(Marks(setting, ()), ()), method)
+def first_law(
+    setting: Setting,
+    shared: bool,
+    law_of: Callable[[Cells, Sequence[Group]], Found],
+    sees_common: bool = False,
+) -> Found:
+    """From the first cells that give one. Unless asked to, they see no error that all make."""
     reason = _NO_CELLS
-    try:
-        for groups, marks in _marked(setting):
-            for statistics in dict.fromkeys(_plans(marks, groups, RULES[method].shared)):
-                try:
-                    return _law(Cells(marks, statistics), groups, method)
-                except (Stuck, Rejected) as error:
-                    reason = reason if isinstance(error, Undecisive) else str(error)
-    except (Stuck, Rejected) as error:
-        return str(error)
-    return reason
+    for groups, marks in _marked(setting):
+        for statistics in dict.fromkeys(_plans(marks, groups, shared, sees_common)):
+            try:
+                return law_of(Cells(marks, statistics), groups)
+            except (Stuck, Rejected) as error:
+                reason = reason if isinstance(error, Undecisive) else str(error)
+    raise Stuck(reason)
 
 
 def _marked(setting: Setting) -> Iterator[tuple[Sequence[Group], Marks]]:
@@ -149,7 +111,8 @@ def _with_marks(marks: Marks, part: ObjectRange, group: Group) -> ObjectRange:
         return substitute(place, {_PLACE: least})
 
     if group.shape.kind == CLASS:
-        return replace(part, stop=times(Bracket(marks.error_at(part.start)), part.size))
+        errs = resolved(marks.error_at(part.start), known.given(filled("n > 0", n=part.size)))
+        return replace(part, stop=times(Bracket(errs), part.size))
     if group.shape.kind == ARM:
         return replace(part, stop=first(ZERO, False, _stages(group, _PLACE)))
     if group.shape.kind == SINGLES:
@@ -165,10 +128,12 @@ def _stages(group: Group, name: str) -> Stages | None:
     return Stages(name, group.stages.node, reach)
 
 
-def _plans(marks: Marks, groups: Sequence[Group], shared: bool) -> Iterator[tuple[Statistic, ...]]:
+def _plans(
+    marks: Marks, groups: Sequence[Group], shared: bool, sees_common: bool
+) -> Iterator[tuple[Statistic, ...]]:
     """Statistics that may decide the choice, those with the shortest formulas first."""
     taken = {"l", "k", *marks.setting.declared, *marks.variables}
-    seen = [n for n, group in enumerate(groups) if group.shape.kind != COMMON]
+    seen = [n for n, group in enumerate(groups) if sees_common or group.shape.kind != COMMON]
 
     def name(letters: str, part: int) -> str:
         suffix = str(seen.index(part) + 1) * (len(seen) > 1)
@@ -179,7 +144,7 @@ def _plans(marks: Marks, groups: Sequence[Group], shared: bool) -> Iterator[tupl
 
     def run(n: int) -> Statistic:
         shape = groups[n].shape
-        if shape.kind == BITS or (shape.kind == SINGLES and shared):
+        if shape.kind in (BITS, COMMON) or (shape.kind == SINGLES and shared):
             return count(n)
         kind = TRAIN_RUN if shape.kind == SINGLES and not shape.wrong else TEST_RUN
         stages = _stages(groups[n], name("j" if shared or seen[1:] else "dj", n))
@@ -215,26 +180,35 @@ def _capped(runs: Sequence[Statistic]) -> tuple[Statistic, ...]:
     )
 
 
-def _law(cells: Cells, groups: Sequence[Group], method: str) -> Count:
+def _spread(cells: Cells, groups: Sequence[Group], method: str) -> tuple[str, ...]:
+    counts = (x for x in cells.statistics if x.kind == COUNT and RULES[method].shared)
+    return tuple(x.name for x in counts if groups[x.part].shape.kind == SINGLES)
+
+
+def problem_of(cells: Cells, groups: Sequence[Group], method: str) -> Problem:
+    """Its solution is an algorithm that the method may choose in the cell."""
     marks, shared = cells.marks, RULES[method].shared
-    counts = (statistic for statistic in cells.statistics if statistic.kind == COUNT)
-    spread = tuple(x.name for x in counts if shared and groups[x.part].shape.kind == SINGLES)
-    problem = Problem(
+    return Problem(
         known=cells.known,
         variables=marks.variables,
         feasible=marks.is_algorithm,
         rank=(cells.score, marks.errors) if shared else ranking(cells, method),
         typical=_typical(cells),
         statistics=tuple(span.name for span in cells.spans),
-        wanted=None if spread else cells.is_exact(),
+        wanted=None if _spread(cells, groups, method) else cells.is_exact(),
         joins_ties=not shared,
     )
-    finder = EventFinder(cells, problem, spread)
+
+
+def _law(cells: Cells, groups: Sequence[Group], method: str) -> Count:
+    marks = cells.marks
+    finder = EventFinder(cells, problem_of(cells, groups, method), _spread(cells, groups, method))
     best = tuple(finder.best.values())
     argument = Argument(
         marks.parts, cells.statistics, best, events=(), given=marks.setting.hypotheses
     )
-    if not shared or _ties_are_alike(finder):
+    fact = Name("a") if marks.setting.is_indexed else marks.errors
+    if not RULES[method].shared or ties_are_alike(cells, finder.best, fact):
         return checked_law(Choice(marks.setting, method, replace(argument, events=finder.alike())))
     argument = replace(argument, events=finder.shared(), shared=True)
     return checked_law(_with_short_ties(Choice(marks.setting, method, argument)))
@@ -254,13 +228,11 @@ def _typical(cells: Cells) -> dict[str, Polynomial]:
     return values
 
 
-def _ties_are_alike(finder: EventFinder) -> bool:
-    """Whether all that tie have the same errors, and the same name if they have one."""
-    cells, marks = finder.cells, finder.cells.marks
-    fact = Name("a") if marks.setting.is_indexed else marks.errors
-    ties = filled("x <= y", x=cells.score, y=substitute(cells.score, finder.best))
-    same = filled("x == y", x=fact, y=substitute(fact, finder.best))
-    return cells.known.given(marks.is_algorithm, ties).shows(same)
+def ties_are_alike(cells: Cells, best: Mapping[str, Node], fact: Node) -> bool:
+    """Whether all the algorithms that tie agree in this."""
+    ties = filled("x <= y", x=cells.score, y=substitute(cells.score, best))
+    same = filled("x == y", x=fact, y=substitute(fact, best))
+    return cells.known.given(cells.marks.is_algorithm, ties).shows(same)
 
 
 def _with_short_ties(choice: Choice) -> Choice:

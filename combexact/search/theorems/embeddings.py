@@ -6,7 +6,7 @@ from itertools import permutations
 
 from combexact.budget import timed
 from combexact.errors import Rejected
-from combexact.kernel.theorems.counting import Count
+from combexact.kernel.theorems.arm_laws import Law
 from combexact.kernel.theorems.embedding import Side, check_embedding, is_copy, sides_of, unmarked
 from combexact.kernel.theorems.instance import Instance
 from combexact.kernel.theorems.reasons import Embedding
@@ -16,7 +16,7 @@ from combexact.syntax.building import all_of, filled, total
 from combexact.syntax.tree import Node
 
 
-def find_embedding(instance: Instance, stated: Node, laws: Mapping[str, Count]) -> Embedding | None:
+def find_embedding(instance: Instance, stated: Node, laws: Mapping[str, Law]) -> Embedding | None:
     """One that the checker has accepted."""
 
     def solution(side: Side, feasible: Node, *given: Node) -> tuple[Node, ...]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations_with_replacement, count, product, takewhile
 from math import prod
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeVar
 
 from gmpy2 import mpq
 
@@ -54,17 +54,27 @@ class Group:
     bend: Polynomial = _NONE
 
 
+class _Measured(Protocol):
+    """A record of a shape and some numbers."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def shape(self) -> object: ...
+
+
+Record = TypeVar("Record", bound=_Measured)
 # An object's row has a bit for each algorithm that errs on it, unless it follows a vector's entry.
 Row = int | Bit
 
 
 def layouts(setting: Setting) -> Iterator[tuple[Group, ...]]:
     """With arms as long as they can be, and with classes kept apart."""
-    names, base = setting.parameters, _base(setting)
-    rows = cache(lambda *shift: _rows(setting, _shifted(base, shift)))
-    fitted = (_fitted(lambda *x, m=m: _groups(*rows(*x), m), names, base) for m in (True, False))
+    names, base = setting.parameters, base_point(setting)
+    rows = cache(lambda *shift: rows_at(setting, _shifted(base, shift)))
+    measured = (fitted(lambda *x, m=m: _groups(*rows(*x), m), names, base) for m in (True, False))
     found: list[tuple[Group, ...]] = []
-    for groups in fitted:
+    for groups in measured:
         if groups is not None and groups not in found:
             found.append(groups)
             yield groups
@@ -76,7 +86,8 @@ def _shifted(point: Point, shift: Sequence[str]) -> Point:
     return {name: x + shift.count(name) for name, x in point.items()}
 
 
-def _base(setting: Setting) -> Point:
+@lru_cache(maxsize=256)
+def base_point(setting: Setting, least: int = _SHORTEST) -> Point:
     """Values of the parameters with room to grow, at which no two parts touch by chance."""
     names, given = setting.parameters, all_of(setting.known.premises)
 
@@ -86,15 +97,15 @@ def _base(setting: Setting) -> Point:
 
     shifts = [(), names * 2, *((name, name) for name in names)]
     wishes = [*(shifted(shift, _SHORTEST) for shift in shifts), filled("30 <= L <= 400")]
-    wishes += [filled("c <= x <= 3*c", x=Name(x), c=_SHORTEST) for x in names[1:]]
-    wishes += [filled("x == c", x=Name(x), c=c) for c, x in enumerate(names[:0:-1], _SHORTEST)]
+    wishes += [filled("c <= x <= 3*c", x=Name(x), c=least) for x in names[1:]]
+    wishes += [filled("x == c", x=Name(x), c=c) for c, x in enumerate(names[:0:-1], least)]
     point = Finder(map(shifted, shifts)).point(names, [*wishes, *typical(names), filled("L <= 80")])
     if point is None:
-        raise Stuck("its hypotheses leave a parameter no room to vary; fix that parameter")
+        raise Stuck("its hypotheses leave a parameter no room to vary")
     return point
 
 
-def _rows(setting: Setting, point: Point) -> tuple[list[Row], int]:
+def rows_at(setting: Setting, point: Point) -> tuple[list[Row], int]:
     """The rows at these parameters, and that of an object on which all err."""
     marks, error = Marks(setting, ()), setting.at(setting.definition.error)
     ranges = [
@@ -216,10 +227,10 @@ def _is_single(own: Mapping[int, int], start: int, i: int) -> bool:
     return is_alike and not any(own[i] & own[j] for j in range(start, i))
 
 
-def _fitted(
-    measure: Callable[..., list[Group]], names: Sequence[str], base: Point
-) -> tuple[Group, ...] | None:
-    """The groups with polynomials of degree 1 or 2 for their numbers, by finite differences."""
+def fitted(
+    measure: Callable[..., list[Record]], names: Sequence[str], base: Point
+) -> tuple[Record, ...] | None:
+    """The records with polynomials of degree 1 or 2 for their numbers, by finite differences."""
     measure = cache(measure)
     shapes = [x.shape for x in measure()]
     moved = {name: collected(collect("x - c", x=Name(name), c=base[name])) for name in names}
@@ -240,7 +251,9 @@ def _fitted(
         return form
 
     try:
-        numbers = [field.name for field in fields(Group) if field.name != "shape"]
-        return tuple(Group(x, **{y: fit(n, y) for y in numbers}) for n, x in enumerate(shapes))
+        return tuple(
+            replace(x, **{y.name: fit(n, y.name) for y in fields(x) if y.name != "shape"})
+            for n, x in enumerate(measure())
+        )
     except LookupError:
         return None

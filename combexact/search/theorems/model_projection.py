@@ -136,7 +136,7 @@ class Projection:
                 pass
             case Number() | Neg() | Add() | Div() | Pow(_, Number()):
                 return map_children(node, self._resolved)
-        raise Stuck(f"{to_text(node)} is not linear; fix the parameter that makes it so")
+        raise Stuck(f"{to_text(node)} is not linear")
 
     def _quotient(self, top: Polynomial, bottom: Polynomial) -> Polynomial:
         whole = constant(0)
@@ -180,6 +180,10 @@ class Projection:
     def _keep(self, form: Polynomial, strict: bool) -> None:
         if form.value is not None:
             return
+        # Between whole numbers x + 1 > 0 is x >= 0, and only one of the two may factor.
+        shifted = form + (-1 if strict else 1)
+        if form.denominator == 1 and () not in shifted.terms and factored(shifted)[1][1:]:
+            form, strict = shifted, not strict
         scale, factors = factored(form)
         values = [self.value(factor) for factor in factors]
         for n, (factor, value) in enumerate(zip(factors, values, strict=True)):

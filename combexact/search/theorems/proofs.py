@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 
 from combexact.algebra.hypotheses import Hypotheses
@@ -12,12 +12,20 @@ from combexact.errors import CombexactError, Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.kernel.certificate import Data, encode
 from combexact.kernel.identities.proposition import Proposition
-from combexact.kernel.theorems.counting import Count
+from combexact.kernel.theorems.arm_laws import Law
 from combexact.kernel.theorems.embedding import EMBEDDING
 from combexact.kernel.theorems.family import Setting
+from combexact.kernel.theorems.folds import LONGEST
 from combexact.kernel.theorems.instance import OF_A_LAW, Instance
 from combexact.kernel.theorems.reasons import Argument, Case, Link, TheoremCertificate
-from combexact.kernel.theorems.routes import DIRECT, LINES, PAIRS, SAME, goals_left
+from combexact.kernel.theorems.routes import (
+    ARMS,
+    DIRECT,
+    LINES,
+    PAIRS,
+    SAME,
+    goals_left,
+)
 from combexact.kernel.theorems.splits import check_on_a_split, is_about_one_split
 from combexact.kernel.theorems.subjects import OF_A_PART, Subject
 from combexact.kernel.theorems.theorem import named
@@ -25,10 +33,21 @@ from combexact.kernel.theorems.witness import find_witness
 from combexact.sampling.sampler import Point, Sampler
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Finder, Stuck
-from combexact.search.theorems.arguments import Fixed, find_law, shaping, tied
+from combexact.search.theorems import hints
 from combexact.search.theorems.embeddings import find_embedding
-from combexact.syntax.building import all_equal, filled, number
-from combexact.syntax.tree import Call, Compare, Name, Node, Not, free_names, substitute, walk
+from combexact.search.theorems.laws import Fixed, find_law, shaping, tied
+from combexact.syntax.building import all_equal, equal, filled, number
+from combexact.syntax.tree import (
+    Call,
+    Compare,
+    Name,
+    Node,
+    Not,
+    free_names,
+    has_vectors,
+    substitute,
+    walk,
+)
 from combexact.theory.family import FamilyDefinition
 from combexact.theory.methods import METHODS
 from combexact.theory.signatures import DEFINED
@@ -143,6 +162,10 @@ def _by_sets(statement: Statement, methods: tuple[str, ...], earlier: Sequence[S
 
 def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case, ...]:
     """For all parameters at once, or else for each of the few values that some of them take."""
+    # A step that is given goes in at once. A number of arms would only lengthen a sum over vectors.
+    if (pinned := _pinned(whole)) and not has_vectors(whole.statement.formula):
+        with suppress(Stuck):
+            return (_case(replace(whole, fixed=pinned), laws, seconds),)
     try:
         return (_case(whole, laws, seconds),)
     except Stuck as stuck:
@@ -150,6 +173,14 @@ def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case,
         if is_settled or (choices := [*_few_values(whole)]) == [()]:
             raise
     return tuple(_case(replace(whole, fixed=fixed), laws, seconds) for fixed in choices)
+
+
+def _pinned(whole: Instance) -> Fixed:
+    """The parameters that shape the family, and that the hypotheses leave one small value."""
+    names = sorted(shaping(whole.setting))
+    point = names and Finder(whole.known.premises).point(names)
+    values = ((name, number(x)) for name, x in (point or {}).items() if x <= LONGEST)
+    return tuple(x for x in values if whole.known.shows(equal(Name(x[0]), x[1])))
 
 
 def _few_values(whole: Instance) -> Iterator[Fixed]:
@@ -174,7 +205,7 @@ def _case(instance: Instance, known_laws: list[Argument], seconds: float) -> Cas
         check_on_a_split(instance, laws[instance.method])
     else:
         laws |= {x.key: _other_law(instance, x) for x in instance.subjects.values()}
-        arguments = {key: law.choice.argument for key, law in laws.items()}
+        arguments = {key: law.argument for key, law in laws.items()}
         links = tuple(_link(instance, laws, *pair, seconds) for pair in instance.comparisons(laws))
     known_laws += [x for x in dict.fromkeys(arguments.values()) if x not in known_laws]
     cited = {method: known_laws.index(x) for method, x in arguments.items()}
@@ -182,53 +213,58 @@ def _case(instance: Instance, known_laws: list[Argument], seconds: float) -> Cas
 
 
 def _argument(instance: Instance, method: str, earlier: Sequence[Argument]) -> Argument:
-    for argument in earlier:
+    asked = free_names(instance.relation) & {*instance.statement.quantities}
+    by_cells = any(x not in OF_A_LAW or OF_A_LAW[x][1] == "P" for x in asked)
+    for argument in (x for x in earlier if not (by_cells and x.arms)):
         with suppress(Rejected):
-            return instance.law(method, argument).choice.argument
-    law = _law(instance.setting, method, instance.known.premises, "the family's law")
-    return law.choice.argument
+            return instance.law(method, argument).argument
+    law = _law(instance.setting, method, instance.known.premises, "the family's law", by_cells)
+    return law.argument
 
 
-def _other_law(instance: Instance, subject: Subject) -> Count:
+def _other_law(instance: Instance, subject: Subject) -> Law:
     """It can use the hypotheses on those of the claim's names that are values of its parameters."""
     own = {x.name: Name(name) for name, x in subject.values.items() if isinstance(x, Name)}
     usable = [substitute(x, own) for x in instance.known.premises if free_names(x) <= own.keys()]
     return _law(subject.setting, instance.method, usable, f"the law of {subject.name}")
 
 
-def _law(setting: Setting, method: str, premises: Sequence[Node], called: str) -> Count:
+def _law(
+    setting: Setting, method: str, premises: Sequence[Node], called: str, by_cells: bool = True
+) -> Law:
     """One for the whole family, or else one under the claim's hypotheses."""
     extra = (x for x in premises if free_names(x) <= {*setting.parameters})
     given = tuple(x for x in extra if not setting.known.shows(x))
     try:
-        return find_law(setting, method)
+        return find_law(setting, method, by_cells)
     except Stuck as stuck:
         with suppress(Stuck):
             if given:
-                return find_law(replace(setting, hypotheses=given), method)
+                return find_law(replace(setting, hypotheses=given), method, by_cells)
         raise Missing(f"{called} under the {method} method is missing: {stuck}") from None
 
 
 def _link(
-    instance: Instance, laws: dict[str, Count], stated: Node, valued: Node, seconds: float
+    instance: Instance, laws: dict[str, Law], stated: Node, valued: Node, seconds: float
 ) -> Link:
     if instance.subjects and (embedding := find_embedding(instance, stated, laws)):
         return Link(EMBEDDING, embedding=embedding)
     failure = None
-    for link in _routes(valued):
+    for link in _routes(instance, stated, valued, seconds):
         try:
             goals = dict(goals_left(instance, stated, valued, link))
         except Rejected as error:
             failure = failure or (None if link.route == SAME else Missing(f"{_LAST}: {error}"))
             continue
-        if doubted := next((x for x in goals.values() if _fails(instance, x)), None):
+        sampled = () if link.step or link.corner else goals.values()
+        if doubted := next((x for x in sampled if _fails(instance, x)), None):
             why = "the two sides weigh some pair of errors and train errors differently"
             failure = failure or Missing(f"{_LAST}: {why}", doubted)
             continue
         proofs = {}
         for name, goal in goals.items():
             try:
-                proofs[name] = _find_proof(goal, seconds)
+                proofs[name] = _find_proof(goal, seconds=seconds)
             except Stuck as stuck:
                 failure = Missing(f"{_LAST}: {stuck}", goal)
                 if link.route == PAIRS and link.trimmed and goal.is_equation:
@@ -242,14 +278,24 @@ def _link(
 _LAST = "the law is proved, but the link from it to the claim is missing"
 
 
-def _routes(valued: Node) -> Iterator[Link]:
+def _routes(instance: Instance, stated: Node, valued: Node, seconds: float) -> Iterator[Link]:
     yield Link(SAME)
+    if has_vectors(valued):
+        yield Link(ARMS, images=tuple(hints.images(instance, stated, valued)))
+        return
+    facts = tuple(hints.linear_facts(instance.known))
     if "eps" in free_names(valued):
         is_equation = isinstance(valued, Compare) and valued.operators == ("==",)
+        if is_equation:
+            yield from (Link(PAIRS, step=x) for x in hints.steps(instance, valued))
+            if corner := hints.corner(
+                instance, stated, valued, partial(_find_proof, seconds=seconds)
+            ):
+                yield from (Link(PAIRS, x, facts=facts, corner=corner) for x in (False, True))
         lines, sides = ([PAIRS], [False]) if is_equation else (LINES, [False, True])
         for trimmed, complement, line in product([False, True], sides, lines):
-            yield Link(line, trimmed, complement)
-    yield Link(DIRECT)
+            yield Link(line, trimmed, complement, facts)
+    yield Link(DIRECT, facts=facts)
 
 
 def _fails(instance: Instance, goal: Proposition) -> bool:
