@@ -50,7 +50,7 @@ class ByLaws:
     laws: Mapping[str, Law]
     link: Link
     # The laws of other families and of spans, by the key of their subject.
-    others: Mapping[str, Count]
+    others: Mapping[str, Law]
 
 
 @dataclass(frozen=True)
