@@ -4,7 +4,6 @@ They are a binomial such as C(L - r*d, l), and the reciprocal of a sum.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,7 +12,17 @@ from combexact.algebra.polynomials import collected
 from combexact.algebra.smtlib import is_arithmetic, is_integer
 from combexact.errors import Rejected
 from combexact.kernel.theorems.thresholds import Index, Summand, with_values
-from combexact.syntax.building import ONE, TRUE, Span, all_equal, equal, filled, times, within
+from combexact.syntax.building import (
+    ONE,
+    TRUE,
+    Span,
+    all_equal,
+    all_of,
+    equal,
+    filled,
+    times,
+    within,
+)
 from combexact.syntax.text import to_text
 from combexact.syntax.tree import (
     Bracket,
@@ -24,6 +33,7 @@ from combexact.syntax.tree import (
     Name,
     Node,
     children,
+    conjuncts,
     free_names,
     substitute,
     walk,
@@ -59,7 +69,10 @@ def by_steps(summand: Summand, step: str, names: Sequence[Name]) -> Summand:
 
 
 class InCell(NamedTuple):
-    """One term of a summand's first sum, where it is `inside` the limits, times its `divisor`."""
+    """A summand at one value of the index in its `divisor`, and without that.
+
+    It is 0 unless that value is `inside` some limits.
+    """
 
     summand: Summand
     inside: Node
@@ -72,26 +85,27 @@ def divides_by_sum(node: Node | Index) -> bool:
 
 def in_cell(known: Hypotheses, summand: Summand, cell: Name) -> InCell:
     chain = summand.chain
-    indices = [(n, x) for n, x in enumerate(chain) if isinstance(x, Index)]
     at, divisor = next((n, x) for n, x in enumerate(chain) if divides_by_sum(x))
-    if not indices or not isinstance(divisor, Div) or divisor.numerator != ONE:
+    indices = {x.name: (n, x) for n, x in enumerate(chain) if isinstance(x, Index)}
+    used = [] if isinstance(divisor, Index) else sorted(free_names(divisor) & indices.keys())
+    if len(used) != 1 or not isinstance(divisor, Div) or divisor.numerator != ONE:
         raise Rejected(_NO_CELLS)
-    (start, (name, low, high, _)), *inner = indices
-    hidden = {x.name for _, x in inner}
-    if not (low and high) or at < start or name in hidden or hidden & free_names(divisor):
+    start, (name, low, high, _) = indices[used[0]]
+    if not (low and high) or at < start or len(indices) < sum(isinstance(x, Index) for x in chain):
         raise Rejected(_NO_CELLS)
     known.require_whole([low, high])
-    inside, here = within([Span(cell.name, low, high)]), {name: cell}
+    limits, here = within([Span(cell.name, low, high)]), {name: cell}
     later = (with_values(x, here) for n, x in enumerate(chain) if n > start and n != at)
     pair = summand.pair and summand.pair._replace(
         errors=substitute(summand.pair.errors, here),
         train_errors=substitute(summand.pair.train_errors, here),
     )
-    term = replace(summand, chain=(*chain[:start], Bracket(inside), *later), pair=pair)
+    term = Summand((*chain[:start], Bracket(limits), *later), pair)
+    inside = all_of(x for x in conjuncts(limits) if free_names(x).isdisjoint(indices))
     return InCell(term, inside, substitute(divisor.denominator, here))
 
 
-_NO_CELLS = "a divisor that is a sum may depend only on the index of the outermost sum"
+_NO_CELLS = "a sum that divides must depend on exactly one index of the sums around it"
 
 
 def equal_divisors(terms: Sequence[InCell]) -> Iterator[Goal]:
@@ -122,7 +136,10 @@ def positive_divisors(known: Hypotheses, formula: Node, corner: Sequence[bool]) 
 def _divisors(node: Node, given: tuple[Node, ...]) -> Iterator[tuple[tuple[Node, ...], Node]]:
     """Each with limits of the sums around it."""
     if isinstance(node, Div) and divides_by_sum(node):
-        yield given, node.denominator
+        below = (
+            node.denominator.factors if isinstance(node.denominator, Mul) else [node.denominator]
+        )
+        yield from ((given, x) for x in below if divides_by_sum(Div(ONE, x)))
     for n, child in enumerate(children(node)):
         inside: Node = TRUE
         if isinstance(node, Fold) and n == 0:

@@ -23,11 +23,11 @@ from combexact.syntax.tree import Node
 _MOST_REDUCTIONS, _MOST_LEMMAS = 12, 2
 
 
-def find_proof(claim: Proposition, seconds: float) -> Data:
+def find_proof(claim: Proposition, seconds: float, hints: Sequence[Lemma] = ()) -> Data:
     """Data for `check_steps`, unless this raises `Stuck`. Conditions that nothing meets will do."""
     try:
         with Deadline(seconds):
-            return written(find_steps(claim))
+            return written(find_steps(claim, hints))
     except Rejected as error:
         raise Stuck(str(error)) from None
     raise Stuck(f"out of time after {seconds:g} s of processor time")

@@ -15,7 +15,7 @@ from combexact.kernel.theorems.unknowns import divides_by_sum, positive_divisors
 from combexact.kernel.theorems.vector_sums import require_alike, require_fit
 from combexact.search.solving import Stuck
 from combexact.syntax.building import ZERO, filled, total
-from combexact.syntax.tree import Call, Div, Fold, Node, free_names, walk
+from combexact.syntax.tree import Call, Div, Fold, Name, Node, walk
 
 _DEEPEST_DIVISOR = 3
 
@@ -23,8 +23,9 @@ _DEEPEST_DIVISOR = 3
 def steps(instance: Instance, valued: Node) -> list[str]:
     """The parameters that multiply other names in a binomial, the commonest first."""
     binomials = (x for x in walk(valued) if isinstance(x, Call) and x.name == "C")
-    products = (y for x in binomials for y in collected(x.arguments[0]).terms if len(y) > 1)
-    names = Counter(name for x in products for name in sorted(free_names(total(x))))
+    products = (y for x in binomials for y in collected(x.arguments[0]).terms)
+    factors = ([x.name for x in product if isinstance(x, Name)] for product in products)
+    names = Counter(name for some in factors if some[1:] for name in some)
     return [x for x, _ in names.most_common() if x in instance.setting.parameters][:2]
 
 

@@ -12,6 +12,7 @@ from combexact.errors import CombexactError, Rejected
 from combexact.formulas.evaluate import evaluate
 from combexact.kernel.certificate import Data, encode
 from combexact.kernel.identities.proposition import Proposition
+from combexact.kernel.identities.reductions import Lemma
 from combexact.kernel.theorems.arm_laws import Law
 from combexact.kernel.theorems.embedding import EMBEDDING
 from combexact.kernel.theorems.family import Setting
@@ -34,6 +35,7 @@ from combexact.sampling.sampler import Point, Sampler
 from combexact.search.identities.proofs import find_proof
 from combexact.search.solving import Finder, Stuck
 from combexact.search.theorems import hints
+from combexact.search.theorems.arms import seeming_arms
 from combexact.search.theorems.embeddings import find_embedding
 from combexact.search.theorems.laws import Fixed, find_law, shaping, tied
 from combexact.syntax.building import all_equal, equal, filled, number
@@ -162,7 +164,6 @@ def _by_sets(statement: Statement, methods: tuple[str, ...], earlier: Sequence[S
 
 def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case, ...]:
     """For all parameters at once, or else for each of the few values that some of them take."""
-    # A step that is given goes in at once. A number of arms would only lengthen a sum over vectors.
     if (pinned := _pinned(whole)) and not has_vectors(whole.statement.formula):
         with suppress(Stuck):
             return (_case(replace(whole, fixed=pinned), laws, seconds),)
@@ -176,11 +177,16 @@ def _cases(whole: Instance, laws: list[Argument], seconds: float) -> tuple[Case,
 
 
 def _pinned(whole: Instance) -> Fixed:
-    """The parameters that shape the family, and that the hypotheses leave one small value."""
-    names = sorted(shaping(whole.setting))
+    """The steps that the hypotheses leave one small value. A number of arms is easier symbolic."""
+    names = sorted(shaping(whole.setting) - _counting_arms(whole.setting))
     point = names and Finder(whole.known.premises).point(names)
     values = ((name, number(x)) for name, x in (point or {}).items() if x <= LONGEST)
     return tuple(x for x in values if whole.known.shows(equal(Name(x[0]), x[1])))
+
+
+def _counting_arms(setting: Setting) -> frozenset[str]:
+    arms = shaping(setting) and seeming_arms(setting)
+    return free_names(arms.count) if arms else frozenset()
 
 
 def _few_values(whole: Instance) -> Iterator[Fixed]:
@@ -264,7 +270,9 @@ def _link(
         proofs = {}
         for name, goal in goals.items():
             try:
-                proofs[name] = _find_proof(goal, seconds=seconds)
+                proofs[name] = _for_any_arms(instance, goal, seconds) or _find_proof(
+                    goal, seconds=seconds
+                )
             except Stuck as stuck:
                 failure = Missing(f"{_LAST}: {stuck}", goal)
                 if link.route == PAIRS and link.trimmed and goal.is_equation:
@@ -273,6 +281,17 @@ def _link(
         else:
             return replace(link, proofs=proofs)
     raise failure or Missing(_LAST)
+
+
+def _for_any_arms(instance: Instance, goal: Proposition, seconds: float) -> Data | None:
+    """As a case of the goal without an equation for the number of arms, which allows induction."""
+    arms = _counting_arms(instance.setting) & free_names(goal.statement)
+    equations = (x for x in goal.given if isinstance(x, Compare) and x.operators == ("==",))
+    if dropped := [x for x in equations if free_names(x) <= arms]:
+        general = replace(goal, given=tuple(x for x in goal.given if x not in dropped))
+        with suppress(Stuck):
+            return find_proof(goal, seconds, [Lemma(general, {})])
+    return None
 
 
 _LAST = "the law is proved, but the link from it to the claim is missing"
