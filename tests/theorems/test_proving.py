@@ -92,12 +92,12 @@ def test_a_claim_that_first_fails_past_the_small_sizes_is_refuted():
 
 
 @pytest.mark.slow
-def test_an_undecided_claim_names_the_missing_link(cli):
-    run = cli("prove", "randomized-box")
-    assert run.status == 3
-    assert "law under the randomized method is missing" in " ".join(run.out.split())
-    assert "p=2" in run.out
-    assert "any-matrix is a collection" in cx.prove("local-growth-limits").reason
+def test_an_undecided_claim_names_the_missing_link():
+    claim = cx.claim("P(0) == C(L - p, l - p)/C(L, l)", family="pencil")
+    theorem = cx.prove(claim)
+    assert theorem.exit_status == 3
+    assert "law under the pessimistic method is missing" in theorem.reason
+    assert "does not tell its algorithms apart" in theorem.reason
 
 
 def test_an_undecided_claim_shows_the_identity_that_remains():
