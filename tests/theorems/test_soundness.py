@@ -139,10 +139,9 @@ def test_a_proof_does_not_pass_for_another_claim_or_route():
 
 
 def test_cases_must_cover_the_hypotheses():
-    claim = cx.claim("Q_optimistic == Q_first", family="box", given=["p == 1"])
-    wider = theorem_proofs.claim_table(
-        cx.claim("Q_optimistic == Q_first", family="box", given=["p <= 2"])
-    )
+    root = "P(0) == C(L - p, l - p)/C(L, l)"
+    claim, wider = (cx.claim(root, family="pencil", given=[x]) for x in ("p == 1", "p <= 2"))
+    wider = theorem_proofs.claim_table(wider)
     with pytest.raises(Rejected, match="a case without a proof"):
         kernel.check({**theorem_proofs.found(claim, 5).certificate, "theorem": wider})
 
