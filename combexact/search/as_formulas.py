@@ -3,14 +3,15 @@
 from collections import Counter
 
 from combexact.algebra.linear import Region
+from combexact.algebra.projection import implies
 from combexact.algebra.rings import Poly, factors
 from combexact.exact.rational import Exact
-from combexact.kernel.identities.formulas import term_as_formula
+from combexact.kernel.identities.formulas import condition, term_as_formula
 from combexact.kernel.identities.space import Space
 from combexact.kernel.identities.terms import Term, tidy
 from combexact.search.sums.binomials import Writing
-from combexact.syntax.building import quotient, raised_to
-from combexact.syntax.tree import Node, Number
+from combexact.syntax.building import quotient, raised_to, times
+from combexact.syntax.tree import Bracket, Node, Number, walk
 
 # Factoring a longer polynomial is slow, and does not make it readable.
 _FACTORED_TERMS = 60
@@ -28,8 +29,17 @@ def multiple_of(polynomial: Poly, node: Node, space: Space) -> Node:
 
 def summand(term: Term, space: Space, context: Region = ()) -> Node:
     """The term without its region, with binomials where its factorials allow."""
-    region = (*context, *term.region)
-    return Writing(tidy(term), space, region, region).formulas()[0]
+    term, region = tidy(term), (*context, *term.region)
+    everywhere = Writing(term, space, region, region).formulas()[0]
+    guards = (
+        x for x in walk(everywhere) if isinstance(x, Bracket) or getattr(x, "name", "") == "max"
+    )
+    vanishing = tuple(form for form in term.support if not implies(region, form))
+    if not (vanishing and any(guards)):
+        return everywhere
+    # A guard gives a factorial a value where its reciprocal is 0, so a bracket has to say that.
+    inside = Writing(term, space, (*region, *vanishing), region).formulas()[0]
+    return times(Bracket(condition(vanishing, space)), inside)
 
 
 def _factored(polynomial: Poly, space: Space) -> tuple[Exact, list[Node]]:
