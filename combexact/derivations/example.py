@@ -40,6 +40,8 @@ def read_example(claim: Claim, given: Mapping[str, object], method: str, own: ob
     """The example with these values, on the user's `own` matrix or sample if there is one."""
     id, statement = claim.id, claim.parts[0].statement
     allowed = [name for name in statement.methods if name in METHODS and name != "randomized"]
+    if not allowed:
+        raise NotApplicable(f"{id} has no worked example, since its method chooses at random")
     if method_named(method).name not in allowed:
         raise NotApplicable(f"{id} is stated for {', '.join(allowed)}; got {method}")
     if "eps" in given and not any(x.statement.uses_eps for x in claim.parts):

@@ -142,12 +142,15 @@ class ByCells:
         parts = tuple(self.telling.stating(x, index, (), self._abbreviations) for x in trees)
         return parts if all(map(self.telling.accepts, parts)) else ()
 
-    def steps(self) -> Iterator[Assertion]:
+    @cached_property
+    def _told(self) -> list[_Told]:
         is_shared = self.telling.choice.argument.shared
-        told = [self._ties()] if is_shared else [self._scores(), *self._choices()]
-        used = (free_names(part.relation.tree) for *_, parts in told for part in parts)
+        return [self._ties()] if is_shared else [self._scores(), *self._choices()]
+
+    def steps(self) -> Iterator[Assertion]:
+        used = (free_names(part.relation.tree) for *_, parts in self._told for part in parts)
         has_common = not free_names(self._symbols["s0"]).isdisjoint(chain(*used))
-        for number, (title, words, parts) in enumerate(x for x in told if x[2]):
+        for number, (title, words, parts) in enumerate(x for x in self._told if x[2]):
             if number:
                 yield Assertion(title, words, parts, defined=(*self._abbreviations,))
                 continue
@@ -355,6 +358,11 @@ class ByCells:
 
     def counting(self) -> Iterator[Block]:
         """How many splits a cell has, and when the choice overfits in it."""
+        if not any(parts for *_, parts in self._told):
+            # The choice has no formula that could be a step, so only words tell the law's events.
+            told = [*self._definitions(with_common=False), *self._told[-1][1]]
+            shown = [Printed(x) if isinstance(x, Node) else x for x in told]
+            yield Paragraph(shown, "The choice.", topic="The choice")
         shares = [" Each tied algorithm gets an equal share."] * self.telling.choice.argument.shared
         words = self._by_theorem() if self.has_tails else self._by_groups()
         yield Paragraph([*words, *shares], "Counting.", topic="Count the splits")

@@ -167,13 +167,20 @@ class _Words:
             *listing(shapes, ", and each ", ", each "),
         ]
         layer, is_one = self.inline(Name("layer")), len(shapes) == 1
+        is_named = any("layer" in free_names(node) for node in self._formulas)
+        match declared.layers, [*declared.vectors.values()]:
+            case (Number(0), most), [VectorShape(length, ((Number(0), high),))] if not is_named:
+                is_free = collect("n*x - y", n=length, x=high, y=most) == Number(0)
+                return text + [", whose entries add up to at most ", self.inline(most)] * (
+                    not is_free
+                )
         if declared.layers:
             low, high = declared.layers
             limits = Compare((low, Name("layer"), high), ("<=", "<="))
             limits = Compare((Name("layer"), low), ("==",)) if low == high else limits
             whose = ", whose entries" if is_one else ", where the entries of each vector"
             return [*text, whose, " add up to ", layer, " with ", self.inline(limits)]
-        if any("layer" in free_names(node) for node in self._formulas):
+        if is_named:
             return [*text, ", where ", layer, " is the sum of all the entries"]
         return text
 

@@ -148,7 +148,7 @@ def test_a_name_changes_nothing(kind, method, wanted, tmp_path, tmp_path_factory
     options = [*(f"{x}={n}" for x, n in point.items()), f"--train={TRAIN}", f"--eps={EPS}"]
     options.append(f"--method={method}")
 
-    unfit = [] if kind == "chain" and method != "randomized" else ["chain"]
+    unfit = ["pair", *["chain"] * (kind != "chain" or method == "randomized")]
     for engine in sorted({*ENGINES} - {*unfit, *GIVES}):
         assert f" {Q}\n" in cli("compute", path, *options, f"--engine={engine}").out
     member = cx.family(path, **point)

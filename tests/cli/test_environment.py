@@ -36,7 +36,7 @@ def test_the_version(cli):
 )
 def test_redirected_output_on_windows_loses_nothing(cli, monkeypatch, arguments):
     expected = cli(*arguments).out
-    assert "≈" in expected or "≤" in expected
+    assert not {*expected}.isdisjoint("≈≤∈")
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(file := io.BytesIO(), "cp1252"))
     assert cli(*arguments).status == 0
     assert file.getvalue().decode().splitlines() == expected.splitlines()

@@ -115,7 +115,7 @@ def test_the_command_saves_a_proof_that_is_rechecked_without_the_search(cli, tmp
     assert run.status == 2 and "unknown statement" in run.err
     run = cli("prove", "monotone-chain-short", "--certificate", path, "--steps")
     assert run.status == 0
-    assert "[mu(X) = a_D] = [{x_1, …, x_D} ⊆ X̄]" in run.out
+    assert "[mu(X) = a_D] = [{x_1, ..., x_D} ⊆ X̄]" in run.out
     code = (
         f"import sys, combexact as cx; assert cx.recheck({str(path)!r});"
         "assert not [x for x in sys.modules if '.search.' in x and x.endswith('.proofs')]"

@@ -78,7 +78,7 @@ def test_a_formula_whose_sums_are_short_is_its_law():
 
 
 def test_a_formula_that_is_not_linked_to_its_law_is_refused(cli, monkeypatch):
-    monkeypatch.setattr("combexact.search.theorems.proofs._routes", lambda valued: iter(()))
+    monkeypatch.setattr("combexact.search.theorems.proofs._routes", lambda *_: iter(()))
     path = CASES / "family-with-first.toml"
     with pytest.raises(cx.NotApplicable, match=r"no closed form was found.*link"):
         cx.closed_form(path, "CCV")
