@@ -63,21 +63,17 @@ def _in_full(verdict: Verdict) -> Iterable[str]:
 
 
 def _totals(verdicts: Sequence[Verdict]) -> str:
-    counts = Counter(map(_word, verdicts))
+    counts = Counter(verdict.word for verdict in verdicts)
     said = {"holds": "hold in every case tried" if counts["holds"] > 1 else "holds"}
     totals = ", ".join(f"{counts[x]} {said.get(x, x)}" for x in _WORDS if counts[x])
     surprises = sum(verdict.contradicts_expectation for verdict in verdicts)
     return f"{totals}; {surprises or 'none'} contrary to what was expected"
 
 
-def _word(verdict: Verdict) -> str:
-    return "proved" if verdict.proved else verdict.verdict
-
-
 def _label(verdict: Verdict) -> str:
     if verdict.claim.expect == "holds" or verdict.verdict == "undecided":
-        return _word(verdict)
-    return "refuted, as expected" if verdict.counterexample else f"{_word(verdict)}, UNEXPECTEDLY"
+        return verdict.word
+    return "refuted, as expected" if verdict.counterexample else f"{verdict.word}, UNEXPECTEDLY"
 
 
 def _explanation(verdict: Verdict) -> Iterator[Facts]:

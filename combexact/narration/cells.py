@@ -217,8 +217,12 @@ class ByCells:
         return ["The train errors"], ["These numbers give each algorithm's train errors."], parts
 
     def _condition(self, events: Sequence[Event], known: Hypotheses) -> Node:
-        cases = (all_of(_with_equations(needed_bounds(known, x))) for x in events)
-        return TRUE if known.shows(any_of(map(region, events))) else any_of(cases)
+        """Without an `or`, if the bounds that hold in all the events say as much."""
+        either, cases = any_of(map(region, events)), [needed_bounds(known, x) for x in events]
+        common = [x for x in dict.fromkeys(chain(*cases)) if known.given(either).shows(x)]
+        if known.given(*common).shows(either):
+            cases = [common]
+        return any_of(all_of(_with_equations(bounds)) for bounds in cases)
 
     def _choices(self) -> list[_Told]:
         """A step for each run of algorithms, or else one for the errors of whichever is chosen."""
@@ -261,9 +265,8 @@ class ByCells:
 
         A statistic in its number becomes the index.
         """
-        own = [x for x in events[0].cells if x.name in free_names(algorithm) and x.low != x.high][
-            :1
-        ]
+        spans = (self._hull(x.name, events) for x in events[0].cells)
+        own = [x for x in spans if x.name in free_names(algorithm) and x.low != x.high][:1]
         d = Name(self.telling.fresh("dtjn", *self._symbols)) if own else ZERO
         values: dict[str, Node] = {x.name: d for x in own}
         values |= {
@@ -284,6 +287,21 @@ class ByCells:
         placed = [", ", score, " of them on placed train objects"] * (score != ZERO and bool(own))
         relation = equal(Call("chosen", (number, TRAIN)), cleaned(Bracket(condition)))
         return index, [name], [name, " has ", errors, " errors", *placed], relation
+
+    def _hull(self, name: str, events: Sequence[Event]) -> Span:
+        """Limits of a statistic that hold in all these events."""
+        spans = [x for event in events for x in event.cells if x.name == name]
+        (whole,) = (x for x in self.telling.choice.cells.spans if x.name == name)
+
+        def outermost(ends: Sequence[Node], relation: str, default: Node) -> Node:
+            def is_past_all(x: Node) -> bool:
+                past = (Compare((x, y), (relation,)) for y in ends if y != x)
+                return self.telling.known.shows(all_of(past))
+
+            return next(filter(is_past_all, ends), default)
+
+        low = outermost([x.low for x in spans], "<=", whole.low)
+        return Span(name, low, outermost([x.high for x in spans], ">=", whole.high))
 
     def _by_event(self, values: Sequence[Node]) -> Node:
         events = dict[Node, list[Event]]()

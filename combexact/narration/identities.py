@@ -37,7 +37,6 @@ from combexact.kernel.identities.rules import (
     Unroll,
 )
 from combexact.kernel.identities.signs import points_of
-from combexact.kernel.identities.space import Space
 from combexact.kernel.proof import Step
 from combexact.search import as_formulas
 from combexact.syntax.tree import (
@@ -188,7 +187,7 @@ def _rule(step: Step[Goal]) -> Iterator[tuple[Words, Node | None]]:
         case Unroll():
             yield ("Write out the sums of fixed length.",), None
         case Rewrite(differences):
-            yield from _differences(differences, space)
+            yield from _differences(differences, goal)
         case Signs():
             positive = ", and one is positive" * (goal.relation == ">")
             yield (f"By the signs of its factors, no summand is negative{positive}.",), None
@@ -205,10 +204,11 @@ def _rule(step: Step[Goal]) -> Iterator[tuple[Words, Node | None]]:
             sign = "==" if goal.relation == "==" else ">" if strict else ">="
             recurrence = Compare((sum_of(terms), Number(0)), (sign,))
             yield (f"Use {way} on ", *names, f", by the {_kind(goal)}"), recurrence
-            yield from _differences(differences, space)
+            yield from _differences(differences, goal)
 
 
-def _differences(differences: Iterable[Difference], space: Space) -> Iterator[tuple[Words, Node]]:
+def _differences(differences: Iterable[Difference], goal: Goal) -> Iterator[tuple[Words, Node]]:
+    space = goal.space
     for difference in differences:
         term = replace(difference.term, depth=len(difference.images))
         name = unused("G", space.names)
@@ -225,7 +225,7 @@ def _differences(differences: Iterable[Difference], space: Space) -> Iterator[tu
             ),
             *(" is 0 unless ", condition(term.region, space), ", and there"),
         )
-        yield parts, Compare((before, as_formulas.summand(term, space)), ("==",))
+        yield parts, Compare((before, as_formulas.summand(term, space, goal.context)), ("==",))
 
 
 def _opening(step: Step[Goal], later: Goal) -> Words:

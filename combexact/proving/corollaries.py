@@ -12,6 +12,7 @@ from combexact.budget import Deadline
 from combexact.catalog.claim_format import load_family, read_hypotheses
 from combexact.catalog.claims import Claim, Part
 from combexact.documents.blocks import Block, Display, Heading, Note, Paragraph, Passage, listed
+from combexact.documents.shown import Shown
 from combexact.errors import NotApplicable
 from combexact.formulas.formula import Formula
 from combexact.formulas.simplifying.condensing import cost
@@ -49,8 +50,8 @@ _CHANGES = {"same": "does not depend on ", "more": "rises with ", "less": "falls
 _AS_OFTEN = {"same": "just", "more": "at least", "less": "at most"}
 
 
-@dataclass(frozen=True)
-class Corollary:
+@dataclass(frozen=True, repr=False)
+class Corollary(Shown):
     """The kernel accepted `proof`, and with it the `claim`.
 
     Of the kind "parameter", Q is the same, `more` or `less` when that parameter grows by 1. Of the
@@ -66,6 +67,12 @@ class Corollary:
     @property
     def claim(self) -> Claim:
         return self.proof.claim
+
+    def __repr__(self) -> str:
+        return f"<Corollary, {self.parameter or self.kind}: {self.claim.parts[0].relation}>"
+
+    def layout(self) -> Iterator[Block]:
+        yield self.paragraph("Corollary.")
 
     def sentence(self) -> Passage:
         if self.direction and self.errors:

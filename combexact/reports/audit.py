@@ -55,7 +55,7 @@ def _totals(verdicts: Sequence[Verdict]) -> str:
 def _label(verdict: Verdict) -> str:
     if verdict.contradicts_expectation:
         return Strong(f"{verdict.verdict}, unexpectedly")
-    return "holds, proved" if verdict.proved else verdict.verdict
+    return verdict.word
 
 
 def _section(verdict: Verdict) -> str:

@@ -27,7 +27,7 @@ def multiple_of(polynomial: Poly, node: Node, space: Space) -> Node:
     return quotient(constant, [*parts, node], [])
 
 
-def summand(term: Term, space: Space, context: Region = ()) -> Node:
+def summand(term: Term, space: Space, context: Region) -> Node:
     """The term without its region, with binomials where its factorials allow."""
     term, region = tidy(term), (*context, *term.region)
     everywhere = Writing(term, space, region, region).formulas()[0]

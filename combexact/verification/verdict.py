@@ -132,6 +132,11 @@ class Verdict(Shown):
         return self.claim.id
 
     @property
+    def word(self) -> str:
+        """The verdict as reports show it: "proved" in the place of "holds", if it is."""
+        return "proved" if self.proved else self.verdict
+
+    @property
     def contradicts_expectation(self) -> bool:
         return self.verdict not in (self.claim.expect, "undecided")
 
@@ -176,7 +181,7 @@ class Verdict(Shown):
 
     def evidence(self) -> Iterator[Block]:
         """The verdict with the cases that were tried, or with the counterexample."""
-        facts = [("verdict", self.verdict), ("cases", f"{self.cases:,}")]
+        facts = [("verdict", self.word), ("cases", f"{self.cases:,}")]
         yield Facts(facts + [("evidence", self.summary)] * (not self.counterexample))
         if self.counterexample:
             yield Paragraph([Strong("Counterexample.")])

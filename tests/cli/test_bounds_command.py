@@ -37,7 +37,7 @@ def test_bounds_are_shown_when_the_exact_value_is_out_of_reach(cli, tmp_path):
     rows = (",".join(draw.choices("01", k=40)) for _ in range(100))
     path = tmp_path / "random.csv"
     path.write_text("\n".join(rows))
-    run = cli("bounds", path, "--train", 50, "--eps", "0.2", "--max-seconds", "0.01")
+    run = cli("bounds", path, "--train", 50, "--eps", "0.2", "--max-seconds", "2")
     lines = [line.split() for line in run.out.splitlines()]
     assert ["Q", "exact", "out", "of", "reach"] in lines
     assert [line[1] for line in lines if line[-1:] == ["unknown"]] == ["SC", "UC", "VC", "uniform"]
