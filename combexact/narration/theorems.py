@@ -136,16 +136,26 @@ def _ending(
     shown = ((x, link) for link in far for x in link.laws if not story or _is_short(x.formula))
     laws = {(x.name, x.formula): (x, link) for x, link in shown}
     opening = "Put in the law." if laws else "Add over all these splits."
+    told: Words = []
     groups = groupby(ordered, lambda x: (x.quantity, x.part.given, x.part in [y.part for y in far]))
     for (quantity, _, is_far), group in groups:
         own = [*group]
         while is_far and laws:
             yield _law(proof, *laws.pop(next(iter(laws))))
-        title: Words = ["The theorem" if is_far else _TITLES.get(quantity, "The theorem")]
+        title: Words = [_TITLES.get(quantity, "The theorem")]
+        sentence = [opening, *_algebra(own[0])] if is_far else [*_adding(own[0], story)]
         if quantity == "P":
             title = ["The value of ", *listed(children(x.part.relation.tree)[0] for x in own)]
-        sentence = [opening, *_algebra(own[0])] if is_far else [*_adding(own[0], story)]
+        elif is_far:
+            title = ["From the law to the ", _kind(own[0])]
+            is_repeated, told = sentence == told, sentence
+            sentence = ["Argue as in the last step."] if is_repeated else sentence
         yield Assertion(title, sentence, tuple(x.part for x in own))
+
+
+def _kind(link: _Link) -> str:
+    relation = link.step.formula
+    return "formula" if isinstance(relation, Compare) and relation.operators == ("==",) else "bound"
 
 
 def _is_near_the_law(link: _Link) -> bool:
