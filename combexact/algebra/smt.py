@@ -18,8 +18,8 @@ from combexact.exact.rational import Exact
 from combexact.syntax.tree import Node, free_names
 
 _STEPS, _POLYNOMIAL_STEPS = 20_000_000, 2_000_000
-# Some nonlinear procedures count their steps too rarely.
-_POLYNOMIAL_SECONDS, _LONGEST_WAIT = 5, 3600
+# Its procedures for polynomials and for Diophantine equations count their steps too rarely.
+_POLYNOMIAL_SECONDS, _LONGEST_WAIT = 5, 30
 
 
 class Solver:

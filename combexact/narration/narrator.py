@@ -95,6 +95,7 @@ class Narrator:
         assert check or assertion.certificate
         introduction = [*map(self._explained, assertion.introduction)]
         first, tree = assertion.parts[0], all_of(x.relation.tree for x in assertion.parts)
+        checked = all_of(x.relation.expanded for x in assertion.parts)
         own = [x for x in first.given if x not in self._supposed]
         definitions = [*self._definitions(tree, first.relation.abbreviations)]
         scope = self._scope(first)
@@ -111,7 +112,7 @@ class Narrator:
         ] * bool(clauses)
         return Step(
             prose=self._prose(assertion.sentence, first),
-            formula=self.formula(tree, first),
+            formula=replace(self.formula(tree, first), checked=checked),
             check=check or Check(PROVED, certificate=assertion.certificate),
             conditions=tuple(self.formula(x.tree, first) for x in own),
             definitions=tuple(self.formula(x, first) for x in definitions),

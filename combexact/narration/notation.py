@@ -23,6 +23,12 @@ class Notated(Formula):
 
     notation: Notation = field(kw_only=True, compare=False)
     part: Part | None = field(default=None, kw_only=True, compare=False)
+    # For a step, the relations that were checked, since a short name may be in print alone.
+    checked: Node | None = field(default=None, kw_only=True, compare=False)
+
+    @property
+    def expanded(self) -> Node:
+        return self.checked or super().expanded
 
     def _printed(self, is_latex: bool) -> Printed:
         return self.notation.printed(_with_results(self.tree, is_latex), self.part)

@@ -10,7 +10,7 @@ from combexact import kernel
 from combexact.catalog.quantities import QUANTITIES
 from combexact.documents.pictures import Picture, Shade
 from combexact.formulas.parse import parse
-from combexact.kernel.theorems.counting import Count
+from combexact.kernel.theorems.arm_laws import Law
 from combexact.kernel.theorems.outline import outline
 from combexact.kernel.theorems.theorem import ByLaws
 from combexact.narration.steps import relations_in
@@ -37,7 +37,7 @@ def assert_accepted(derivation):
         if text not in trees:
             proof = kernel.check(json.loads(text))
             links = (x for part in proof.then for x in part.then if isinstance(x.rule, ByLaws))
-            laws = (x for link in links for x in link.then if isinstance(x.rule, Count))
+            laws = (x for link in links for x in link.then if isinstance(x.rule, Law))
             trees[text] = {shape(r) for x in (*proof.then, *laws) for r in relations_in(x.formula)}
         for relation in relations_in(with_thresholds(step.formula.expanded, QUANTITIES)):
             assert shape(relation) in trees[text], relation
@@ -50,10 +50,9 @@ def test_the_kernel_accepted_each_step_and_the_last_is_the_theorem(id):
     derivation, claim = cx.derive(id), cx.statement(id)
     assert_accepted(derivation)
     shown = [x for step in derivation.steps for x in relations_in(step.formula.tree)]
-    assert {x for part in claim.parts for x in relations_in(part.relation.tree)} <= {*shown}
-    assert relations_in(claim.parts[0].relation.tree)[0] in relations_in(
-        derivation.steps[-1].formula.tree
-    )
+    claimed = {x for part in claim.parts for x in relations_in(part.relation.tree)}
+    assert claimed <= {*shown}
+    assert {*relations_in(derivation.steps[-1].formula.tree)} <= claimed
 
 
 @pytest.mark.slow

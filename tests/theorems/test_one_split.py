@@ -24,7 +24,7 @@ TRUE = [
     ("monotone-chain", "d < D", f"chosen(d, X) == within({PREFIX}, Xbar)*member(d, X)"),
     ("monotone-chain", "D >= 0", f"n(mu(X)) == m + {RUN}"),
     ("monotone-chain", "D >= 0", f"ties(X) == 1 + {RUN} and mu(X) <= {RUN}", "randomized"),
-    ("monotone-chain", "d <= D", "errors(mu(X), Xbar) < errors(d, Xbar) + 1", "first"),
+    ("monotone-chain", "d <= D", "errors(mu(X), Xbar) + 1 <= errors(d, Xbar) + 1", "first"),
     ("unit-neighborhood", "d < D", f"chosen(d + 1, X) == within({PREFIX}, X)*member(d, Xbar)"),
     ("unimodal-chain", "k <= D", f"chosen(0, X) == within({PAIR}, X)"),
     ("pair", f"{FIRST} < {SECOND}", "mu(X) == 0 and errors(0, X) < errors(1, X)"),
