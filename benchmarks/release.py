@@ -74,6 +74,7 @@ _CHAINS = {
 _PLOT = "--train 5000 --output q.png"
 ROWS = {
     "verify-catalog": Row("verify --json"),
+    "verify-catalog-no-proof": Row("verify --no-proof --json"),
     **{f"verify-{x}": Row(f"verify {{root}}/examples/claims/{x}.toml --json") for x in _CLAIMS},
     "auto": Row(f"compute {_RIVALS} --method randomized --json", yardstick="--engine blocks"),
     **{

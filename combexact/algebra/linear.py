@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import gcd
+from operator import add
 
 # Variables are numbered. The first few are the indices of sums, outermost first.
 INDICES = 6
@@ -20,10 +21,12 @@ class Linear:
     def __add__(self, other: Linear | int) -> Linear:
         if isinstance(other, int):
             return Linear(self.slope, self.constant + other)
-        slope = tuple([a + b for a, b in zip(self.slope, other.slope, strict=True)])
-        return Linear(slope, self.constant + other.constant)
+        assert len(self.slope) == len(other.slope)
+        return Linear(tuple(map(add, self.slope, other.slope)), self.constant + other.constant)
 
     def __mul__(self, factor: int) -> Linear:
+        if factor == 1:
+            return self
         return Linear(tuple([a * factor for a in self.slope]), self.constant * factor)
 
     def __neg__(self) -> Linear:

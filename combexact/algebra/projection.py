@@ -23,8 +23,8 @@ _MOST_FORMS = 60
 
 def shadows(forms: Sequence[Form], slope: Callable[[Form], Exact]) -> list[Form]:
     """That each lower bound on a variable is at most each upper one. All forms are at least 0."""
-    lower = [(form, int(a)) for form in forms if (a := slope(form)) > 0]
-    upper = [(form, int(b)) for form in forms if (b := slope(form)) < 0]
+    sloped = [(form, int(a)) for form in forms if (a := slope(form))]
+    lower, upper = [x for x in sloped if x[1] > 0], [x for x in sloped if x[1] < 0]
     return [low * -b + high * a for (low, a), (high, b) in product(lower, upper)]
 
 

@@ -12,6 +12,7 @@ from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecu
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache, partial
 from itertools import islice
+from math import inf
 from typing import Any, TypeVar
 from weakref import ref
 
@@ -159,6 +160,8 @@ def _fail_unless_cancelled(future: Callable[[], Any], error: BaseException) -> N
 def _follow(parent: int) -> None:
     """Set a worker up. It leaves Ctrl-C to its parent, and ends if the parent is killed."""
 
+    from loky import process_executor
+
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
@@ -166,6 +169,8 @@ def _follow(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # Loky would take our bounded caches for a leak: it walks them every second, and then restarts.
+    process_executor._MEMORY_LEAK_CHECK_DELAY = inf
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
 
