@@ -67,7 +67,7 @@ def main() -> None:
             print(line, flush=True)
             measured[name] += line + "\n"
     if options.write:
-        page = files.read_text(PAGE)
+        page = PAGE.read_text("utf-8")
         for name, text in measured.items():
             page = with_section(page, name, "\n" + text.removesuffix("\n"))
         files.write_text(PAGE, page)
