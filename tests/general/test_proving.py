@@ -94,6 +94,7 @@ def test_an_assumed_step_leaves_the_claim_undecided(tmp_path):
     assert found.reason == "all is proved but Q <= R, which is only checked"
 
 
+@pytest.mark.slow
 def test_a_statement_of_the_catalog_can_be_cited(tmp_path):
     text = 'family = "any-matrix"\nclaim = "Delta_local <= 2*C(L, l)"\n[[steps]]\ncite = "{}"'
     assert proved(tmp_path, text.format("local-growth-limits"))

@@ -36,6 +36,7 @@ def test_every_statement_and_family_compiles(tmp_path, form, binomials):
     assert_compiles(joined(documents), tmp_path)
 
 
+@pytest.mark.slow
 def test_values_and_tables_compile(tmp_path):
     sizes = {"m": 10, "r": 60, "p": 5, "D": 20, "m0": 9, "m1": 12, "m2": 15}
     common = {"L": 200, "train": 100, "eps": "0.05", "standalone": True}

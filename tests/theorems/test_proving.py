@@ -100,6 +100,7 @@ def test_an_undecided_claim_names_the_missing_link():
     assert "does not tell its algorithms apart" in theorem.reason
 
 
+@pytest.mark.slow
 def test_an_undecided_claim_shows_the_identity_that_remains():
     one = "Sum((-1)**(L - j)*C(L, j)*j**L, (j, 0, L))/factorial(L)"
     theorem = cx.prove(cx.claim(f"CCV == m/L*{one}", family="single"))
@@ -204,6 +205,7 @@ def test_the_steps_of_any_kind_of_proof_hold_on_every_split(kind, method):
 
 
 @pytest.mark.proofs
+@pytest.mark.slow
 def test_a_claim_about_subsets_is_checked_and_not_proved():
     claim = cx.claim("CCV == m/L", family="single", subsets=["B"], given=["size(B) >= 1"])
     verdict = cx.verify(claim, max_size=3)

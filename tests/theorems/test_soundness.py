@@ -215,6 +215,7 @@ def test_an_index_with_a_negative_limit_is_covered_below_zero(given):
     ("given", "is_true"),
     [([], True), (["d >= 1"], True), (["d <= 2**L"], False), (["d <= L**9"], False)],
 )
+@pytest.mark.slow
 def test_an_index_stops_at_the_size_only_if_nothing_bounds_it(given, is_true):
     claim = cx.claim("CCV == m/L + [d > L]", family="single", each=["d"], given=given)
     assert cx.verify(claim, max_size=3).verdict == ("holds" if is_true else "refuted")

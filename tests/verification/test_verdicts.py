@@ -77,6 +77,7 @@ def test_a_formula_whose_sums_are_short_is_its_law():
     assert cx.closed_form(path, "CCV", "randomized").evaluate(L=7, l=3, e=2) == counted.ccv()
 
 
+@pytest.mark.slow
 def test_a_formula_that_is_not_linked_to_its_law_is_refused(cli, monkeypatch):
     monkeypatch.setattr("combexact.search.theorems.proofs._routes", lambda *_: iter(()))
     path = CASES / "family-with-first.toml"
