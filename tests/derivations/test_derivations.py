@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from marks import slow_unless
 
 import combexact as cx
 from combexact import kernel
@@ -43,9 +44,7 @@ def assert_accepted(derivation):
             assert shape(relation) in trees[text], relation
 
 
-@pytest.mark.parametrize(
-    "id", [x if x in QUICK else pytest.param(x, marks=pytest.mark.slow) for x in PROVED]
-)
+@pytest.mark.parametrize("id", [slow_unless(x in QUICK, x) for x in PROVED])
 def test_the_kernel_accepted_each_step_and_the_last_is_the_theorem(id):
     derivation, claim = cx.derive(id), cx.statement(id)
     assert_accepted(derivation)

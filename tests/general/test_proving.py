@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from marks import slow_unless
 
 import combexact as cx
 from combexact import kernel
@@ -31,9 +32,7 @@ def claim_of(case):
 @pytest.mark.parametrize(
     "case",
     [
-        pytest.param(
-            x, id=x["claim"][:60], marks=[pytest.mark.slow] * bool(x["true"] and n % QUICK)
-        )
+        slow_unless(not x["true"] or n % QUICK == 0, x, id=x["claim"][:60])
         for n, x in enumerate(CLAIMS)
     ],
 )

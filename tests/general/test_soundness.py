@@ -7,6 +7,7 @@ from itertools import islice
 from random import Random
 
 import pytest
+from marks import slow_unless
 from mutation import altered, mutants
 
 import combexact as cx
@@ -115,7 +116,7 @@ FALSE_OR_UNDEFINED = [
 
 @pytest.mark.parametrize(
     ("relation", "keys"),
-    [pytest.param(*x, marks=[slow] * bool(n % 5)) for n, x in enumerate(FALSE_OR_UNDEFINED)],
+    [slow_unless(n % 5 == 0, *x) for n, x in enumerate(FALSE_OR_UNDEFINED)],
 )
 def test_a_false_or_undefined_claim_is_not_accepted(unpruned, relation, keys):
     claim = cx.claim(relation, family="any-matrix", **keys)

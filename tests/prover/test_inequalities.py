@@ -4,6 +4,7 @@ import json
 
 import pytest
 from identities import BEYOND, grid, holds, outcome
+from marks import slow_unless
 
 import combexact as cx
 
@@ -17,11 +18,7 @@ SLOW = {
 
 
 def names(true):
-    return [
-        pytest.param(x["name"], marks=[pytest.mark.slow] * (x["name"] in SLOW))
-        for x in BEYOND
-        if x["true"] == true
-    ]
+    return [slow_unless(x["name"] not in SLOW, x["name"]) for x in BEYOND if x["true"] == true]
 
 
 @pytest.mark.parametrize("name", names(True))

@@ -2,13 +2,11 @@ import runpy
 from pathlib import Path
 
 import pytest
+from marks import slow_unless
 
 PROOFS = Path(__file__).parents[2] / "proofs"
 QUICK = ("equation_3", "hypergeometric_total", "unit_neighborhood", "wedge_sum")
-SCRIPTS = [
-    pytest.param(path, marks=[pytest.mark.slow] * (path.stem not in QUICK))
-    for path in sorted(PROOFS.glob("[!_]*.py"))
-]
+SCRIPTS = [slow_unless(path.stem in QUICK, path) for path in sorted(PROOFS.glob("[!_]*.py"))]
 
 
 @pytest.fixture(autouse=True)

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 import pytest
+from marks import slow_unless
 
 import combexact as cx
 
 STORED = Path(__file__).parents[1] / "data/certificates-version-2"
 # The default run takes every fourth.
 FILES = [
-    pytest.param(path, id=path.stem, marks=[pytest.mark.slow] if number % 4 else [])
+    slow_unless(number % 4 == 0, path, id=path.stem)
     for number, path in enumerate(sorted(STORED.glob("*.json")))
 ]
 

@@ -16,6 +16,7 @@ from gmpy2 import mpq
 from hypothesis import given
 from hypothesis import strategies as st
 from law_checks import ARMS, METHODS, assert_is_the_law
+from marks import slow_unless
 from mutation import mutants
 
 import combexact as cx
@@ -43,10 +44,6 @@ UNDER_EVERY_METHOD = ("two-step-box", "box-of-pairs", "sparse-lattice", "pencil"
 @pytest.fixture(autouse=True)
 def no_look_at_any_point(monkeypatch):
     monkeypatch.setattr(proofs, "_fails", lambda instance, goal: False)
-
-
-def slow_unless(is_quick, *values):
-    return pytest.param(*values, marks=() if is_quick else pytest.mark.slow)
 
 
 def members(law):

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from law_checks import KINDS, METHODS, assert_is_the_law
+from marks import slow_unless
 
 import combexact as cx
 from combexact.catalog.claim_format import load_family
@@ -17,10 +18,6 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "families"
 QUICK = ("three-steps", "valley", "neighbors-alone", "band")
 # The order of its algorithms tells apart some that the counts do not.
 OUT_OF_REACH = {("sphere", "first")}
-
-
-def slow_unless(is_quick, *values):
-    return pytest.param(*values, marks=() if is_quick else pytest.mark.slow)
 
 
 @pytest.mark.parametrize(
